@@ -6,10 +6,18 @@ import { UserError } from '../shared/errors.ts';
 import { DECISIONS, MODES } from '../shared/types.ts';
 import { isWebAddress } from '../shared/web-address.ts';
 import { describeUnknown } from '../shared/words.ts';
-import { choice, countOption, homeOptions, momentOption, policyOptions, quantityOption, yesOption } from './options.ts';
-import { addReviewCommands } from './review-commands.ts';
-import { addSetupCommands } from './setup-commands.ts';
-import { addTuningCommands } from './tuning-commands.ts';
+import {
+  choice,
+  countOption,
+  homeOptions,
+  momentOption,
+  policyOptions,
+  quantityOption,
+  yesOption,
+} from './common/options.ts';
+import { addTuningCommands } from './policy/tuning-commands.ts';
+import { addReviewCommands } from './review/commands.ts';
+import { addSetupCommands } from './setup/commands.ts';
 
 export function buildProgram(): Command {
   const program = new Command('portcullis')
@@ -62,7 +70,7 @@ function addServerCommands(program: Command): void {
     .option('--client-secret <secret>', `its secret; takes \${VARIABLE}`)
     .option('--port <port>', 'the port in its redirect URL, http://127.0.0.1:PORT/callback', countOption)
     .option('--no-browser', 'only print the address to visit')
-    .action(async (url, flags) => (await import('./login.ts')).login(url, flags));
+    .action(async (url, flags) => (await import('./run/login.ts')).login(url, flags));
 }
 
 function addPolicyCommands(program: Command): void {
@@ -71,26 +79,26 @@ function addPolicyCommands(program: Command): void {
     .argument('<tool>', 'a tool, as TOOL or SERVER:TOOL, or resources/read or prompts/get')
     .argument('[json]', 'its arguments, or - to read them from standard input', '{}')
     .option('--json', 'print the verdict as JSON')
-    .action(async (tool, json, flags) => (await import('./check.ts')).check(tool, json, flags));
+    .action(async (tool, json, flags) => (await import('./policy/check.ts')).check(tool, json, flags));
 
   const config = program.command('config').description("print the policy in force, its schema, or a client's entry");
   policyOptions(config.command('show'))
     .description('print the policy in force')
     .option('--json', 'print it as JSON')
-    .action(async (flags) => (await import('./config.ts')).showConfig(flags));
+    .action(async (flags) => (await import('./policy/config.ts')).showConfig(flags));
   config
     .command('schema')
     .description("print the policy's JSON Schema")
-    .action(async () => (await import('./config.ts')).showSchema());
+    .action(async () => (await import('./policy/config.ts')).showSchema());
   config
     .command('example')
     .description("print a wrapped server in a client's own format")
     .option('--client <name>', 'such as cursor, vscode or codex', 'claude-desktop')
-    .action(async (flags) => (await import('./example.ts')).showExample(flags));
+    .action(async (flags) => (await import('./setup/example.ts')).showExample(flags));
 
   yesOption(homeOptions(program.command('trust')))
     .description("let this folder's policy file and .env take full effect")
-    .action(async (flags) => (await import('./trust.ts')).trustProject(flags));
+    .action(async (flags) => (await import('./policy/trust.ts')).trustProject(flags));
 }
 
 function dashboardCommand(command: Command): void {
@@ -103,7 +111,7 @@ function dashboardCommand(command: Command): void {
     .addOption(new Option('--mode <mode>').choices(MODES).hideHelp())
     .addOption(new Option('--profile <name>').hideHelp())
     .addOption(new Option('--root <folder>').hideHelp())
-    .action(async (flags) => (await import('./dashboard.ts')).dashboard(flags));
+    .action(async (flags) => (await import('./review/dashboard.ts')).dashboard(flags));
 }
 
 function proxyCommand(command: Command): Command {
@@ -115,7 +123,7 @@ function proxyCommand(command: Command): Command {
     .option('--dashboard', 'serve the dashboard while the server runs, unless one is running')
     .option('--verbose', 'report every decision on standard error')
     .passThroughOptions()
-    .action(async (words) => (await import('./wrap.ts')).wrap(serverIn(words, command), command.optsWithGlobals()));
+    .action(async (words) => (await import('./run/wrap.ts')).wrap(serverIn(words, command), command.optsWithGlobals()));
 }
 
 function headerOption(command: Command): Command {
@@ -146,13 +154,13 @@ function logCommands(log: Command): void {
     .option('--decision <decision>', `only one of ${DECISIONS.join(', ')}`, choice(DECISIONS))
     .option('--since <time>', 'only from a time such as 2027-01-31T18:00, or an age such as 2h', momentOption('00:00'))
     .option('--until <time>', 'only up to such a time or age', momentOption('23:59:59.999'))
-    .action(async (flags) => (await import('./log.ts')).showLog(flags));
+    .action(async (flags) => (await import('./review/log.ts')).showLog(flags));
   homeOptions(log.command('verify'))
     .description('check the hash chain; exits 2 at the first altered or missing record')
-    .action(async (_, command) => (await import('./log-upkeep.ts')).verify(command.optsWithGlobals()));
+    .action(async (_, command) => (await import('./review/log-upkeep.ts')).verify(command.optsWithGlobals()));
   yesOption(homeOptions(log.command('prune')))
     .description('remove the oldest records, keeping the rest verifiable')
     .option('--max-age <duration>', "keep this long (default: the policy's, else 90d)", quantityOption('duration'))
     .option('--max-size <size>', "keep this much (default: the policy's, else 1GB)", quantityOption('size'))
-    .action(async (_, command) => (await import('./log-upkeep.ts')).prune(command.optsWithGlobals()));
+    .action(async (_, command) => (await import('./review/log-upkeep.ts')).prune(command.optsWithGlobals()));
 }

@@ -1,0 +1,36 @@
+import { Engine } from '../../engine/engine.ts';
+import type { Policy } from '../../policy/policy.ts';
+import type { PolicyFlags } from './options.ts';
+import { choiceOf } from './policy-setup.ts';
+import type { Settings } from './settings.ts';
+
+export function givenName(flags: PolicyFlags, settings: Settings): string | undefined {
+  return flags.name || settings.variables.MCP_SERVER_ID;
+}
+
+export function engineFor(
+  policy: Policy,
+  flags: PolicyFlags,
+  settings: Settings,
+  server: {
+    readonly name: string;
+    readonly folders: readonly string[];
+    readonly pinKey?: string;
+    readonly isRemote?: boolean;
+  },
+): Engine {
+  return new Engine(policy, {
+    server: server.name,
+    // Rampart's defaults, which its users' policies name.
+    agent: flags.agentId ?? 'mcp-client',
+    session: flags.sessionId ?? 'mcp-proxy',
+    workingDirectory: process.cwd(),
+    serverFolders: server.folders,
+    pinKey: server.pinKey,
+    isRemote: server.isRemote,
+    choice: choiceOf(flags, settings),
+    state: settings.state,
+    home: settings.home,
+    auditPath: settings.auditPath,
+  });
+}

@@ -1,0 +1,66 @@
+// From flags and settings to a policy, the same way for every command.
+import type { PolicyChoice } from '../../engine/context.ts';
+import { isFolder } from '../../facts/surroundings.ts';
+import { type LivePolicy, loadPolicy } from '../../policy/live-policy.ts';
+import type { Parser } from '../../policy/parse-cache.ts';
+import type { ServiceOverrides } from '../../policy/services.ts';
+import { isTrusted } from '../../policy/trust.ts';
+import { UserError } from '../../shared/errors.ts';
+import { warn } from '../../shared/terminal.ts';
+import { APPROVAL_MODES, JUDGE_PROVIDERS } from '../../shared/types.ts';
+import { StoreError } from '../../store/store.ts';
+import type { PolicyFlags } from './options.ts';
+import { absolute, type Settings, wordIn } from './settings.ts';
+
+export async function policyFor(
+  flags: PolicyFlags,
+  settings: Settings,
+  { readOnly = false, parse }: { readOnly?: boolean; parse?: Parser } = {},
+): Promise<LivePolicy> {
+  const { home, state } = settings;
+  const { config: named, ...chosen } = choiceOf(flags, settings);
+  const lookup = { home, named, readOnly, workingDirectory: process.cwd() };
+  const overrides = { ...chosen, ...serviceOverrides(settings) };
+  if (overrides.root !== undefined && !isFolder(overrides.root)) warn(`--root: there is no folder ${overrides.root}.`);
+  try {
+    return await loadPolicy({ ...lookup, isTrusted: (path, text) => isTrusted(state, path, text) }, overrides, parse);
+  } catch (error) {
+    if (!(error instanceof StoreError)) throw error;
+    // Only `observe` may go on without knowing which files are trusted.
+    const policy = await loadPolicy({ ...lookup, isTrusted: () => false }, overrides);
+    if (policy.initial.mode !== 'observe') throw error;
+    warn(error.message);
+    return policy;
+  }
+}
+
+export function choiceOf(flags: PolicyFlags, settings: Settings): PolicyChoice {
+  const { variables } = settings;
+  return {
+    config: flags.config === undefined ? variables.MCP_POLICY_PATH : absolute(flags.config),
+    mode: flags.mode,
+    profile: flags.profile ?? variables.MCP_PROFILE,
+    root: flags.root === undefined ? undefined : absolute(flags.root),
+    judgeProvider: wordIn(settings, 'JUDGE_PROVIDER', JUDGE_PROVIDERS),
+  };
+}
+
+function serviceOverrides(settings: Settings): ServiceOverrides {
+  const { variables, origins } = settings;
+  const seconds = variables.APPROVAL_TIMEOUT_SECONDS;
+  if (seconds !== undefined && !(Number(seconds) >= 0 && Number(seconds) <= 86_400)) {
+    throw new UserError(`${origins.APPROVAL_TIMEOUT_SECONDS}: expected seconds, from 0 to 86400, not "${seconds}".`);
+  }
+  const fallback = wordIn(settings, 'ALLOW_UNSANDBOXED_FALLBACK', ['true', 'false', '1', '0', 'yes', 'no']);
+  return {
+    approvalMode: wordIn(settings, 'APPROVAL_MODE', APPROVAL_MODES),
+    approvalTimeoutMs: seconds === undefined ? undefined : Number(seconds) * 1000,
+    judgeProvider: wordIn(settings, 'JUDGE_PROVIDER', JUDGE_PROVIDERS),
+    providers: {
+      gemini: { model: variables.GEMINI_MODEL, apiKey: variables.GEMINI_API_KEY },
+      ollama: { model: variables.OLLAMA_MODEL, url: variables.OLLAMA_HOST, apiKey: variables.JUDGE_API_KEY },
+      openai: { apiKey: variables.JUDGE_API_KEY },
+    },
+    allowsFallback: /^[t1y]/.test(fallback ?? ''),
+  };
+}

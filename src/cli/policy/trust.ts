@@ -1,0 +1,40 @@
+import { findProjectFiles } from '../../policy/lookup.ts';
+import { compilePolicy } from '../../policy/policy.ts';
+import { isTrusted, trust } from '../../policy/trust.ts';
+import { isSecretName } from '../../secrets/names.ts';
+import { UserError } from '../../shared/errors.ts';
+import { printable } from '../../shared/terminal.ts';
+import { confirm } from '../common/confirm.ts';
+import type { HomeFlags } from '../common/options.ts';
+import { paint, printLines } from '../common/output.ts';
+import { projectVariables, readHome } from '../common/settings.ts';
+
+export async function trustProject(flags: HomeFlags & { yes?: boolean }): Promise<void> {
+  const { state } = readHome(flags);
+  const policies = findProjectFiles(process.cwd());
+  // A broken file would stop every server that starts here.
+  await compilePolicy(
+    policies.map((file) => ({ ...file, trusted: true })),
+    {},
+  );
+  const variables = projectVariables();
+  const found = [...policies, ...(variables ? [variables] : [])];
+  if (found.length === 0) throw new UserError('this folder has no policy file, and no .env with a setting of ours.');
+  const strangers = found.filter(({ path, text }) => !isTrusted(state, path, text));
+  if (strangers.length === 0) return console.log('Already trusted, and unchanged since.');
+
+  for (const file of strangers) {
+    console.log(paint('bold', printable(file.path)));
+    const hidden = variables?.assignments.map(
+      ({ name, value }) => `${name}=${isSecretName(name) ? '(hidden)' : value}`,
+    );
+    printLines(file === variables ? (hidden ?? []).join('\n') : file.text);
+    console.log();
+  }
+  console.log(
+    "Trusted, a project's policy replaces your own for servers that start in this folder, and can loosen it.",
+  );
+  await confirm('Trust what is shown above?', flags.yes);
+  for (const { path, text } of strangers) trust(state, path, text);
+  printLines(strangers.map(({ path }) => `Trusted ${path}, until it changes.`).join('\n'));
+}

@@ -1,0 +1,110 @@
+// The doctor's look at our own side. None of it creates a file or contacts a server.
+import { existsSync, statSync } from 'node:fs';
+import { openAudit } from '../../audit/schema.ts';
+import { verifyLog } from '../../audit/verify.ts';
+import { describeJudge } from '../../judge/settings.ts';
+import { listPins } from '../../pins/review.ts';
+import type { Policy } from '../../policy/policy.ts';
+import { findEngine } from '../../sandbox/engines.ts';
+import { messageOf } from '../../shared/errors.ts';
+import { stringsIn } from '../../shared/json.ts';
+import { counted } from '../common/output.ts';
+import type { Settings } from '../common/settings.ts';
+
+export interface Check {
+  readonly id: string;
+  /** `warning` wants a look; `problem` stops servers or weakens the guard. */
+  readonly status: 'ok' | 'warning' | 'problem';
+  readonly reason: string;
+  readonly guide?: string;
+}
+
+type Outcome = Omit<Check, 'id'>;
+
+const OPEN_TO_OTHERS = 0o077;
+
+export async function runChecks(settings: Settings, policy: Policy | undefined): Promise<Check[]> {
+  const checks: Record<string, () => Outcome | Promise<Outcome>> = {
+    home: () => checkHome(settings),
+    log: () => checkLog(settings),
+    pins: () => checkPins(settings),
+    ...(policy && { judge: () => checkJudge(policy), sandbox: () => checkSandbox(policy) }),
+  };
+  return Promise.all(
+    Object.entries(checks).map(async ([id, check]): Promise<Check> => {
+      try {
+        return { id, ...(await check()) };
+      } catch (error) {
+        return { id, status: 'problem', reason: messageOf(error) };
+      }
+    }),
+  );
+}
+
+export function checkPolicy(policy: Policy): Check {
+  const paths = policy.files.map(({ path }) => (existsSync(path) ? path : 'the default policy'));
+  const reason = `${policy.mode} mode, from ${paths.join(' and ')}`;
+  const advice = [...policy.warnings, ...(policy.mode === 'observe' ? ['In observe mode nothing is stopped.'] : [])];
+  return {
+    id: 'policy',
+    reason,
+    ...(advice.length > 0 ? { status: 'warning', guide: advice.join(' ') } : { status: 'ok' }),
+  };
+}
+
+function checkHome({ home }: Settings): Outcome {
+  const status = statSync(home, { throwIfNoEntry: false });
+  if (!status) return { status: 'ok', reason: `${home} will be made on first use` };
+  if (!status.isDirectory()) return { status: 'problem', reason: `${home} is not a folder`, guide: 'Move it away.' };
+  if (process.platform === 'win32') return { status: 'ok', reason: `${home}; its access list was not checked` };
+  if (status.uid !== process.getuid?.())
+    return { status: 'problem', reason: `${home} belongs to another user`, guide: 'Take it back with chown.' };
+  return status.mode & OPEN_TO_OTHERS
+    ? { status: 'problem', reason: `${home} is open to other users`, guide: 'Close it with chmod 700.' }
+    : { status: 'ok', reason: `${home} is private` };
+}
+
+function checkLog({ auditPath }: Settings): Outcome {
+  if (!existsSync(auditPath)) return { status: 'ok', reason: 'nothing is recorded yet' };
+  const store = openAudit(auditPath);
+  const result = verifyLog(store);
+  store.close();
+  return result.intact
+    ? { status: 'ok', reason: `the chain of ${counted(result.records, 'record')} is intact` }
+    : { status: 'problem', reason: result.problem, guide: `Move ${auditPath} away to keep it, and a new log starts.` };
+}
+
+function checkPins({ state }: Settings): Outcome {
+  const servers = existsSync(state.path) ? listPins(state).filter(({ waiting }) => waiting.length > 0) : [];
+  if (servers.length === 0) return { status: 'ok', reason: 'nothing waits for review' };
+  const waiting = servers.map(({ name, waiting }) => `${counted(waiting.length, 'definition')} of ${name}`);
+  return {
+    status: 'warning',
+    reason: `waiting for review: ${waiting.join(', ')}`,
+    guide: 'Run "portcullis pins diff".',
+  };
+}
+
+function checkJudge({ judge }: Policy): Outcome {
+  if (!judge) return { status: 'ok', reason: 'none is named, so no call is sent to a model' };
+  const { provider, model, url, problem } = describeJudge(judge);
+  return problem
+    ? {
+        status: 'problem',
+        reason: `${provider}: ${problem}`,
+        guide: 'Until that is put right, each judged call needs your approval.',
+      }
+    : { status: 'ok', reason: `${provider}, ${model} at ${url}, which was not contacted` };
+}
+
+/** An engine is asked only where a rule needs one, since asking can be slow and can wake it. */
+async function checkSandbox({ files, sandbox }: Policy): Promise<Outcome> {
+  const actions = files.flatMap(({ trusted, document: { profiles, roles, policies, default_action } }) =>
+    trusted ? stringsIn([profiles, roles, policies, default_action]) : [],
+  );
+  if (!actions.includes('sandbox')) return { status: 'ok', reason: 'no rule asks for one' };
+  const found = await findEngine(sandbox);
+  if (found.kind === 'found') return { status: 'ok', reason: `${found.engine}, at ${found.program}` };
+  const effect = sandbox.allowsFallback ? 'ALLOW_UNSANDBOXED_FALLBACK is set.' : 'Those calls are refused.';
+  return { status: 'problem', reason: `${found.cause} ${effect}`, guide: found.advice };
+}

@@ -1,0 +1,91 @@
+import type { ConfigReport, ServerReport } from '../../clients/inspect.ts';
+import type { LoginStatus } from '../../clients/login.ts';
+import { requireClient } from '../../clients/selection.ts';
+import { printable } from '../../shared/terminal.ts';
+import type { PolicyFlags } from '../common/options.ts';
+import { type Colour, counted, paint, printJson } from '../common/output.ts';
+import type { Check } from './doctor-checks.ts';
+import { type DoctorReport, gatherReport } from './doctor-report.ts';
+import type { FAILURES } from './words.ts';
+
+type Failure = (typeof FAILURES)[number];
+
+interface DoctorFlags extends PolicyFlags {
+  readonly json?: boolean;
+  readonly failOn?: readonly Failure[];
+  readonly failOnRisk?: boolean;
+}
+
+const FAILS: Readonly<Record<Failure, (report: DoctorReport) => boolean>> = {
+  risk: ({ summary }) => summary.riskCount + summary.problemCount > 0,
+  'invalid-config': ({ summary, seatbeltConfig }) =>
+    summary.invalidConfigCount > 0 || seatbeltConfig.error !== undefined,
+  unprotected: ({ summary }) => summary.unprotectedCount > 0,
+};
+const COLOURS: Readonly<Record<ServerReport['status'] | Check['status'], Colour>> = {
+  protected: 'green',
+  ok: 'green',
+  unprotected: 'yellow',
+  risky: 'yellow',
+  warning: 'yellow',
+  invalid: 'red',
+  problem: 'red',
+  disabled: 'dim',
+};
+const LOGIN_NOTES: Readonly<Record<LoginStatus, string>> = {
+  stored: 'a login is stored. To replace it',
+  needed: 'it needs a login through Portcullis. Run',
+  unknown: 'if it needs a login through Portcullis',
+};
+const STATUS_WIDTH = 13;
+
+export async function doctor(flags: DoctorFlags): Promise<void> {
+  const report = await gatherReport(flags);
+  if (flags.json) printJson(report);
+  else printReport(report);
+  const failures = [...(flags.failOn ?? []), ...(flags.failOnRisk ? (['risk'] as const) : [])];
+  if (failures.some((failure) => FAILS[failure](report))) process.exitCode = 2;
+}
+
+function printReport({ mcpConfigs, clientRisks, checks, summary }: DoctorReport): void {
+  for (const config of mcpConfigs) printConfig(config);
+  for (const { client, guarded, reason, guide } of clientRisks) {
+    console.log(paint('bold', requireClient(client).title));
+    printFinding(guarded ? 'protected' : 'risky', reason, [guide]);
+    console.log();
+  }
+  console.log(paint('bold', 'Portcullis'));
+  for (const { id, status, reason, guide } of checks) printFinding(status, `${id}: ${reason}`, guide ? [guide] : []);
+  const { serverCount, protectedCount, unprotectedCount, riskCount, invalidConfigCount } = summary;
+  const servers =
+    serverCount === 0
+      ? 'No MCP server was found.'
+      : `${counted(serverCount, 'server')}: ${protectedCount} protected, ${unprotectedCount} unprotected.`;
+  console.log(`\n${servers} ${counted(riskCount, 'risk')}, ${counted(invalidConfigCount, 'invalid file')}.`);
+  if (
+    mcpConfigs.some(({ servers }) => servers.some(({ status, wrapSnippet }) => status === 'unprotected' && wrapSnippet))
+  )
+    console.log('Calls to an unprotected server do not pass through Portcullis. Run "portcullis protect".');
+}
+
+function printConfig({ client, path, parseError, servers }: ConfigReport): void {
+  if (servers.length === 0 && !parseError) return;
+  console.log(paint('bold', printable(`${requireClient(client).title}: ${path}`)));
+  if (parseError)
+    printFinding('invalid', parseError, ['Correct the file. Until then "portcullis protect" leaves it alone.']);
+  for (const { name, project, mode, status, risks, login, loginStatus, wrapSnippet } of servers) {
+    const asides = [project && `in ${project}`, mode && `${mode} mode`].filter(Boolean).join(', ');
+    // What "protect" would put right is said once, at the end.
+    const listed = risks.filter(({ id }) => id !== 'unprotected' || !wrapSnippet);
+    printFinding(status, asides ? `${name} (${asides})` : name, [
+      ...listed.map(({ reason, guide }) => `${reason}. ${guide}`),
+      ...(loginStatus ? [`${LOGIN_NOTES[loginStatus]}: ${login}`] : []),
+    ]);
+  }
+  console.log();
+}
+
+function printFinding(status: keyof typeof COLOURS, subject: string, details: readonly string[]): void {
+  console.log(`  ${paint(COLOURS[status], status.padEnd(STATUS_WIDTH))}${printable(subject)}`);
+  for (const detail of details) console.log(`  ${' '.repeat(STATUS_WIDTH)}- ${printable(detail)}`);
+}
