@@ -11,6 +11,8 @@ export interface RootSources {
   readonly allowlist: readonly string[];
   readonly serverFolders: readonly string[];
   readonly clientRoots: readonly string[];
+  /** Where the call runs, if the client says. Otherwise any of the above may be meant. */
+  readonly currentFolder?: string | undefined;
 }
 
 const TEMPORARY_FOLDERS = ['/tmp', '/var/tmp', '/dev/shm'];
@@ -25,9 +27,11 @@ export function findSurroundings(sources: RootSources): Surroundings {
     real,
   );
   const projects = sources.root === undefined ? guessed : [real(sources.root)];
+  const anchors = [...new Set([...guessed, ...projects, workingDirectory])];
   return {
     home,
-    bases: [...new Set([...guessed, ...projects, workingDirectory])],
+    anchors,
+    bases: sources.currentFolder === undefined ? anchors : [real(sources.currentFolder)],
     roots: projects.length === 0 ? [] : [...new Set([...projects, ...sources.allowlist.map(real)])],
     temporary: [...new Set([...TEMPORARY_FOLDERS, tmpdir()].map(real))],
   };
@@ -36,10 +40,12 @@ export function findSurroundings(sources: RootSources): Surroundings {
 /** Our working directory and the client's roots say nothing of a remote server, so only a stated root counts. */
 export function remoteSurroundings({ root, allowlist }: Pick<RootSources, 'root' | 'allowlist'>): Surroundings {
   const home = realLocation(homedir());
+  // As deep below a home as a project usually is, so that a relative path is taken for neither.
+  const bases = [root ?? `${home}/remote/project`];
   return {
     home,
-    // As deep below a home as a project usually is, so that a relative path is taken for neither.
-    bases: [root ?? `${home}/remote/project`],
+    bases,
+    anchors: bases,
     roots: root === undefined ? [] : [root, ...allowlist],
     temporary: TEMPORARY_FOLDERS,
     isRemote: true,

@@ -6,6 +6,8 @@ export interface Surroundings {
   readonly home: string;
   /** What a relative path may be relative to, the likeliest first. Servers differ, so each is tried. */
   readonly bases: readonly string[];
+  /** The folders in which the work is done, wherever a shell has moved to. A policy's relative pattern starts there. */
+  readonly anchors: readonly string[];
   /** The project, and what the allowlist adds. Empty where no root is known. */
   readonly roots: readonly string[];
   readonly temporary: readonly string[];

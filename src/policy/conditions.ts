@@ -34,6 +34,10 @@ import {
 export interface Caller extends NamedTool {
   readonly agent: string;
   readonly session: string;
+  /** Where the client tells. A subagent shares its parent's conversation. */
+  readonly client?: string | undefined;
+  readonly conversation?: string | undefined;
+  readonly subagent?: string | undefined;
 }
 
 /** Everything that a rule may ask about a call. Nothing here touches the disk or reads a clock. */
@@ -168,7 +172,7 @@ function pathCondition(when: When, leaning: Leaning, home: string): Condition | 
   const excluded = anyPattern((when.path_not_matches ?? []).map(exact));
   return needing(matches, PATHS, ({ facts, surroundings }) => {
     const fits = (location: string): boolean => {
-      const bases = surroundings.bases.filter((base) => isWithin(location, base));
+      const bases = surroundings.anchors.filter((base) => isWithin(location, base));
       const spellings = [location, ...bases.map((base) => location.slice(base.length).replace(/^\//, ''))];
       return spellings.some(matches) && !spellings.some(excluded);
     };

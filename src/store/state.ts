@@ -26,8 +26,28 @@ const MIGRATIONS = [
    );`,
 ];
 
-/** What all wrappers share. It is apart from the log, so that deleting the log resets nothing. */
+/** Append only too. A wrapper of an earlier version may be using the file, so none may change what it relies on. */
+const ADDITIONS = {
+  scoped: `CREATE TABLE scoped (
+      scope TEXT NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, expires_at INTEGER NOT NULL,
+      PRIMARY KEY (scope, kind, key)
+    ) WITHOUT ROWID;
+    CREATE INDEX scoped_by_expiry ON scoped (expires_at);`,
+  call_counts: `CREATE TABLE call_counts (
+      scope TEXT NOT NULL, pattern TEXT NOT NULL, made_at INTEGER NOT NULL, expires_at INTEGER NOT NULL
+    );
+    CREATE INDEX call_counts_by_scope ON call_counts (scope, pattern, made_at);
+    CREATE INDEX call_counts_by_expiry ON call_counts (expires_at);`,
+};
+
+/** What all wrappers and hooks share. It is apart from the log, so that deleting the log resets nothing. */
 export function openState(home: string): Store {
   const path = join(home, 'state.db');
-  return new Store({ path, applicationId: 0x50_43_53_54, migrations: MIGRATIONS, witness: `${path}-made` });
+  return new Store({
+    path,
+    applicationId: 0x50_43_53_54,
+    migrations: MIGRATIONS,
+    additions: ADDITIONS,
+    witness: `${path}-made`,
+  });
 }

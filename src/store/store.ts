@@ -20,6 +20,11 @@ export interface StoreOptions {
   readonly applicationId: number;
   /** The file's `user_version` counts how many of these it has had. */
   readonly migrations: readonly string[];
+  /**
+   * Steps that an earlier version can overlook, each under the name of a table or index that it makes. They leave
+   * `user_version` alone, so a wrapper that was started before an upgrade goes on working.
+   */
+  readonly additions?: Readonly<Record<string, string>>;
   /** A file whose presence says that the database was made. With it, an empty database is a damaged one. */
   readonly witness?: string;
 }
@@ -72,6 +77,7 @@ export class Store {
 
   /** For work that needs no lock of its own: each statement sees one committed state. */
   read<Result>(work: () => Result): Result {
+    if (this.#connection?.database.isTransaction) return work();
     try {
       this.#connect();
       return work();
@@ -82,8 +88,9 @@ export class Store {
     }
   }
 
-  /** All of `work` is committed, or none. */
+  /** All of `work` is committed, or none. Inside another transaction it is part of that one. */
   transaction<Result>(work: () => Result): Result {
+    if (this.#connection?.database.isTransaction) return work();
     return this.read(() => {
       this.statement('BEGIN IMMEDIATE').run();
       this.#checkStillOurs();
@@ -128,7 +135,7 @@ export class Store {
     this.#connection = { database, statements: new Map(), inode, walPath: `${file}-wal` };
     // SQLite falls back to reading only, and stays with that when the disk can be written again.
     if (['', '-wal', '-shm'].some((ending) => isReadOnly(file + ending))) setImmediate(() => this.close());
-    if (this.#version() < this.#options.migrations.length) this.#migrate(database);
+    if (this.#stepsDue().length > 0) this.#migrate(database);
     database.exec(`PRAGMA synchronous = ${this.#fsync ? 'FULL' : 'NORMAL'}`);
     this.#connection.walInode = inodeOf(this.#connection.walPath);
   }
@@ -177,6 +184,13 @@ export class Store {
     return Number(version);
   }
 
+  #stepsDue(): string[] {
+    const { migrations, additions = {} } = this.#options;
+    const steps = migrations.slice(this.#version());
+    const isMade = this.statement('SELECT 1 FROM sqlite_schema WHERE name = ?');
+    return [...steps, ...Object.entries(additions).flatMap(([name, step]) => (isMade.get(name) ? [] : step))];
+  }
+
   #migrate(database: DatabaseSyncInstance): void {
     const { applicationId, migrations, witness } = this.#options;
     this.#dropStaleSideFiles(database);
@@ -184,7 +198,7 @@ export class Store {
     retryWhileBusy(() => database.exec('PRAGMA journal_mode = WAL'), this.#lockWaitMs);
     database.exec('BEGIN IMMEDIATE');
     // Asked again under the lock, because another process may have been first.
-    for (const step of migrations.slice(this.#version())) database.exec(step);
+    for (const step of this.#stepsDue()) database.exec(step);
     database.exec(`PRAGMA user_version = ${migrations.length}; PRAGMA application_id = ${applicationId}; COMMIT`);
     if (witness) closeSync(openSync(witness, 'a', 0o600));
   }

@@ -37,9 +37,9 @@ export class Project {
   #remotes: ReadonlySet<string> | undefined;
   #files: ReadonlySet<string> | undefined;
 
-  constructor(facts: Facts, { bases }: Surroundings) {
+  constructor(facts: Facts, { bases, anchors }: Surroundings) {
     this.#facts = facts;
-    this.#bases = bases;
+    this.#bases = [...new Set([...anchors, ...bases])];
   }
 
   has({ value, kind }: Carried): boolean {
