@@ -11,6 +11,7 @@ export interface Origin {
   /** The URL or path that was read, redacted. */
   readonly location: string;
   readonly callId: string;
+  readonly conversation?: string | undefined;
 }
 
 export interface Source extends Origin {

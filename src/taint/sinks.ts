@@ -25,6 +25,7 @@ export interface TaintSubject {
   readonly facts: Facts;
   readonly surroundings: Surroundings;
   readonly now: number;
+  readonly conversation?: string | undefined;
 }
 
 /** Files that a shell, a build or a pipeline runs. */

@@ -54,6 +54,12 @@ export class Taint {
     if (fresh.length > 0) memory.remember('used', NO_ORIGIN, new Set(fresh), now);
   }
 
+  /** What the person typed is their own, whichever page names it. */
+  noteTyped(conversation: string | undefined, text: string): void {
+    const values = fragmentsOf([text]);
+    if (values.size > 0) this.#memory.remember('used', { ...NO_ORIGIN, conversation }, values, Date.now());
+  }
+
   /** Committed on return, so other processes know it before the client does. False where there was no room. */
   noteResult(origin: Origin, output: unknown, isUntrusted: boolean, redactor: Redactor): boolean {
     const texts = readableTexts(output);
