@@ -50,11 +50,13 @@ const commonJs = {
   },
 };
 
-/** Compiles what every wrapper loads, for `src/cli/start.ts`. */
+/** Compiles what every wrapper and hook loads, for `src/cli/start.ts`. */
 const bytecode = {
   name: 'bytecode',
   writeBundle({ dir }, bundle) {
-    const chunks = new Set(Object.values(bundle).filter(({ name }) => ['main', 'wrap', 'run-proxy'].includes(name)));
+    const chunks = new Set(
+      Object.values(bundle).filter(({ name }) => ['main', 'wrap', 'run-proxy', 'hook'].includes(name)),
+    );
     for (const { fileName, code, imports } of chunks) {
       for (const name of imports) if (bundle[name]) chunks.add(bundle[name]);
       // V8 would leave each function until its first call, and rejects bytecode that was saved under other flags.
@@ -77,7 +79,7 @@ const executable = {
 
 // Bundled because a client starts one wrapper per server, and resolving hundreds of modules would triple start-up.
 export default defineConfig({
-  input: { portcullis: 'src/cli/start.ts', main: 'src/cli/main.ts' },
+  input: { portcullis: 'src/cli/start.ts', main: 'src/cli/main.ts', hook: 'src/cli/hook-main.ts' },
   platform: 'node',
   // jsonc-parser's main file is UMD, whose imports a bundler cannot follow.
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },

@@ -23,6 +23,7 @@ export interface Prompt {
 }
 
 const STORED_LENGTH = 100_000;
+const QUESTION_LINES = 3;
 /** For a prompt that has to fit a dialog. */
 export const BRIEF = { length: 1500, lines: 20 };
 export const WHOLE = { length: Number.POSITIVE_INFINITY, lines: Number.POSITIVE_INFINITY };
@@ -41,6 +42,13 @@ export function effectsOf({ commands, urls }: Facts, redactor: Redactor): string
   return commands.every(({ complete }) => complete)
     ? effects
     : [...effects, 'may do more: not all of it could be read'];
+}
+
+/** For a client that shows the call itself, and this beside it. A client with nobody at it gives this to the model. */
+export function questionText({ ruleIds, reasons }: Prompt): string {
+  const lines = reasons.slice(0, QUESTION_LINES).map((reason) => shorten(printable(reason), BRIEF.length));
+  const more = reasons.length > lines.length ? [`And ${reasons.length - lines.length} more.`] : [];
+  return [`Portcullis asks for a person's approval (${printable(ruleIds.join(', '))}).`, ...lines, ...more].join('\n');
 }
 
 /** Four spaces after a blank line also make a code block, so a client that renders Markdown hides nothing. */

@@ -76,7 +76,11 @@ export class AuditLog {
       .map(({ ruleId, severity, reason, evidence, sourceCallId }) => {
         return { ruleId, severity, reason, evidence: redactor.text(evidence, LIMITS.evidence).text, sourceCallId };
       });
+    const { client, conversation, subagent } = entry.party ?? {};
     const details = {
+      client: client && this.#name(client),
+      conversation: conversation && this.#name(conversation),
+      subagent: subagent && this.#name(subagent),
       ...entry.clearance,
       categories: entry.categories,
       findings: findings?.length ? findings : undefined,

@@ -1,6 +1,6 @@
-import type { Action, Category, Decision, Finding, Mode } from '../shared/types.ts';
+import type { Action, Category, Decision, Finding, Mode, Party } from '../shared/types.ts';
 
-/** What stays the same for one wrapper process. */
+/** What stays the same for one process. */
 export interface Run {
   readonly runId: string;
   readonly server: string;
@@ -17,6 +17,7 @@ export interface AuditEntry {
   readonly phase: Phase;
   readonly method: string;
   readonly tool: string;
+  readonly party?: Party;
   readonly profile: string;
   readonly mode: Mode;
   readonly decision: Decision;

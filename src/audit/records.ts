@@ -18,6 +18,10 @@ export interface AuditRecord {
   readonly mode: Mode;
   readonly agent: string;
   readonly session: string;
+  /** Where the client told. */
+  readonly client?: string;
+  readonly conversation?: string;
+  readonly subagent?: string;
   readonly decision: Decision;
   readonly action: Action;
   readonly ruleIds: readonly string[];
@@ -35,6 +39,8 @@ export interface RecordFilter {
   readonly run?: string | undefined;
   readonly server?: string | undefined;
   readonly tool?: string | undefined;
+  readonly client?: string | undefined;
+  readonly conversation?: string | undefined;
   readonly decision?: Decision | undefined;
   readonly since?: string | undefined;
   readonly until?: string | undefined;
@@ -48,6 +54,8 @@ const CONDITIONS: Readonly<Record<keyof RecordFilter, string>> = {
   run: 'run_id = ?',
   server: 'server GLOB ?',
   tool: 'tool GLOB ?',
+  client: `${inDetails('client')} GLOB ?`,
+  conversation: `${inDetails('conversation')} GLOB ?`,
   decision: 'decision = ?',
   since: 'timestamp >= ?',
   until: 'timestamp <= ?',
@@ -104,6 +112,11 @@ export function toRecord(row: Row): AuditRecord {
     mcp_phase: row.phase === 'request' ? undefined : row.phase,
     hash: row.hash,
   };
+}
+
+/** A record that was tampered with must not keep the others from being read. */
+function inDetails(name: string): string {
+  return `iif(json_valid(details), details ->> '${name}', NULL)`;
 }
 
 function whereOf(filter: RecordFilter): { where: string; values: (string | number)[] } {

@@ -29,7 +29,7 @@ export function buildProgram(): Command {
     .addHelpText('after', '\nStart with "portcullis protect". Every command takes --help.');
 
   addSetupCommands(program.commandsGroup('Set up:'));
-  addServerCommands(program.commandsGroup('Run a server:'));
+  addServerCommands(program.commandsGroup('Stand in front of tools:'));
   program.commandsGroup('See and review:');
   logCommands(program.command('log'));
   dashboardCommand(program.command('dashboard'));
@@ -62,6 +62,16 @@ function addServerCommands(program: Command): void {
     .action(() => {
       throw new UserError('scan starts no server and writes no policy. Run "portcullis init" for a starter policy.');
     });
+
+  // `start.ts` hands every use of it to an entry of its own, so this is only its help.
+  program
+    .command('hook')
+    .description("decide one event of a client's hook, read from standard input; protect installs it")
+    .argument('<client>', 'claude-code, codex, gemini-cli, opencode, cursor or copilot-cli')
+    .option('--mode <mode>', "observe, protect or strict (default: the policy's)")
+    .option('--config <file>', 'the policy file')
+    .option('--profile <name>', "which of the policy's profiles to use")
+    .option('--home <folder>', 'where policy, log and state are kept (default: ~/.config/portcullis)');
 
   headerOption(homeOptions(program.command('login')))
     .description('sign in to a remote server, in the browser')
@@ -151,6 +161,8 @@ function logCommands(log: Command): void {
     .option('--run <id>', 'only this run, or "latest"')
     .option('--server <glob>', 'only these servers')
     .option('--tool <glob>', 'only these tools')
+    .option('--client <glob>', 'only these clients, such as claude-code')
+    .option('--conversation <glob>', 'only these conversations')
     .option('--decision <decision>', `only one of ${DECISIONS.join(', ')}`, choice(DECISIONS))
     .option('--since <time>', 'only from a time such as 2027-01-31T18:00, or an age such as 2h', momentOption('00:00'))
     .option('--until <time>', 'only up to such a time or age', momentOption('23:59:59.999'))

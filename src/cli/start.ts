@@ -37,4 +37,6 @@ function load(filename: string): object {
   return module.exports;
 }
 
-load(join(dirname(entry), 'main.js'));
+const [, , command, ...rest] = process.argv;
+const isHook = command === 'hook' && rest.length > 0 && !rest.includes('--help') && !rest.includes('-h');
+load(join(dirname(entry), isHook ? 'hook.js' : 'main.js'));

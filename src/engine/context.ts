@@ -12,6 +12,8 @@ export interface CallContext extends PolicyChoice {
   readonly workingDirectory: string;
   /** The folders on the server's command line, then the client's roots. */
   readonly folders: readonly string[];
+  /** Where a client's own tool ran. */
+  readonly currentFolder?: string | undefined;
   readonly isRemote?: boolean | undefined;
   readonly inputSchema?: unknown;
   readonly annotations?: unknown;
@@ -24,10 +26,10 @@ const KEYWORDS = ['type', 'format', 'enum', 'description'];
 const DESCRIPTION_LENGTH = 400;
 
 export function describeContext(run: CallContext, definition: unknown): CallContext {
-  const { workingDirectory, folders, config, mode, profile, root, judgeProvider } = run;
+  const { workingDirectory, folders, currentFolder, config, mode, profile, root, judgeProvider } = run;
   const destructiveHint = at(definition, 'annotations', 'destructiveHint') === true;
   return {
-    ...{ workingDirectory, folders, config, mode, profile, root, judgeProvider },
+    ...{ workingDirectory, folders, currentFolder, config, mode, profile, root, judgeProvider },
     isRemote: run.isRemote || undefined,
     inputSchema: essenceOf(at(definition, 'inputSchema')),
     annotations: destructiveHint ? { destructiveHint } : undefined,
@@ -41,6 +43,7 @@ export function parseContext(value: unknown): CallContext | undefined {
   return {
     workingDirectory: value.workingDirectory,
     folders: listOf(value.folders).flatMap((folder) => text(folder) ?? []),
+    currentFolder: text(value.currentFolder),
     isRemote: value.isRemote === true,
     config: text(value.config),
     mode: MODES.find((mode) => mode === value.mode),

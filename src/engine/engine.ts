@@ -1,3 +1,4 @@
+import { readBuiltInCall } from '../facts/builtin-tools.ts';
 import { readFacts } from '../facts/facts.ts';
 import { realLocation } from '../facts/locations.ts';
 import { readPath } from '../facts/paths.ts';
@@ -10,19 +11,21 @@ import { comparable, isInside, type OwnFiles } from '../guards/places.ts';
 import { isSecretFile } from '../guards/secret-files.ts';
 import { ServerPins } from '../pins/server-pins.ts';
 import { findingsOf, type Standing, unchecked } from '../pins/standing.ts';
-import type { Caller, Subject } from '../policy/conditions.ts';
 import type { NamedTool } from '../policy/patterns.ts';
 import type { Policy } from '../policy/policy.ts';
+import type { Caller, Subject } from '../policy/subject.ts';
 import { at, stringsIn } from '../shared/json.ts';
 import { Recent } from '../shared/recent.ts';
 import { findingOf } from '../shared/rules.ts';
-import type { Call, Category } from '../shared/types.ts';
+import { BUILTIN, type Call, type Category, type Party } from '../shared/types.ts';
 import { dashboardsExposedBy, runningDashboards } from '../store/dashboards.ts';
+import { scopeOf } from '../store/scoped.ts';
 import type { Store } from '../store/store.ts';
 import { guessLabels, type Labels } from '../taint/labels.ts';
 import { Taint } from '../taint/taint.ts';
+import { type CallCounts, StoredCounts, TrialCounts } from './call-counts.ts';
 import { type CallContext, describeContext, type PolicyChoice } from './context.ts';
-import { History } from './history.ts';
+import { SpentRules } from './spent-rules.ts';
 import { byStrictness, type Demand, decide, isAboutPin, isStopping, type Verdict } from './verdict.ts';
 
 export interface EngineOptions {
@@ -32,7 +35,11 @@ export interface EngineOptions {
   readonly workingDirectory: string;
   /** The folders on the server's command line. */
   readonly serverFolders: readonly string[];
+  /** Where a client's own tool runs. */
+  readonly currentFolder?: string | undefined;
   readonly isRemote?: boolean | undefined;
+  /** Without one, calls are only tried, and count for nothing outside this engine. */
+  readonly runId?: string | undefined;
   readonly state: Store;
   readonly home: string;
   readonly auditPath: string;
@@ -52,7 +59,8 @@ export interface Assessment {
 /** From a call to its verdict, for one server. It gathers what `decide` needs, and keeps it current. */
 export class Engine {
   readonly #options: EngineOptions;
-  readonly #history: History;
+  readonly #spentRules: SpentRules;
+  readonly #counts: CallCounts;
   readonly #pins: ServerPins | undefined;
   readonly #taint: Taint;
   readonly #definitions = new Map<string, unknown>();
@@ -64,7 +72,8 @@ export class Engine {
 
   constructor(policy: Policy, options: EngineOptions) {
     this.#options = options;
-    this.#history = new History(options.state);
+    this.#spentRules = new SpentRules(options.state);
+    this.#counts = options.runId === undefined ? new TrialCounts() : new StoredCounts(options.state);
     const { state, pinKey, server } = options;
     this.#pins = pinKey === undefined ? undefined : new ServerPins(state, { key: pinKey, name: server });
     this.#taint = new Taint(state);
@@ -83,6 +92,10 @@ export class Engine {
 
   get policy(): Policy {
     return this.#policy;
+  }
+
+  get observes(): boolean {
+    return this.#policy.mode === 'observe';
   }
 
   get server(): string {
@@ -121,6 +134,17 @@ export class Engine {
     this.#contexts.delete(String(name));
   }
 
+  /** With no server to list it: the definition that the model would have been shown. */
+  recallTool(name: string): void {
+    const standing = this.#pins?.recall(name);
+    const shown = standing && this.assessDefinition(standing).isWithheld ? standing.pinned : standing?.offered;
+    if (shown) this.learnTool(JSON.parse(shown));
+  }
+
+  get toolNames(): string[] {
+    return [...this.#definitions.keys()];
+  }
+
   definitionOf(tool: string): unknown {
     return this.#definitions.get(tool);
   }
@@ -128,23 +152,30 @@ export class Engine {
   contextOf(tool: string): CallContext {
     let context = this.#contexts.get(tool);
     if (!context) {
-      const { workingDirectory, serverFolders, isRemote, choice } = this.#options;
+      const { workingDirectory, serverFolders, currentFolder, isRemote, choice } = this.#options;
       const folders = [...serverFolders, ...this.#clientRoots];
-      context = describeContext({ workingDirectory, folders, isRemote, ...choice }, this.#definitions.get(tool));
+      context = describeContext(
+        { workingDirectory, folders, currentFolder, isRemote, ...choice },
+        this.#definitions.get(tool),
+      );
       this.#contexts.set(tool, context);
     }
     return context;
   }
 
-  callerOf(name: string, categories: readonly Category[]): Caller {
+  callerOf(name: string, categories: readonly Category[], party?: Party): Caller {
     const { server, agent, session } = this.#options;
-    return { server, agent, session, name, categories };
+    return { server, agent, session, name, categories, ...party };
+  }
+
+  scopeOf({ conversation }: Party): string {
+    return scopeOf(conversation, this.#options.runId ?? '');
   }
 
   /** `spend` also uses up the `once` rules that let the call through. */
   assess(call: Call, once: 'spend' | 'keep'): Assessment {
     const subject = this.#subjectOf(call);
-    this.#history.noteCall(subject, subject.now, this.#policy.counted);
+    this.#counts.note(this.scopeOf(subject), this.#policy.counted(subject), subject.now);
     const labels = this.labelsOf(subject, subject.facts);
     const findings = [
       ...this.#findingsNow(call, subject),
@@ -154,7 +185,7 @@ export class Engine {
       const verdict = decide(subject, findings, this.#policy);
       const passes = verdict.outcome === 'allow' || verdict.outcome === 'flag';
       const spent = passes && once === 'spend' ? onceRulesOf(verdict) : [];
-      if (this.#history.spend(spent, subject.now)) return { subject, verdict, labels, spent };
+      if (this.#spentRules.spend(spent, subject.now)) return { subject, verdict, labels, spent };
     }
   }
 
@@ -171,7 +202,7 @@ export class Engine {
     for (;;) {
       const verdict = decide(subject, findings, this.#policy);
       const news = verdict.demands.filter((demand) => demand.action !== 'audit' && !known.has(keyOf(demand)));
-      if (news.length > 0 || this.#history.spend(onceRulesOf(verdict), subject.now)) return news;
+      if (news.length > 0 || this.#spentRules.spend(onceRulesOf(verdict), subject.now)) return news;
     }
   }
 
@@ -183,7 +214,7 @@ export class Engine {
 
   /** For a call that did not go through after all. */
   refund({ spent }: Assessment): void {
-    this.#history.refund(spent);
+    this.#spentRules.refund(spent);
   }
 
   /** What the response rules ask, the strictest first. */
@@ -198,7 +229,9 @@ export class Engine {
   }
 
   labelsOf(tool: NamedTool, facts: Facts): Labels {
-    const guess = this.#options.isRemote ? REMOTE : guessLabels(tool.server, tool.name, facts);
+    const guess = this.#options.isRemote
+      ? REMOTE
+      : guessLabels(tool.server, this.#builtIn(tool.name)?.name ?? tool.name, facts);
     const told = this.#policy.labelsFor(tool);
     return { untrusted: told.untrusted ?? guess.untrusted, outbound: told.outbound ?? guess.outbound };
   }
@@ -209,7 +242,7 @@ export class Engine {
     const subject = this.#subjectOf({ method: 'tools/call', name: standing.name, arguments: {} });
     const stops = (finding: FactFinding): boolean => isStopping(finding, subject, this.#policy);
     const findings = findingsOf(standing, stops);
-    return { findings, isWithheld: this.#policy.mode !== 'observe' && findings.some(stops) };
+    return { findings, isWithheld: !this.observes && findings.some(stops) };
   }
 
   /** Whether a sandbox has to hide this path of the host. */
@@ -245,21 +278,31 @@ export class Engine {
     const { server, agent, session } = this.#options;
     const isTool = call.method === 'tools/call';
     const hints = isTool ? this.#policy.hintsFor({ server, name: call.name, categories: [] }) : READS;
-    const tool = describeTool(call.name, isTool ? this.#definitions.get(call.name) : undefined, call.arguments, hints);
-    const facts = readFacts(tool, call.arguments, this.#surroundings);
+    const plain = isTool ? this.#builtIn(call.name, call.arguments) : undefined;
+    const { name, arguments: given } = plain ?? call;
+    const tool = describeTool(name, isTool ? this.#definitions.get(call.name) : undefined, given, hints);
+    const facts = readFacts(tool, given, this.#surroundings);
     return {
       server,
       agent,
       session,
+      ...call.party,
       name: call.name,
-      categories: facts.categories,
+      categories: plain?.keepsBooks ? (hints.categories ?? []) : facts.categories,
+      keepsBooks: plain?.keepsBooks,
       arguments: call.arguments,
       facts,
       surroundings: this.#surroundings,
       now: Date.now(),
-      isSpent: this.#history.isSpent,
-      countCalls: this.#history.countCalls,
+      isSpent: this.#spentRules.isSpent,
+      countCalls: (...range) => this.#counts.count(this.scopeOf(call.party ?? {}), ...range),
     };
+  }
+
+  /** A wrapped server that took the name is a server like any other. */
+  #builtIn(name: string, given: unknown = {}): ReturnType<typeof readBuiltInCall> {
+    const { server, pinKey } = this.#options;
+    return server === BUILTIN && pinKey === undefined ? readBuiltInCall(name, given) : undefined;
   }
 
   #findOwnFiles(): OwnFiles {
@@ -272,10 +315,17 @@ export class Engine {
   }
 
   #findSurroundings(): Surroundings {
-    const { workingDirectory, serverFolders } = this.#options;
+    const { workingDirectory, serverFolders, currentFolder } = this.#options;
     const { root, allowlist } = this.#policy;
     if (this.#options.isRemote) return remoteSurroundings({ root, allowlist });
-    return findSurroundings({ workingDirectory, serverFolders, root, allowlist, clientRoots: this.#clientRoots });
+    return findSurroundings({
+      workingDirectory,
+      serverFolders,
+      currentFolder,
+      root,
+      allowlist,
+      clientRoots: this.#clientRoots,
+    });
   }
 }
 

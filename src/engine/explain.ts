@@ -1,5 +1,5 @@
-import type { Subject } from '../policy/conditions.ts';
 import type { Policy } from '../policy/policy.ts';
+import type { Subject } from '../policy/subject.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import { RULES } from '../shared/rules.ts';
 import { printable } from '../shared/terminal.ts';

@@ -1,7 +1,7 @@
 // The exception that covers one call, and as little else as a policy can say.
 import type { Facts } from '../facts/types.ts';
-import type { Subject } from '../policy/conditions.ts';
 import { literalPath, literalPattern, type NamedTool } from '../policy/patterns.ts';
+import type { Subject } from '../policy/subject.ts';
 import { CUT } from '../secrets/excerpt.ts';
 import { isObject } from '../shared/json.ts';
 import { RULES } from '../shared/rules.ts';

@@ -1,7 +1,7 @@
 import type { FactFinding } from '../facts/types.ts';
-import type { Subject } from '../policy/conditions.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Requirement } from '../policy/rule-set.ts';
+import type { Subject } from '../policy/subject.ts';
 import type { GuardSetting } from '../shared/rules.ts';
 import { ACTIONS, type Action, type Category } from '../shared/types.ts';
 

@@ -135,7 +135,7 @@ class ArgumentReader {
     const { facts } = this.#found;
     const { role } = place;
     if (this.#profile.patches && /^(patch|diff|input)/.test(place.name)) {
-      for (const path of filesPatchedBy(text)) this.#addPath(path, { access: 'write' }, place);
+      for (const { path, access } of filesPatchedBy(text)) this.#addPath(path, { access }, place);
     }
     if (role === 'content') facts.contents.push(text);
     else if (role === 'code') this.#readScript(text, 'code', place);

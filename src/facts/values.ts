@@ -7,7 +7,8 @@ export const FILE_URL = /^\s*(?:view-source:|jar:)?(file:.*)$/is;
 /** Longer than any path, or on several lines, a value is text. */
 const STARTS_LIKE_PATH = /^(?=[^\n]{1,4096}$)(~|\.{1,2}[\w/\\]|[/\\]|[a-z]:[/\\]|[^\s/\\]+[/\\]\S*$)/i;
 const STARTS_WITH_ADDRESS = /^\d{1,3}(\.\d{1,3}){3}[:/]/;
-const PATCHED_FILE = /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ (?:b\/)?)([^\t\r\n]+)/gm;
+/** Codex trims a line before it looks for a heading. */
+const PATCHED_FILE = /^(?:[^\S\r\n]*\*\*\* ((?:Add|Update|Delete) File|Move to): ?|\+\+\+ (?:b\/)?)([^\t\r\n]+)/gm;
 
 export function looksLikePath(text: string): boolean {
   if (!STARTS_LIKE_PATH.test(text)) return false;
@@ -23,8 +24,11 @@ export function isWord(value: unknown): value is string {
   return typeof value === 'string' && /^[\w./-]+$/.test(value);
 }
 
-export function filesPatchedBy(patch: string): string[] {
-  return [...patch.matchAll(PATCHED_FILE)].map(([, path = '']) => path);
+export function filesPatchedBy(patch: string): { readonly path: string; readonly access: 'write' | 'delete' }[] {
+  return [...patch.matchAll(PATCHED_FILE)].map(([, heading, path = ''], index, all) => {
+    const goes = heading === 'Delete File' || all[index + 1]?.[1] === 'Move to';
+    return { path: path.trim(), access: goes ? 'delete' : 'write' };
+  });
 }
 
 export function asCommandLine(value: unknown): CommandLine | undefined {

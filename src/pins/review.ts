@@ -1,7 +1,6 @@
 // What a person does with pins, across all servers.
 import type { Store } from '../store/store.ts';
-import type { PinOwner } from './server-pins.ts';
-import { INSTRUCTIONS, type Standing } from './standing.ts';
+import { INSTRUCTIONS, type PinOwner, type Standing } from './standing.ts';
 
 export interface PinnedServer extends PinOwner {
   readonly tools: number;
@@ -9,6 +8,14 @@ export interface PinnedServer extends PinOwner {
 }
 
 const REVISE = 'UPDATE pinned_servers SET revision = hex(randomblob(8)) WHERE key = ?';
+
+/** The pinned server that a call to this tool would go to: the one so named, or else the only one that has the tool. */
+export function ownerOf(state: Store, tool: string, server: string | undefined): PinOwner | undefined {
+  const query = `SELECT key, pinned_servers.name FROM pinned_servers JOIN pins ON server = key
+    WHERE pins.name = ? AND coalesce(?, pinned_servers.name) = pinned_servers.name LIMIT 2`;
+  const owners = state.read(() => state.statement(query).all(tool, server ?? null)) as PinOwner[];
+  return owners.length === 1 ? owners[0] : undefined;
+}
 
 export function listPins(state: Store): PinnedServer[] {
   const servers = `SELECT key, name, (SELECT count(pinned) FROM pins WHERE server = key AND pins.name != ?) AS tools

@@ -3,13 +3,7 @@ import { Recent } from '../shared/recent.ts';
 import type { Store } from '../store/store.ts';
 import { canonical } from './canonical.ts';
 import { acceptPin } from './review.ts';
-import { INSTRUCTIONS, poisonIn, type Standing } from './standing.ts';
-
-export interface PinOwner {
-  /** The given name, else the package, image, script or URL without its version. */
-  readonly key: string;
-  readonly name: string;
-}
+import { INSTRUCTIONS, type PinOwner, poisonIn, type Standing } from './standing.ts';
 
 export interface Page {
   readonly cursor: unknown;
@@ -102,6 +96,14 @@ export class ServerPins {
     // Someone may have accepted it a moment ago.
     if (standing) return { ...standing, pinned: row?.pinned ?? undefined };
     return row?.offered ? { name, pinned: row.pinned ?? undefined, offered: row.offered } : undefined;
+  }
+
+  /** Takes what a wrapper last saw of a tool as if the server had listed it. */
+  recall(name: string): Standing | undefined {
+    const row = this.#state.read(() => this.#pinOf(name));
+    const offered = row?.offered ?? row?.pinned;
+    if (offered) this.#standings.set(name, { name, offered, pinned: row?.pinned ?? undefined });
+    return this.#standings.get(name);
   }
 
   accept(standing: Standing): void {

@@ -5,6 +5,12 @@ import { findPoison } from './poison.ts';
 /** The name under which a server's `instructions` are pinned. No tool has it. */
 export const INSTRUCTIONS = '';
 
+export interface PinOwner {
+  /** The given name, else the package, image, script or URL without its version. */
+  readonly key: string;
+  readonly name: string;
+}
+
 /** What was accepted for one tool, and what the server offers now. Both are canonical JSON. */
 export interface Standing {
   readonly name: string;

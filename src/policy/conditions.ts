@@ -1,5 +1,5 @@
 import { isWithin } from '../facts/locations.ts';
-import type { CommandFact, Facts, Segment, Surroundings } from '../facts/types.ts';
+import type { CommandFact, Facts, Segment } from '../facts/types.ts';
 import { hasWildcard } from '../shared/glob.ts';
 import {
   anyOf,
@@ -9,7 +9,6 @@ import {
   containsPattern,
   domainPattern,
   generalPattern,
-  type NamedTool,
   type Pattern,
   pathPattern,
   TOOL_NAMES,
@@ -29,27 +28,7 @@ import {
   STATEMENTS,
   URLS,
 } from './sources.ts';
-
-/** Who makes which call, to which server. */
-export interface Caller extends NamedTool {
-  readonly agent: string;
-  readonly session: string;
-  /** Where the client tells. A subagent shares its parent's conversation. */
-  readonly client?: string | undefined;
-  readonly conversation?: string | undefined;
-  readonly subagent?: string | undefined;
-}
-
-/** Everything that a rule may ask about a call. Nothing here touches the disk or reads a clock. */
-export interface Subject extends Caller {
-  readonly arguments: unknown;
-  readonly facts: Facts;
-  readonly surroundings: Surroundings;
-  readonly now: number;
-  isSpent(ruleDigest: string): boolean;
-  /** How many calls that match a tool pattern were made since a time, this one included. */
-  countCalls(pattern: string, since: number): number;
-}
+import type { Caller, Subject } from './subject.ts';
 
 /** It holds only where all its `needs` are met, which lets a prefilter pass it over. */
 export type Condition<Input = Subject> = ((input: Input) => boolean) & { readonly needs?: readonly Need<Input>[] };
@@ -66,7 +45,7 @@ export function compileMatch(match: Match | undefined): Condition<Caller> {
   const tool = match?.tool && anyTool(match.tool);
   const agent = match?.agent && anyPattern(match.agent.map(generalPattern));
   return allOf<Caller>([
-    tool && needing<Caller>(tool, TOOL_NAMES, (caller) => tool(caller)),
+    tool ? needing<Caller>(tool, TOOL_NAMES, (caller) => tool(caller)) : ({ keepsBooks }) => !keepsBooks,
     agent && needing(agent, AGENT, (caller) => agent(caller.agent)),
     sessionCondition(match?.session),
   ]);
@@ -230,8 +209,12 @@ function contextConditions(when: When): (Condition | undefined)[] {
   const { agent_depth: depth, call_count: calls } = when;
   return [
     sessionCondition(when.session_matches),
-    // MCP does not say which agent is calling, so every call is at depth 0.
-    depth && (() => (depth.gte ?? 0) === 0 && (depth.eq ?? 0) === 0),
-    calls && ((subject) => subject.countCalls(calls.tool ?? '*', subject.now - calls.window) >= calls.gte),
+    depth &&
+      (({ subagent }) => {
+        // No client says how deep a subagent is.
+        const level = subagent === undefined ? 0 : 1;
+        return level >= (depth.gte ?? level) && level <= (depth.lte ?? level) && level === (depth.eq ?? level);
+      }),
+    calls && ((subject) => subject.countCalls(calls.tool ?? '*', subject.now - calls.window, calls.gte) >= calls.gte),
   ];
 }

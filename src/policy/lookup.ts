@@ -9,6 +9,8 @@ export interface PolicyLookup {
   readonly workingDirectory: string;
   /** `--config` or `MCP_POLICY_PATH`, made absolute. */
   readonly named: string | undefined;
+  /** A file that may only tighten, whatever else is in force. */
+  readonly stranger?: string | undefined;
   readonly isTrusted: (path: string, text: string) => boolean;
   /** Where the home has no policy yet, the default is used without being written. */
   readonly readOnly?: boolean;
@@ -30,6 +32,13 @@ const PROJECT_FILES: Readonly<Record<string, RegExp>> = {
 
 /** The files in force, the one whose settings count first. */
 export function findPolicyTexts(lookup: PolicyLookup, onMissing: 'create' | 'fail'): PolicyText[] {
+  const texts = findOwnTexts(lookup, onMissing);
+  const { stranger } = lookup;
+  if (stranger === undefined || texts.some(({ path }) => path === stranger)) return texts;
+  return [...texts, { ...readRequired(stranger), trusted: false }];
+}
+
+function findOwnTexts(lookup: PolicyLookup, onMissing: 'create' | 'fail'): PolicyText[] {
   if (lookup.named !== undefined) return [readRequired(lookup.named)];
   const project = findProjectFiles(lookup.workingDirectory).map(({ path, text }) => ({
     path,

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { type Store, StoreError } from '../store/store.ts';
+import { type Store, unlessUnusable } from '../store/store.ts';
 import type { ParsedPolicy } from './parse.ts';
 
 export type Parser = (path: string, text: string) => Promise<ParsedPolicy>;
@@ -21,14 +21,4 @@ export function cachingParser(state: Store): Parser {
     unlessUnusable(() => state.transaction(() => state.statement(put).run(path, digest, JSON.stringify(parsed))));
     return parsed;
   };
-}
-
-/** Whatever really needs the store reports its trouble. */
-function unlessUnusable<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof StoreError) return undefined;
-    throw error;
-  }
 }

@@ -5,11 +5,14 @@ import { CATEGORIES, type Category } from '../shared/types.ts';
 import { type Clue, type Prefilter, prefilter, type Source } from './prefilter.ts';
 
 const MAX_ALTERNATIVES = 256;
+const CATCH_ALL = /(^|:|__)\*+$/;
 
 export interface NamedTool {
   readonly server: string;
   readonly name: string;
   readonly categories: readonly Category[];
+  /** A client's own to-do list or the like, which only a rule that names it covers. */
+  readonly keepsBooks?: boolean | undefined;
 }
 
 /** It matches only where one of its clues shows, in any case and with either slash. */
@@ -27,7 +30,9 @@ export function isCategory(pattern: string): pattern is Category {
 }
 
 export function toolPattern(pattern: string): Pattern<NamedTool> {
-  return Object.assign(toolMatcher(pattern), { clues: [literalsOf(pattern)] });
+  const matches = toolMatcher(pattern);
+  const fits = CATCH_ALL.test(pattern) ? (tool: NamedTool) => !tool.keepsBooks && matches(tool) : matches;
+  return Object.assign(fits, { clues: [literalsOf(pattern)] });
 }
 
 export function anyTool(patterns: readonly string[]): Pattern<NamedTool> {

@@ -15,7 +15,7 @@ import {
 import { MODES, type Mode } from '../shared/types.ts';
 import { describeUnknown } from '../shared/words.ts';
 import type { Limits } from '../wire/messages.ts';
-import { allOf, type Caller, type Condition, compileMatch, compileWhen, type Subject } from './conditions.ts';
+import { allOf, type Condition, compileMatch, compileWhen } from './conditions.ts';
 import type { PolicyText } from './lookup.ts';
 import { type Parser, parseAnew } from './parse-cache.ts';
 import { anyTool, byTool, type NamedTool, toolPattern } from './patterns.ts';
@@ -24,6 +24,7 @@ import { type Prefilter, prefilter } from './prefilter.ts';
 import { type PolicyFile, profilesOf, RuleSet, ruleIdsOf } from './rule-set.ts';
 import type { PolicyDocument } from './schema.ts';
 import { type ServiceOverrides, type Services, servicesOf } from './services.ts';
+import type { Caller, Subject } from './subject.ts';
 
 /** What flags and the environment say, which beats the files. */
 export interface PolicyOverrides extends ServiceOverrides {
@@ -49,8 +50,10 @@ export interface Policy extends Services {
   }[];
   /** Those that may hold for a call, or for any part of it. */
   readonly exceptionsFor: Prefilter<Policy['exceptions'][number], Subject>;
-  /** The tool patterns of `call_count` that match a tool, each with the most calls that any rule counts up to. */
-  readonly counted: (tool: NamedTool) => readonly { readonly pattern: string; readonly upTo: number }[];
+  /** The tool patterns of `call_count` that match a tool, each with the most that any rule counts up to, and looks back. */
+  readonly counted: (
+    tool: NamedTool,
+  ) => readonly { readonly pattern: string; readonly upTo: number; readonly windowMs: number }[];
   readonly refusal: 'error' | 'result';
   readonly secretReplies: 'pass' | 'mask' | 'block';
   readonly limits: Limits;
@@ -205,8 +208,11 @@ function countedPatterns(files: readonly PolicyFile[]): Policy['counted'] {
       ...(document.policies ?? []).flatMap((policy) => policy.rules ?? []),
       ...(document.exceptions ?? []),
     ])
-    .flatMap((rule) => rule.when?.call_count ?? [])
-    .sort((left, right) => left.gte - right.gte);
-  const highest = new Map(conditions.map(({ tool = '*', gte }) => [tool, gte]));
-  return byTool([...highest].map(([pattern, upTo]) => ({ pattern, upTo, matches: toolPattern(pattern) })));
+    .flatMap((rule) => rule.when?.call_count ?? []);
+  const counted = new Map<string, { pattern: string; upTo: number; windowMs: number }>();
+  for (const { tool: pattern = '*', gte, window } of conditions) {
+    const { upTo = 0, windowMs = 0 } = counted.get(pattern) ?? {};
+    counted.set(pattern, { pattern, upTo: Math.max(upTo, gte), windowMs: Math.max(windowMs, window) });
+  }
+  return byTool([...counted.values()].map((entry) => ({ ...entry, matches: toolPattern(entry.pattern) })));
 }

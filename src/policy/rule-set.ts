@@ -1,13 +1,14 @@
 import { hash } from 'node:crypto';
 import { UserError } from '../shared/errors.ts';
 import { ACTIONS, type Action } from '../shared/types.ts';
-import { type Caller, type Condition, compileMatch, compileWhen, type Subject } from './conditions.ts';
+import { type Condition, compileMatch, compileWhen } from './conditions.ts';
 import type { ParsedPolicy } from './parse.ts';
 import { byTool, isCategory, type NamedTool, toolPattern } from './patterns.ts';
 import type { KeyPath } from './positions.ts';
 import { type Prefilter, prefilter } from './prefilter.ts';
 import { compileReplyTest, type ReplyTest } from './reply-patterns.ts';
 import type { LongFormRule, PolicyDocument } from './schema.ts';
+import type { Caller, Subject } from './subject.ts';
 
 /** What one rule asks of a call. */
 export interface Requirement {
@@ -118,7 +119,7 @@ export class RuleSet {
     });
     const [entry] = this.#profile(subject);
     if (entry) matched.push(entry.requirement);
-    return matched.length > 0 ? matched : [this.#fallback];
+    return matched.length > 0 || subject.keepsBooks ? matched : [this.#fallback];
   }
 }
 

@@ -1,7 +1,7 @@
 // For each kind of condition, texts that between them hold every text which its patterns are tried on.
 import { at, listOf } from '../shared/json.ts';
-import type { Caller, Subject } from './conditions.ts';
 import type { Source } from './prefilter.ts';
+import type { Caller, Subject } from './subject.ts';
 
 export const AGENT: Source<Caller> = ({ agent }) => [agent];
 export const SESSION: Source<Caller> = ({ session }) => [session];

@@ -1,19 +1,26 @@
+import type { Gate } from '../gate/gate.ts';
 import type { Policy } from '../policy/policy.ts';
 import { ErrorCode, errorAnswer } from '../wire/answers.ts';
 import type { Frame } from '../wire/framing.ts';
 import { type Line, readLine } from '../wire/messages.ts';
+import type { Conversations } from './conversations.ts';
 import { Definitions } from './definitions.ts';
 import { FromClient } from './from-client.ts';
 import { FromServer } from './from-server.ts';
 import { passing } from './handling.ts';
 import { Listing } from './listing.ts';
-import { Relay, type RelayParts } from './relay.ts';
+import type { Peer } from './peer.ts';
+import { Relay } from './relay.ts';
 import { handleLoss } from './replies.ts';
 import { Tasks } from './tasks.ts';
 
 const PIN_POLL_MS = 250;
 
-export interface ConnectionParts extends RelayParts {
+export interface ConnectionParts {
+  readonly gate: Gate;
+  readonly client: Peer;
+  readonly server: Peer;
+  readonly conversations: Conversations;
   readonly filterTools: boolean;
 }
 
@@ -24,16 +31,16 @@ export class Connection {
   readonly #filtersTools: boolean;
   #exitStatus: number | undefined;
 
-  constructor(parts: ConnectionParts) {
-    const { client, server, engine, filterTools } = parts;
-    const relay = new Relay(parts);
+  constructor({ gate, client, server, conversations, filterTools }: ConnectionParts) {
+    const { engine } = gate;
+    const relay = new Relay(gate, client, server);
     const tasks = new Tasks(engine);
-    const definitions = new Definitions(relay, filterTools);
-    const fromClient = new FromClient(relay, tasks);
+    const definitions = new Definitions(gate, filterTools);
+    const fromClient = new FromClient(relay, tasks, conversations);
     const listing = new Listing(relay, definitions, (lines) =>
       relay.settle(lines.map((line) => fromClient.passageOf(line))),
     );
-    const fromServer = new FromServer(relay, tasks, listing, definitions);
+    const fromServer = new FromServer(relay, tasks, listing, definitions, conversations);
     this.relay = relay;
     this.#listing = listing;
     this.#filtersTools = filterTools;
@@ -54,13 +61,13 @@ export class Connection {
 
   /** Whether some of the client's messages have yet to reach the server, or a result the client. */
   get isHolding(): boolean {
-    return this.#listing.isHolding || this.relay.holds.size > 0;
+    return this.#listing.isHolding || this.relay.gate.waiting.size > 0;
   }
 
   usePolicy(policy: Policy): void {
-    const { engine } = this.relay;
-    const heldBack = engine.pins?.hasWaiting;
-    engine.usePolicy(policy);
+    const { gate } = this.relay;
+    const heldBack = gate.engine.pins?.hasWaiting;
+    gate.usePolicy(policy);
     if (this.#filtersTools || heldBack) this.#listing.tellClient();
   }
 
@@ -77,10 +84,10 @@ export class Connection {
   /** For what the server still owed, and for whatever the client asks of it from now on. */
   answerForServer(status: number): void {
     this.#exitStatus = status;
-    const { askedOfServer, client, engine } = this.relay;
+    const { askedOfServer, client, gate } = this.relay;
     this.#listing.release();
-    const problem = `The server "${engine.server}" ended with status ${status} before it answered.`;
-    this.relay.holds.refuseAll('call', 'server-exited', problem);
+    const problem = `The server "${gate.engine.server}" ended with status ${status} before it answered.`;
+    gate.waiting.abandon('call', 'server-exited', problem);
     const handlings = askedOfServer.ids().flatMap((id) => {
       const asked = askedOfServer.take(id);
       return asked ? [handleLoss(this.relay, id, asked, 'server-exited', problem)] : [];
@@ -90,7 +97,7 @@ export class Connection {
 
   #notePinReview(): void {
     try {
-      if (!this.relay.engine.pins?.wasRevised()) return;
+      if (!this.relay.gate.engine.pins?.wasRevised()) return;
     } catch {
       // The next list or call that needs the store reports the cause.
       return;

@@ -1,5 +1,7 @@
-import { newCallId } from '../audit/ids.ts';
 import type { FactFinding } from '../facts/types.ts';
+import type { Gate } from '../gate/gate.ts';
+import { openCall } from '../gate/open-call.ts';
+import { faultOf } from '../gate/refusals.ts';
 import { labelOf, type Standing } from '../pins/standing.ts';
 import { at, isObject, listOf } from '../shared/json.ts';
 import { Recent } from '../shared/recent.ts';
@@ -7,9 +9,6 @@ import { RULES } from '../shared/rules.ts';
 import { ErrorCode, errorAnswer } from '../wire/answers.ts';
 import { membersOf, spanAt, withMembers } from '../wire/json-text.ts';
 import type { Response } from '../wire/messages.ts';
-import { entryOf } from './entries.ts';
-import { faultOf } from './refusals.ts';
-import type { Relay } from './relay.ts';
 
 const NOT_CACHEABLE = { ttlMs: '0', cacheScope: '"private"' };
 const MAX_ANNOUNCED = 1000;
@@ -21,24 +20,25 @@ const NEWS: Readonly<Record<string, string>> = {
 
 /** What the model is told about the server: its tools and its instructions, as far as they are pinned. */
 export class Definitions {
-  readonly #relay: Relay;
+  readonly #gate: Gate;
   readonly #filters: boolean;
   readonly #announced = new Recent<string, string>(MAX_ANNOUNCED);
 
-  constructor(relay: Relay, filters: boolean) {
-    this.#relay = relay;
+  constructor(gate: Gate, filters: boolean) {
+    this.#gate = gate;
     this.#filters = filters;
   }
 
   /** The text to deliver for one page of `tools/list`. */
   reviewList(reply: Response, cursor: unknown): string {
-    const { engine, observes } = this.#relay;
+    const { engine } = this.#gate;
+    const { observes } = engine;
     const tools = listOf(at(reply.result, 'tools'));
     let standings: readonly Standing[] = [];
     try {
       standings = engine.pins?.reviewPage({ cursor, nextCursor: at(reply.result, 'nextCursor'), tools }) ?? [];
     } catch (error) {
-      const { ruleId, reason } = faultOf(this.#relay, 'check the list of tools', error);
+      const { ruleId, reason } = faultOf(this.#gate.tell, 'check the list of tools', error);
       const data = { ruleIds: [ruleId], reasons: [reason] };
       if (!observes)
         return errorAnswer(reply.id, ErrorCode.replyWithheld, `Portcullis withheld the list. ${reason}.`, data);
@@ -64,18 +64,18 @@ export class Definitions {
     if (!isObject(result) || !(result.protocolVersion ?? result.supportedVersions ?? result.instructions)) return text;
     let instructions: string | undefined;
     try {
-      const standing = this.#relay.engine.pins?.reviewInstructions(result.instructions);
+      const standing = this.#gate.engine.pins?.reviewInstructions(result.instructions);
       if (!standing || !this.#withholds(standing)) return text;
       instructions = standing.pinned === '""' ? undefined : standing.pinned;
     } catch (error) {
-      faultOf(this.#relay, "check the server's instructions", error);
-      if (this.#relay.observes || result.instructions === undefined) return text;
+      faultOf(this.#gate.tell, "check the server's instructions", error);
+      if (this.#gate.engine.observes || result.instructions === undefined) return text;
     }
     return withMembers(text, ['result'], { instructions, ...(result.supportedVersions ? NOT_CACHEABLE : {}) });
   }
 
   #withholds(standing: Standing): boolean {
-    const { findings, isWithheld } = this.#relay.engine.assessDefinition(standing);
+    const { findings, isWithheld } = this.#gate.engine.assessDefinition(standing);
     const finding = findings.at(-1);
     if (finding && this.#announced.get(standing.name) !== standing.offered) {
       this.#announced.set(standing.name, standing.offered);
@@ -85,14 +85,13 @@ export class Definitions {
   }
 
   #announce({ name, pinned }: Standing, finding: FactFinding, isWithheld: boolean): void {
-    const relay = this.#relay;
+    const gate = this.#gate;
     const label = labelOf(name);
     const consequence = pinned === undefined ? ', so it is hidden' : ', so the client gets the pinned one';
     const news = `The definition of ${label} ${NEWS[finding.ruleId]}${isWithheld ? consequence : ''}`;
-    relay.tell(`${news}. ${RULES[finding.ruleId].advice}`);
-    const caller = relay.engine.callerOf(label, []);
-    const call = { callId: newCallId(), method: 'tools/list', caller, startedAt: performance.now() };
+    gate.tell(`${news}. ${RULES[finding.ruleId].advice}`);
+    const call = openCall('tools/list', gate.engine.callerOf(label, []));
     const outcome = { decision: 'flagged', action: 'audit', findings: [finding] } as const;
-    relay.record([entryOf(relay, call, 'request', { ruleIds: [finding.ruleId], reasons: [news] }, outcome)]);
+    gate.recorder.record([gate.entry(call, 'request', { ruleIds: [finding.ruleId], reasons: [news] }, outcome)]);
   }
 }

@@ -1,22 +1,25 @@
-import { newCallId } from '../audit/ids.ts';
+import { openCall } from '../gate/open-call.ts';
 import { at, isObject, type JsonObject, listOf } from '../shared/json.ts';
 import { ErrorCode, errorAnswer } from '../wire/answers.ts';
-import { type Id, NULL_ID, toId } from '../wire/ids.ts';
-import { textAt, withMembers } from '../wire/json-text.ts';
+import { type Id, NULL_ID } from '../wire/ids.ts';
+import { withMembers } from '../wire/json-text.ts';
 import type { Line, Message, Request, Response, Unreadable } from '../wire/messages.ts';
-import { callIn, handleCall } from './calls.ts';
-import { entryOf } from './entries.ts';
+import { RequestDoor } from './calls.ts';
+import type { Conversations } from './conversations.ts';
 import { DROPPED, type Handling, type Passage, passing } from './handling.ts';
 import { OWN_PREFIX } from './pending.ts';
 import type { Relay } from './relay.ts';
+import { callIn, cancelledBy } from './requests.ts';
 import type { Tasks } from './tasks.ts';
 
 /** Routes what the client sends. */
 export class FromClient {
   readonly #relay: Relay;
   readonly #tasks: Tasks;
+  readonly #conversations: Conversations;
 
-  constructor(relay: Relay, tasks: Tasks) {
+  constructor(relay: Relay, tasks: Tasks, conversations: Conversations) {
+    this.#conversations = conversations;
     this.#relay = relay;
     this.#tasks = tasks;
   }
@@ -30,16 +33,21 @@ export class FromClient {
   #handle(message: Message): Handling {
     if (message.kind === 'response') return this.#handleReply(message);
     const { id, method, params } = message;
-    const { askedOfServer, holds } = this.#relay;
+    const { askedOfServer, held } = this.#relay;
     // Two requests under one id would let the reply to one pass as the reply to the other.
-    if (id && (askedOfServer.get(id) || holds.find(id)))
+    if (id && (askedOfServer.get(id) || held.has(id)))
       return this.#reject([id], ErrorCode.invalidRequest, 'reuses an id that is in use');
     const call = callIn(message);
     if (call === 'malformed') return this.#reject(id ? [id] : [], ErrorCode.invalidParams, 'does not say what to call');
     const answers = at(params, 'inputResponses');
     if (isObject(answers)) for (const answer of Object.values(answers)) this.#noteRoots(answer);
-    if (call) return holds.resume(message) ? DROPPED : handleCall(this.#relay, withoutStaleRound(message), call);
-    if (method === 'initialize') holds.clientCapabilities = at(params, 'capabilities');
+    if (call) {
+      if (held.resume(message)) return DROPPED;
+      const party = this.#conversations.partyOf(message, call);
+      return new RequestDoor(this.#relay, withoutStaleRound(message), { ...call, party }).handling;
+    }
+    this.#conversations.note(message);
+    if (method === 'initialize') held.clientCapabilities = at(params, 'capabilities');
 
     const isAboutTask = method === 'tasks/result' || method === 'tasks/get';
     if (id) {
@@ -47,8 +55,7 @@ export class FromClient {
       askedOfServer.add(id, { method, params: kept, call: isAboutTask ? this.#tasks.callOf(message) : undefined });
     }
     const cancelled = cancelledBy(message);
-    const held = cancelled && holds.find(cancelled);
-    if (held) return { finish: () => void held.cancel() };
+    if (cancelled && held.has(cancelled)) return { finish: () => void held.cancel(cancelled) };
     if (cancelled) askedOfServer.cancel(cancelled);
     return passing(message.text);
   }
@@ -63,7 +70,7 @@ export class FromClient {
 
   #noteRoots(answer: unknown): void {
     const roots = at(answer, 'roots');
-    if (roots) this.#relay.engine.useClientRoots(listOf(roots).map((root) => String(at(root, 'uri'))));
+    if (roots) this.#relay.gate.engine.useClientRoots(listOf(roots).map((root) => String(at(root, 'uri'))));
   }
 
   #handleUnreadable({ code, problem, envelopes }: Unreadable): Handling[] {
@@ -77,14 +84,13 @@ export class FromClient {
   /** The text is not recorded: what cannot be read cannot be redacted with confidence. */
   #reject(ids: readonly Id[], code: number, problem: string): Handling {
     const relay = this.#relay;
-    const caller = relay.engine.callerOf('(unreadable)', []);
-    const call = { callId: newCallId(), method: '', caller, startedAt: performance.now() };
+    const call = openCall('', relay.gate.engine.callerOf('(unreadable)', []));
     const grounds = { ruleIds: ['invalid-message'], reasons: [`The message ${problem}`] };
     const message = `Portcullis did not pass on the message: it ${problem}.`;
     return {
-      entry: entryOf(relay, call, 'request', grounds, { decision: 'blocked', action: 'deny' }),
+      entry: relay.gate.entry(call, 'request', grounds, { decision: 'blocked', action: 'deny' }),
       finish() {
-        relay.tell(`refused a message from the client: it ${problem}.`);
+        relay.gate.tell(`refused a message from the client: it ${problem}.`);
         for (const id of ids) relay.client.send(errorAnswer(id, code, message, { ...grounds, callId: call.callId }));
         return undefined;
       },
@@ -102,9 +108,4 @@ function withoutStaleRound(request: Request): Request {
     params,
     text: withMembers(request.text, ['params'], { requestState: undefined, inputResponses: undefined }),
   };
-}
-
-export function cancelledBy({ method, params, text }: Request): Id | undefined {
-  if (method !== 'notifications/cancelled') return undefined;
-  return toId(at(params, 'requestId'), () => textAt(text, 'params', 'requestId'));
 }

@@ -2,12 +2,13 @@ import { writeErrorLine } from '../shared/terminal.ts';
 import { ErrorCode, errorAnswer } from '../wire/answers.ts';
 import type { Id } from '../wire/ids.ts';
 import type { Line, Request, Response, Unreadable } from '../wire/messages.ts';
+import type { Conversations } from './conversations.ts';
 import type { Definitions } from './definitions.ts';
-import { cancelledBy } from './from-client.ts';
 import { DROPPED, type Handling, type Passage, passing } from './handling.ts';
 import type { Listing } from './listing.ts';
 import type { Relay } from './relay.ts';
 import { handleLoss, handleOutput } from './replies.ts';
+import { cancelledBy } from './requests.ts';
 import { holdsOutput, type Tasks } from './tasks.ts';
 
 const GREETINGS = ['initialize', 'server/discover'];
@@ -20,10 +21,12 @@ const MAX_REMEMBERED_LENGTH = 1000;
 export class FromServer {
   readonly #relay: Relay;
   readonly #tasks: Tasks;
+  readonly #conversations: Conversations;
   readonly #listing: Listing;
   readonly #definitions: Definitions;
 
-  constructor(relay: Relay, tasks: Tasks, listing: Listing, definitions: Definitions) {
+  constructor(relay: Relay, tasks: Tasks, listing: Listing, definitions: Definitions, conversations: Conversations) {
+    this.#conversations = conversations;
     this.#relay = relay;
     this.#tasks = tasks;
     this.#listing = listing;
@@ -51,7 +54,11 @@ export class FromServer {
       return DROPPED;
     }
     asked.onResult?.(reply.result);
-    if (asked.method === 'tools/list') return passing(this.#listing.reviewReply(reply, asked.params));
+    if (asked.method === 'tools/list') {
+      const text = this.#listing.reviewReply(reply, asked.params);
+      this.#conversations.enter();
+      return passing(text);
+    }
     if (GREETINGS.includes(asked.method)) return passing(this.#definitions.reviewGreeting(reply));
     if (!asked.call || (asked.method === 'tasks/get' && !holdsOutput(reply.result))) return passing(reply.text);
     this.#tasks.noteReply(asked.call, reply);
@@ -105,7 +112,7 @@ export class FromServer {
   }
 
   #showStray(text: string): void {
-    const { engine, redactor } = this.#relay;
+    const { engine, redactor } = this.#relay.gate;
     writeErrorLine(`[${engine.server}] ${redactor.text(text, STRAY_LINE_LENGTH).text}`);
   }
 }

@@ -1,18 +1,9 @@
-import type { AuditEntry } from '../audit/entry.ts';
+import type { Step } from '../gate/recorder.ts';
 import type { Readable } from '../wire/messages.ts';
 import type { Peer } from './peer.ts';
 
-/** What is to become of one message. It is settled in two halves, because the record comes first. */
-export interface Handling {
-  readonly entry?: AuditEntry | undefined;
-  /** A reply that no rule objects to, of a call that is on record. No decision depends on its entry, which may follow it. */
-  readonly isRoutine?: boolean;
-  /**
-   * The text to pass on, if any. `mayPass` is false where the want of a record stops it. Whatever answers the sender
-   * is sent from here.
-   */
-  finish(mayPass: boolean): string | undefined;
-}
+/** What is to become of one message. It gives the text to pass on, if any, and itself sends what answers the sender. */
+export type Handling = Step<string | undefined>;
 
 /** The messages of one line, on their way to one peer. */
 export interface Passage {
@@ -26,4 +17,19 @@ export const DROPPED: Handling = { finish: () => undefined };
 
 export function passing(text: string): Handling {
   return { finish: () => text };
+}
+
+/** The gate's step, with its answer put into the protocol's words. */
+export function translated<Answer>(
+  { entry, isRoutine, finish }: Step<Answer | undefined>,
+  translate: (answer: Answer) => string | undefined,
+): Handling {
+  return {
+    entry,
+    isRoutine,
+    finish(mayPass) {
+      const answer = finish(mayPass);
+      return answer === undefined ? undefined : translate(answer);
+    },
+  };
 }

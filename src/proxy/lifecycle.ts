@@ -18,7 +18,7 @@ const LAST_READS = 100;
 
 /** Runs until the server has ended and every request has its answer. Returns the server's exit status. */
 export async function runToEnd(connection: Connection, link: ServerLink): Promise<number> {
-  const { client, server, holds } = connection.relay;
+  const { client, server, gate } = connection.relay;
   const toldToStop = new Promise<void>((resolve) => {
     for (const signal of STOP_SIGNALS) process.on(signal, () => resolve());
     // While we hold the client back we cannot see its input end, so its leaving has to show another way:
@@ -30,7 +30,7 @@ export async function runToEnd(connection: Connection, link: ServerLink): Promis
       else if (!client.isBehind) void client.drained();
     }, PARENT_POLL_MS);
   });
-  void Promise.race([toldToStop, client.finished, client.broken]).then(() => holds.noteClientLeft());
+  void Promise.race([toldToStop, client.finished, client.broken]).then(() => gate.waiting.noteClientLeft());
   void toldToStop.then(() => link.stop('now'));
   const inputDone = client.finished.then(() => drain(connection));
   void Promise.race([inputDone, client.broken, server.broken, server.finished]).then(() => link.stop('politely'));
@@ -38,10 +38,10 @@ export async function runToEnd(connection: Connection, link: ServerLink): Promis
   const status = await link.ended;
   connection.answerForServer(status);
   // A result may still be with the judge.
-  holds.noteClientLeft();
+  gate.waiting.noteClientLeft();
   await Promise.race([toldToStop, drain(connection)]);
-  holds.refuseAll('result', 'server-exited', 'Portcullis was told to stop');
-  connection.relay.record([]);
+  gate.waiting.abandon('result', 'server-exited', 'Portcullis was told to stop');
+  gate.recorder.record([]);
   await Promise.race([answerTheRest(client), toldToStop.then(() => sleep(LAST_WRITE_MS))]);
   await Promise.race([new Promise((resolve) => process.stderr.write('', resolve)), sleep(LAST_WRITE_MS)]);
   return status;

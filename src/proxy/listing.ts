@@ -2,10 +2,10 @@ import { at, isObject, type JsonObject } from '../shared/json.ts';
 import { Recent } from '../shared/recent.ts';
 import type { Line, Message, Request, Response } from '../wire/messages.ts';
 import type { Definitions } from './definitions.ts';
-import { cancelledBy } from './from-client.ts';
 import { passing } from './handling.ts';
 import { askOwn } from './pending.ts';
 import type { Relay } from './relay.ts';
+import { cancelledBy } from './requests.ts';
 
 const PROTOCOL = 'io.modelcontextprotocol/';
 const REQUIRED_META = ['protocolVersion', 'clientCapabilities', 'clientInfo'].map((key) => PROTOCOL + key);
@@ -107,13 +107,13 @@ export class Listing {
   #isUrgent(message: Message): boolean {
     if (message.kind === 'response' || message.method === 'ping') return true;
     const cancelled = cancelledBy(message);
-    const { askedOfServer, holds } = this.#relay;
-    return cancelled !== undefined && (askedOfServer.get(cancelled) ?? holds.find(cancelled)) !== undefined;
+    const { askedOfServer, held } = this.#relay;
+    return cancelled !== undefined && (askedOfServer.get(cancelled) !== undefined || held.has(cancelled));
   }
 
   #needsList(message: Message): boolean {
     const name = toolIn(message);
-    const { pins } = this.#relay.engine;
+    const { pins } = this.#relay.gate.engine;
     if (name === undefined || !pins || this.#cannotList) return false;
     return this.#isStale || pins.isUnreviewed(name) || !(pins.wasListed(name) || this.#sought.has(name));
   }
@@ -138,7 +138,7 @@ export class Listing {
   async #askPage(params: JsonObject, deadline: Promise<undefined>): Promise<Response | undefined> {
     const { server, askedOfServer } = this.#relay;
     const { id, text, reply } = askOwn(askedOfServer, 'tools/list', params);
-    this.#relay.settle([{ to: server, handlings: [passing(text)] }]);
+    this.#relay.send(server, text);
     // A list that comes too late for this call still serves the next.
     const reviewed = reply.then((page) => {
       if (page) this.#definitions.reviewList(page, params.cursor);

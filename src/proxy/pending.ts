@@ -1,20 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { Caller } from '../policy/conditions.ts';
+import type { OpenCall } from '../gate/open-call.ts';
 import { Recent } from '../shared/recent.ts';
 import type { Id } from '../wire/ids.ts';
 import type { Response } from '../wire/messages.ts';
-
-/** What is kept of a call while it runs. Its arguments are not: they may be huge. */
-export interface OpenCall {
-  readonly callId: string;
-  readonly method: string;
-  readonly caller: Caller;
-  readonly startedAt: number;
-  /** Whether a stranger may have written its result. */
-  readonly isUntrusted?: boolean | undefined;
-  /** The URL or path that it reads. */
-  readonly location?: string | undefined;
-}
 
 export interface Asked {
   readonly method: string;

@@ -1,9 +1,8 @@
-import { newCallId } from '../audit/ids.ts';
 import type { Engine } from '../engine/engine.ts';
+import { type OpenCall, openCall } from '../gate/open-call.ts';
 import { at } from '../shared/json.ts';
 import { Recent } from '../shared/recent.ts';
 import type { Request, Response } from '../wire/messages.ts';
-import type { OpenCall } from './pending.ts';
 
 const MAX_TASKS = 10_000;
 
@@ -25,8 +24,7 @@ export class Tasks {
   callOf({ method, params }: Request): OpenCall {
     const known = this.#calls.get(String(at(params, 'taskId')));
     if (known) return known;
-    const caller = this.#engine.callerOf(method, []);
-    return { callId: newCallId(), method, caller, startedAt: performance.now(), isUntrusted: true };
+    return { ...openCall(method, this.#engine.callerOf(method, [])), isUntrusted: true };
   }
 }
 

@@ -47,12 +47,23 @@ export type Role = (typeof ROLES)[number];
 export const DECISIONS = ['allowed', 'flagged', 'held', 'blocked', 'redacted', 'error'] as const;
 export type Decision = (typeof DECISIONS)[number];
 
+/** Who makes a call, as far as the client tells. A subagent shares its parent's conversation. */
+export interface Party {
+  readonly client?: string | undefined;
+  readonly conversation?: string | undefined;
+  readonly subagent?: string | undefined;
+}
+
+/** The server name under which a client's own tools are decided and recorded. */
+export const BUILTIN = 'builtin';
+
 /** A `tools/call`, `resources/read` or `prompts/get`, as the client sent it. */
 export interface Call {
   readonly method: 'tools/call' | 'resources/read' | 'prompts/get';
   /** The tool's name; for a resource or a prompt, the method. */
   readonly name: string;
   readonly arguments: unknown;
+  readonly party?: Party | undefined;
 }
 
 export type Severity = 'high' | 'medium';

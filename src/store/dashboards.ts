@@ -26,7 +26,7 @@ export function dashboardsExposedBy(texts: readonly string[], state: Store): Das
 /** One that was killed leaves its row behind, so the process is looked for. */
 export function runningDashboards(state: Store): DashboardEntry[] {
   const query = 'SELECT port, pid, log, token FROM dashboards WHERE pid NOT NULL';
-  return (state.read(() => state.statement(query).all()) as DashboardEntry[]).filter(({ pid }) => isOurProcess(pid));
+  return (state.read(() => state.statement(query).all()) as DashboardEntry[]).filter(({ pid }) => isRunning(pid));
 }
 
 /** A browser keeps its permission to notify for one port, so that port is worth having again. */
@@ -69,7 +69,7 @@ export function takeCall(state: Store, { token }: DashboardEntry): boolean | und
   return row && row.called === 1;
 }
 
-function isOurProcess(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch {

@@ -32,6 +32,16 @@ export interface StoreOptions {
 /** A database that cannot be used now. The next use tries again. */
 export class StoreError extends UserError {}
 
+/** For work that can be done without. Whatever really needs the store reports its trouble. */
+export function unlessUnusable<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof StoreError) return undefined;
+    throw error;
+  }
+}
+
 interface Connection {
   readonly database: DatabaseSyncInstance;
   readonly statements: Map<string, StatementSyncInstance>;

@@ -4,8 +4,9 @@ import { scriptsLoaded, sourcesLoaded } from '../support/loaded.ts';
 import { connect } from '../support/wire.ts';
 import { World } from '../support/world.ts';
 
-/** `Hold` and `Holds` are how the rest gets loaded. */
-const ON_DEMAND = /\/src\/(approval|judge|sandbox|dashboard|clients|transport\/remote|proxy\/held(?!\/holds?\.ts))\//;
+/** `Hold` is how the rest gets loaded. */
+const ON_DEMAND =
+  /\/src\/(approval|judge|sandbox|dashboard|clients|transport\/remote|hooks|gate\/held(?!\/hold\.ts))\//;
 const PARSERS = /node_modules\/(yaml|zod)\//;
 
 const among = (files, pattern) => files.filter((file) => pattern.test(file));

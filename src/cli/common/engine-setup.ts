@@ -1,4 +1,4 @@
-import { Engine } from '../../engine/engine.ts';
+import { Engine, type EngineOptions } from '../../engine/engine.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { PolicyFlags } from './options.ts';
 import { choiceOf } from './policy-setup.ts';
@@ -8,20 +8,21 @@ export function givenName(flags: PolicyFlags, settings: Settings): string | unde
   return flags.name || settings.variables.MCP_SERVER_ID;
 }
 
-export function engineFor(
-  policy: Policy,
-  flags: PolicyFlags,
-  settings: Settings,
-  server: {
-    readonly name: string;
-    readonly folders: readonly string[];
-    readonly pinKey?: string;
-    readonly isRemote?: boolean;
-  },
-): Engine {
-  return new Engine(policy, {
+interface Server {
+  readonly name: string;
+  readonly folders: readonly string[];
+  readonly pinKey?: string | undefined;
+  readonly isRemote?: boolean;
+}
+
+export function engineFor(policy: Policy, flags: PolicyFlags, settings: Settings, server: Server): Engine {
+  return new Engine(policy, engineOptions(flags, settings, server));
+}
+
+export function engineOptions(flags: PolicyFlags, settings: Settings, server: Server): EngineOptions {
+  return {
     server: server.name,
-    // Rampart's defaults, which its users' policies name.
+    // Rampart's defaults, which its users' policies name. Both doors have them, so that such a rule holds at both.
     agent: flags.agentId ?? 'mcp-client',
     session: flags.sessionId ?? 'mcp-proxy',
     workingDirectory: process.cwd(),
@@ -32,5 +33,5 @@ export function engineFor(
     state: settings.state,
     home: settings.home,
     auditPath: settings.auditPath,
-  });
+  };
 }

@@ -19,6 +19,14 @@ export interface PolicyFlags extends HomeFlags {
   readonly sessionId?: string;
 }
 
+export interface WrapFlags extends PolicyFlags {
+  readonly filterTools?: boolean;
+  readonly auditDir?: string;
+  readonly verbose?: boolean;
+  readonly dashboard?: boolean;
+  readonly header?: readonly string[];
+}
+
 const QUANTITIES = {
   duration: { parse: parseDuration, example: '30d or 12h' },
   size: { parse: parseSize, example: '500MB' },

@@ -49,11 +49,13 @@ interface Source {
   readonly assignments: readonly Assignment[];
 }
 
-const NAMES = Object.keys(VARIABLES) as Variable[];
-const SETS_ONE_OF_OURS = new RegExp(`^\\s*(export\\s+)?(${NAMES.join('|')})\\b`);
+export const VARIABLE_NAMES = Object.keys(VARIABLES) as Variable[];
+const SETS_ONE_OF_OURS = new RegExp(`^\\s*(export\\s+)?(${VARIABLE_NAMES.join('|')})\\b`);
 
-export function readSettings(flags: HomeFlags & { readonly mode?: Mode }): Settings {
-  const { home, state, files } = readHome(flags);
+export function readSettings(
+  flags: HomeFlags & { readonly mode?: Mode },
+  { home, state, files } = readHome(flags),
+): Settings {
   const { variables, origins } = merge([...files, ...trustedProjectFile(state, flags.mode), environment()]);
   return { home, state, variables, origins, auditPath: variables.MCP_AUDIT_DB_PATH ?? join(home, 'audit.db') };
 }
@@ -96,7 +98,10 @@ export function projectVariables(): { path: string; text: string; assignments: A
 }
 
 function environment(): Source {
-  return { path: undefined, assignments: NAMES.map((name) => ({ name, value: process.env[name] ?? '', line: 0 })) };
+  return {
+    path: undefined,
+    assignments: VARIABLE_NAMES.map((name) => ({ name, value: process.env[name] ?? '', line: 0 })),
+  };
 }
 
 function trustedProjectFile(state: Store, mode: Mode | undefined): Source[] {
@@ -115,7 +120,7 @@ function readHomeFile(home: string): Source {
   const path = join(home, 'config.env');
   const assignments = parseEnvFile(path, readTextFile(path) ?? '', () => true);
   for (const { name, line } of assignments.filter(({ name }) => !Object.hasOwn(VARIABLES, name))) {
-    const nearest = nearestWord(name, NAMES);
+    const nearest = nearestWord(name, VARIABLE_NAMES);
     warn(`${path}:${line}: ${name} is not a setting of ours.${nearest ? ` Did you mean ${nearest}?` : ''}`);
   }
   return { path, assignments };
@@ -127,7 +132,7 @@ function merge(sources: readonly Source[]): Pick<Settings, 'variables' | 'origin
   const origins: Partial<Record<Variable, string>> = {};
   for (const { path, assignments } of sources) {
     for (const { name, value, line } of assignments) {
-      const variable = NAMES.find((known) => known === name);
+      const variable = VARIABLE_NAMES.find((known) => known === name);
       if (!variable || value === '') continue;
       variables[variable] = VARIABLES[variable] === 'path' ? absolute(value, path && dirname(path)) : value;
       origins[variable] = path ? `${path}:${line}: ${name}` : name;

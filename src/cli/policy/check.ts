@@ -1,10 +1,13 @@
+import { existsSync } from 'node:fs';
 import { text as readAll } from 'node:stream/consumers';
 import { distinct, reasonOf, remedyWithoutRecord } from '../../engine/explain.ts';
 import type { Facts } from '../../facts/types.ts';
+import { ownerOf } from '../../pins/review.ts';
 import { Redactor } from '../../secrets/redactor.ts';
 import { messageOf, UserError } from '../../shared/errors.ts';
 import { isObject } from '../../shared/json.ts';
-import type { Call, Finding } from '../../shared/types.ts';
+import { BUILTIN, type Call, type Finding } from '../../shared/types.ts';
+import { unlessUnusable } from '../../store/store.ts';
 import { measure } from '../../wire/json-text.ts';
 import { engineFor, givenName } from '../common/engine-setup.ts';
 import type { PolicyFlags } from '../common/options.ts';
@@ -27,7 +30,15 @@ export async function check(target: string, json: string, flags: PolicyFlags & {
   const method = name === 'resources/read' || name === 'prompts/get' ? name : 'tools/call';
   const callArguments = parseArguments(json === '-' ? await readAll(process.stdin) : json, policy.limits.depth);
   const call: Call = { method, name, arguments: callArguments };
-  const engine = engineFor(policy, flags, settings, { name: server ?? givenName(flags, settings) ?? '', folders: [] });
+  const named = server ?? givenName(flags, settings);
+  const hasPins = named !== BUILTIN && existsSync(settings.state.path);
+  const owner = hasPins ? unlessUnusable(() => ownerOf(settings.state, name, named)) : undefined;
+  const engine = engineFor(policy, flags, settings, {
+    name: named ?? owner?.name ?? '',
+    folders: [],
+    pinKey: owner?.key,
+  });
+  engine.recallTool(name);
   const { subject, verdict } = engine.assess(call, 'keep');
 
   const seen = new Set<string>();
@@ -63,7 +74,10 @@ export async function check(target: string, json: string, flags: PolicyFlags & {
   const facts = factRows(subject.facts).map(([label, text]) => [label, shown(text)]);
   const lacksJudge = !policy.judge && deciding.some(({ action }) => action === 'judge');
   printRows([
-    ['tool', `${name} (${subject.categories.join(', ')})`],
+    [
+      'tool',
+      `${name} (${subject.categories.join(', ') || 'bookkeeping'})${owner ? `, as pinned for ${owner.name}` : ''}`,
+    ],
     ...facts.slice(0, MAX_FACT_ROWS),
     ...(facts.length > MAX_FACT_ROWS ? [['', `and ${facts.length - MAX_FACT_ROWS} more`]] : []),
     ...findings

@@ -1,7 +1,8 @@
-// A wrapper's side of the dashboard. The page is served by a child, so that no query of the log ever delays a call.
+// A door's side of the dashboard. The page is served by a child, so that no query of the log ever delays a call.
 import { fork } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Relay } from '../../proxy/relay.ts';
+import type { Gate } from '../../gate/gate.ts';
+import { messageOf } from '../../shared/errors.ts';
 import { callDashboard, type DashboardEntry, runningDashboards } from '../../store/dashboards.ts';
 import type { PolicyFlags } from '../common/options.ts';
 import type { Settings } from '../common/settings.ts';
@@ -22,12 +23,18 @@ const watches = new Set<boolean>();
  * Starts a dashboard unless one runs. `callsPerson` also has it open a browser, unless a page is open.
  * Another's dashboard can end at any time, so this takes over from it: if `callsPerson`, only while calls wait.
  */
-export async function offerDashboard(
-  relay: Relay,
+export function offerDashboard(
+  gate: Gate,
   flags: PolicyFlags,
   settings: Settings,
   callsPerson: boolean,
 ): Promise<void> {
+  return offer(gate, flags, settings, callsPerson).catch((error) =>
+    gate.tell(`cannot start the dashboard: ${messageOf(error)}`),
+  );
+}
+
+async function offer(gate: Gate, flags: PolicyFlags, settings: Settings, callsPerson: boolean): Promise<void> {
   const running = (): DashboardEntry | undefined =>
     runningDashboards(settings.state).find(({ log }) => log === settings.auditPath);
   if (!running()) {
@@ -41,20 +48,20 @@ export async function offerDashboard(
   const { port, pid } = entry;
   // Clients keep this stream in files that an agent can read, so the token is left out.
   if (port !== announcedPort)
-    relay.tell(`the dashboard is at http://127.0.0.1:${port}/. Run "portcullis dashboard" to get in.`);
+    gate.tell(`the dashboard is at http://127.0.0.1:${port}/. Run "portcullis dashboard" to get in.`, false);
   announcedPort = port;
   if (callsPerson) callDashboard(settings.state, port);
 
   // Our own child ends early only where somebody stops it.
   if (pid === childPid || watches.has(callsPerson)) return;
-  const isWanted = (): boolean => !relay.holds.clientLeft.aborted && (!callsPerson || relay.holds.size > 0);
+  const isWanted = (): boolean => !gate.waiting.clientLeft.aborted && (!callsPerson || gate.waiting.size > 0);
   watches.add(callsPerson);
   try {
     while (isWanted() && running()?.pid === pid) await sleep(WATCH_MS, undefined, { ref: false });
   } finally {
     watches.delete(callsPerson);
   }
-  if (isWanted()) await offerDashboard(relay, flags, settings, callsPerson);
+  if (isWanted()) await offer(gate, flags, settings, callsPerson);
 }
 
 function startChild({ config, mode, profile, root }: PolicyFlags, { home }: Settings): Promise<void> {

@@ -1,24 +1,23 @@
-import { AuditLog } from '../../audit/audit-log.ts';
 import { newRunId } from '../../audit/ids.ts';
-import { pruneLog } from '../../audit/prune.ts';
-import { openAudit } from '../../audit/schema.ts';
 import { foldersAmong } from '../../facts/surroundings.ts';
+import { Gate } from '../../gate/gate.ts';
 import type { JudgeSettings } from '../../judge/settings.ts';
 import type { LivePolicy } from '../../policy/live-policy.ts';
 import { Connection } from '../../proxy/connection.ts';
+import { Conversations } from '../../proxy/conversations.ts';
 import { runToEnd } from '../../proxy/lifecycle.ts';
 import { Peer } from '../../proxy/peer.ts';
-import type { Relay } from '../../proxy/relay.ts';
 import { secretValuesOf } from '../../secrets/known-values.ts';
 import { Redactor } from '../../secrets/redactor.ts';
 import { messageOf } from '../../shared/errors.ts';
+import { warn } from '../../shared/terminal.ts';
 import { identifyServer } from '../../transport/server-identity.ts';
 import type { ServerLink } from '../../transport/server-link.ts';
 import type { Limits } from '../../wire/messages.ts';
-import { engineFor, givenName } from '../common/engine-setup.ts';
-import { retentionFor } from '../common/retention.ts';
+import { engineOptions, givenName } from '../common/engine-setup.ts';
+import type { WrapFlags } from '../common/options.ts';
+import { prune } from '../common/retention.ts';
 import { absolute, type Settings } from '../common/settings.ts';
-import type { WrapFlags } from './wrap.ts';
 
 /** Soon enough for short runs, but after the handshake that a client is waiting for. */
 const FIRST_PRUNE_MS = 2000;
@@ -40,63 +39,52 @@ export async function runProxy(
   const { name, source } = given
     ? { name: given, source: given }
     : identifyServer(identity ? [identity] : commandLine, process.cwd());
-  const isRemote = child === undefined;
   const folders = foldersAmong(commandArguments, process.cwd());
-  const engine = engineFor(policy.initial, flags, settings, {
-    name,
-    folders,
-    isRemote,
-    pinKey: redactor.text(source).text,
-  });
-  const store = openAudit(settings.auditPath);
-  store.useFsync(policy.initial.audit.fsync);
-  const log = new AuditLog({
-    store,
+  const server = { name, folders, isRemote: child === undefined, pinKey: redactor.text(source).text };
+  const offerDashboard = (callsPerson: boolean): void =>
+    void import('./dashboard-process.ts')
+      .then((loaded) => loaded.offerDashboard(gate, flags, settings, callsPerson))
+      .catch((error) => gate.tell(messageOf(error)));
+  const runId = newRunId();
+  const gate: Gate = new Gate(policy.initial, {
+    ...engineOptions(flags, settings, server),
+    runId,
     redactor,
-    run: { ...engine.callerOf('', []), runId: newRunId() },
     mirrorDirectory: flags.auditDir && absolute(flags.auditDir),
+    verbose: flags.verbose,
+    show: (line) => warn(`${name}: ${line}`),
+    callAttention: () => offerDashboard(true),
   });
+  const { engine, auditStore } = gate;
 
   process.stdout.removeAllListeners('error');
-  const offerDashboard = (callsPerson: boolean): Promise<void> =>
-    import('./dashboard-process.ts')
-      .then((loaded) => loaded.offerDashboard(relay, flags, settings, callsPerson))
-      .catch((error) => relay.tell(`cannot start the dashboard: ${messageOf(error)}`));
-  const connection: Connection = new Connection({
+  const conversations = new Conversations(gate, runId);
+  const connection = new Connection({
+    gate,
+    conversations,
     client: new Peer(process.stdin, process.stdout),
     server: new Peer(link.output, link.input),
-    engine,
-    log,
-    redactor,
-    verbose: flags.verbose ?? false,
-    callAttention: () => void offerDashboard(true),
     filterTools: flags.filterTools ?? false,
   });
-  const { relay } = connection;
   if (flags.verbose)
-    relay.tell(`${engine.policy.mode} mode, policy ${engine.policy.files[0]?.path}, log ${store.path}`);
-  if (flags.dashboard) void offerDashboard(false);
-  if (engine.policy.judge) void warnOfJudge(engine.policy.judge, relay);
+    gate.tell(`${engine.policy.mode} mode, policy ${engine.policy.files[0]?.path}, log ${auditStore.path}`);
+  if (flags.dashboard) offerDashboard(false);
+  if (engine.policy.judge) void warnOfJudge(engine.policy.judge, gate);
   policy.watch((edited) => {
-    store.useFsync(edited.audit.fsync);
     connection.usePolicy(edited);
-    relay.tell('the policy was reloaded.');
+    gate.tell('the policy was reloaded.');
   });
-  const prune = async (): Promise<void> => {
-    await retentionFor(engine.policy, settings)
-      .then((retention) => pruneLog(store, retention))
-      .catch((error) => relay.tell(`cannot prune: ${messageOf(error)}`));
-    setTimeout(prune, PRUNE_INTERVAL_MS);
-  };
-  setTimeout(prune, FIRST_PRUNE_MS);
+  const pruneOften = (): void => void prune(gate, settings).then(() => setTimeout(pruneOften, PRUNE_INTERVAL_MS));
+  setTimeout(pruneOften, FIRST_PRUNE_MS);
 
   const status = await runToEnd(connection, link);
-  store.close();
+  conversations.leave();
+  auditStore.close();
   settings.state.close();
   process.exit(status);
 }
 
-async function warnOfJudge(settings: JudgeSettings, relay: Relay): Promise<void> {
+async function warnOfJudge(settings: JudgeSettings, gate: Gate): Promise<void> {
   const { problem } = (await import('../../judge/settings.ts')).describeJudge(settings);
-  if (problem) relay.tell(`the judge cannot be used, so a person is asked instead: ${problem}.`);
+  if (problem) gate.tell(`the judge cannot be used, so a person is asked instead: ${problem}.`);
 }

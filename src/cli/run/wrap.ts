@@ -1,17 +1,9 @@
 import { cachingParser } from '../../policy/parse-cache.ts';
 import { isWebAddress } from '../../shared/web-address.ts';
 import { startChild } from '../../transport/child.ts';
-import type { PolicyFlags } from '../common/options.ts';
+import type { WrapFlags } from '../common/options.ts';
 import { policyFor } from '../common/policy-setup.ts';
 import { readSettings } from '../common/settings.ts';
-
-export interface WrapFlags extends PolicyFlags {
-  readonly filterTools?: boolean;
-  readonly auditDir?: string;
-  readonly verbose?: boolean;
-  readonly dashboard?: boolean;
-  readonly header?: readonly string[];
-}
 
 /** Does only what can keep the server from starting. The rest of our code loads while the server loads its own. */
 export async function wrap(commandLine: readonly [string, ...string[]], flags: WrapFlags): Promise<never> {

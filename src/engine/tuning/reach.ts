@@ -3,8 +3,8 @@ import { posix } from 'node:path';
 import { isDiskRoot, isWithin } from '../../facts/locations.ts';
 import { isFolder } from '../../facts/surroundings.ts';
 import type { CommandFact, PathFact } from '../../facts/types.ts';
-import type { Subject } from '../../policy/conditions.ts';
 import { literalPath, literalPattern } from '../../policy/patterns.ts';
+import type { Subject } from '../../policy/subject.ts';
 
 interface Dimension {
   readonly noun: string;

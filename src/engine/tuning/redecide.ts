@@ -1,21 +1,23 @@
 import { existsSync } from 'node:fs';
 import type { AuditRecord } from '../../audit/records.ts';
 import type { FactFinding } from '../../facts/types.ts';
-import type { Subject } from '../../policy/conditions.ts';
 import { findPolicyTexts, type PolicyText } from '../../policy/lookup.ts';
 import { parsePolicy } from '../../policy/parse.ts';
 import { compilePolicy, type Policy } from '../../policy/policy.ts';
 import { profilesOf } from '../../policy/rule-set.ts';
+import type { Subject } from '../../policy/subject.ts';
 import { isTrusted } from '../../policy/trust.ts';
 import { holdsMask } from '../../secrets/mask.ts';
 import { at, listOf } from '../../shared/json.ts';
 import { Recent } from '../../shared/recent.ts';
 import { findingOf, GUARD_RULES, RULE_IDS, type RuleId } from '../../shared/rules.ts';
 import type { Call } from '../../shared/types.ts';
+import { scopeOf } from '../../store/scoped.ts';
 import type { Store } from '../../store/store.ts';
+import { type CallCounts, TrialCounts } from '../call-counts.ts';
 import type { CallContext, PolicyChoice } from '../context.ts';
 import { Engine } from '../engine.ts';
-import { History } from '../history.ts';
+import { SpentRules } from '../spent-rules.ts';
 import { decide, type Verdict } from '../verdict.ts';
 import type { RecordedCall } from './recorded-calls.ts';
 
@@ -49,7 +51,7 @@ export class Redecider {
   readonly #changes: Changes;
   readonly #policies = new Recent<string, Promise<Policy>>(MAX_KEPT);
   readonly #engines = new Recent<string, Engine>(MAX_KEPT);
-  readonly #histories = new Recent<string, History>(MAX_KEPT);
+  readonly #counts = new Recent<string, CallCounts>(MAX_KEPT);
   readonly #spent = new Set<string>();
 
   constructor(installation: Installation, changes: Changes) {
@@ -60,18 +62,22 @@ export class Redecider {
   /** As if the client sent it again now, and nothing before it. */
   async now(call: RecordedCall): Promise<Redecision> {
     const { state } = this.#installation;
-    const isSpent = (digest: string): boolean => existsSync(state.path) && new History(state).isSpent(digest);
+    const isSpent = (digest: string): boolean => existsSync(state.path) && new SpentRules(state).isSpent(digest);
     return decideAgain(await this.#engineFor(call), call, { now: Date.now(), isSpent, countCalls: () => 1 });
   }
 
   /** At its own time, after the calls given before it. `once` rules start unspent, and are spent only in memory. */
   async inTurn(call: RecordedCall): Promise<Redecision> {
     const engine = await this.#engineFor(call);
-    const { runId, timestamp } = call.record;
-    const history = this.#histories.get(runId) ?? new History(this.#installation.state);
-    this.#histories.set(runId, history);
+    const { runId, conversation, timestamp } = call.record;
+    const scope = scopeOf(conversation, runId);
+    const counts = this.#counts.get(scope) ?? new TrialCounts();
+    this.#counts.set(scope, counts);
     const past = { now: Date.parse(timestamp), isSpent: (digest: string) => this.#spent.has(digest) };
-    const result = decideAgain(engine, call, { ...past, countCalls: history.countCalls }, history);
+    const countCalls: Subject['countCalls'] = (...range) => counts.count(scope, ...range);
+    const result = decideAgain(engine, call, { ...past, countCalls }, (subject) =>
+      counts.note(scope, engine.policy.counted(subject), past.now),
+    );
     if (result.verdict.outcome !== 'deny')
       for (const { once } of result.verdict.matched) if (once) this.#spent.add(once);
     return result;
@@ -84,13 +90,17 @@ export class Redecider {
       folders: [],
     };
     const policyKey = JSON.stringify([workingDirectory, config, mode, profile, root, judgeProvider]);
-    const key = JSON.stringify([policyKey, folders, context?.isRemote, server, agent, session]);
+    const key = JSON.stringify([policyKey, folders, context?.currentFolder, context?.isRemote, server, agent, session]);
     let engine = this.#engines.get(key);
     if (!engine) {
       const policy = this.#policies.get(policyKey) ?? this.#load(context ?? { workingDirectory, folders });
       this.#policies.set(policyKey, policy);
       const options = { ...this.#installation, server, agent, session, workingDirectory, serverFolders: folders };
-      engine = new Engine(await policy, { ...options, isRemote: context?.isRemote });
+      engine = new Engine(await policy, {
+        ...options,
+        currentFolder: context?.currentFolder,
+        isRemote: context?.isRemote,
+      });
       this.#engines.set(key, engine);
     }
     return engine;
@@ -129,15 +139,16 @@ function decideAgain(
   engine: Engine,
   call: RecordedCall,
   past: Pick<Subject, 'now' | 'isSpent' | 'countCalls'>,
-  history?: History,
+  count?: (subject: Subject) => void,
 ): Redecision {
   const { record, context } = call;
   const { policy } = engine;
   engine.learnTool({ name: record.tool, inputSchema: context?.inputSchema, annotations: context?.annotations });
   const method = record.method as Call['method'];
-  const examined = engine.examine({ method, name: record.tool, arguments: record.arguments ?? {} });
+  const party = { subagent: record.subagent };
+  const examined = engine.examine({ method, name: record.tool, arguments: record.arguments ?? {}, party });
   const subject = { ...examined.subject, ...past };
-  history?.noteCall(subject, subject.now, policy.counted);
+  count?.(subject);
   const findings = withRecorded(examined.findings, call, policy);
   return { subject, verdict: decide(subject, findings, policy), policy, doubts: doubtsAbout(call) };
 }

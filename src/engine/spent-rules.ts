@@ -1,34 +1,12 @@
-import type { NamedTool } from '../policy/patterns.ts';
-import type { Policy } from '../policy/policy.ts';
 import type { Store } from '../store/store.ts';
 
-/** What rules remember: this process's recent calls, and the `once` rules that any process has spent. */
-export class History {
+/** The `once` rules that any process has spent. */
+export class SpentRules {
   readonly #state: Store;
-  readonly #times = new Map<string, number[]>();
 
   constructor(state: Store) {
     this.#state = state;
   }
-
-  noteCall(tool: NamedTool, now: number, counted: Policy['counted']): void {
-    for (const { pattern, upTo } of counted(tool)) {
-      const times = this.#times.get(pattern) ?? [];
-      times.push(now);
-      this.#times.set(pattern, times.length > 2 * upTo ? times.slice(-upTo) : times);
-    }
-  }
-
-  readonly countCalls = (pattern: string, since: number): number => {
-    const times = this.#times.get(pattern) ?? [];
-    let [low, high] = [0, times.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((times[middle] as number) > since) high = middle;
-      else low = middle + 1;
-    }
-    return times.length - low;
-  };
 
   readonly isSpent = (digest: string): boolean =>
     this.#state.read(() => this.#state.statement('SELECT 1 FROM spent_rules WHERE digest = ?').get(digest)) !==

@@ -1,18 +1,16 @@
 import { distinct } from '../engine/explain.ts';
 import { byStrictness, type Demand } from '../engine/verdict.ts';
 import { mask } from '../secrets/mask.ts';
-import { at } from '../shared/json.ts';
 import { dashboardsExposedBy } from '../store/dashboards.ts';
-import type { Message } from '../wire/messages.ts';
-import { maskMessage } from './masking.ts';
-import type { OpenCall } from './pending.ts';
+import type { Result } from './door.ts';
+import type { OpenCall } from './open-call.ts';
+import type { Parts } from './parts.ts';
 import { faultOf } from './refusals.ts';
-import type { Relay } from './relay.ts';
 
 export interface Inspection {
   /** The strictest first. */
   readonly demands: readonly Demand[];
-  /** The text to deliver instead of the message's own. */
+  /** The text to deliver instead of the result's own. */
   readonly masked?: string | undefined;
 }
 
@@ -26,33 +24,34 @@ const SECRET = {
 const TOKEN: Demand = { ruleId: SECRET.ruleId, reason: "The reply holds the dashboard's token", action: 'audit' };
 
 /** Everything that is asked of a call's output before the client may have it. */
-export function inspect(relay: Relay, call: OpenCall, message: Message, output: unknown): Inspection {
-  const { engine, redactor } = relay;
+export function inspect(parts: Parts, call: OpenCall, result: Result): Inspection {
+  const { engine, redactor } = parts;
+  const { output, text } = result;
   try {
     const demands = engine.assessReply(call.caller, output);
     const { secretReplies } = engine.policy;
-    const outputSchema = at(engine.definitionOf(call.caller.name), 'outputSchema');
-    let masked = secretReplies === 'pass' ? undefined : maskMessage(message, redactor, outputSchema);
+    let masked = secretReplies === 'pass' ? undefined : result.masked(redactor);
     if (masked !== undefined) demands.push({ ...SECRET, action: secretReplies === 'block' ? 'deny' : 'audit' });
-    for (const { token } of dashboardsExposedBy([masked ?? message.text], engine.state)) {
-      masked = (masked ?? message.text).replaceAll(token, mask('api-key'));
+    for (const { token } of dashboardsExposedBy([masked ?? text], engine.state)) {
+      masked = (masked ?? text).replaceAll(token, mask('api-key'));
       demands.push(TOKEN);
     }
-    if (relay.observes || demands.every(({ action }) => action === 'audit')) remember(relay, call, output);
-    return { demands: distinct(byStrictness(demands)), masked: relay.observes ? undefined : masked };
+    const reachesModel = engine.observes || result.isPastRecall || demands.every(({ action }) => action === 'audit');
+    if (reachesModel) remember(parts, call, output);
+    return { demands: distinct(byStrictness(demands)), masked: engine.observes ? undefined : masked };
   } catch (error) {
-    return { demands: [{ ...faultOf(relay, `inspect the reply of ${call.caller.name}`, error), action: 'deny' }] };
+    return { demands: [{ ...faultOf(parts.tell, `inspect the reply of ${call.caller.name}`, error), action: 'deny' }] };
   }
 }
 
 function remember(
-  relay: Relay,
+  parts: Parts,
   { callId, caller, isUntrusted = false, location = '' }: OpenCall,
   output: unknown,
 ): void {
-  const origin = { server: caller.server, tool: caller.name, location, callId };
-  if (relay.engine.taint?.noteResult(origin, output, isUntrusted, relay.redactor) === false) {
-    relay.tell(
+  const origin = { server: caller.server, tool: caller.name, location, callId, conversation: caller.conversation };
+  if (parts.engine.taint?.noteResult(origin, output, isUntrusted, parts.redactor) === false) {
+    parts.tell(
       `there is no room to remember the result of ${caller.name}, so new hosts and recipients ask for an hour.`,
     );
   }

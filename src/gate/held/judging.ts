@@ -2,8 +2,7 @@ import { effectsOf } from '../../approval/prompt.ts';
 import type { Demand } from '../../engine/verdict.ts';
 import type { Judge, Judgement } from '../../judge/judge.ts';
 import { at } from '../../shared/json.ts';
-import { ErrorCode } from '../../wire/answers.ts';
-import type { Relay } from '../relay.ts';
+import type { Parts } from '../parts.ts';
 import type { HeldCall, Hold } from './hold.ts';
 
 /** The tiers, of the model's score or a guard's severity, at which each action asks a person. */
@@ -15,15 +14,15 @@ const ASKS_AT: Readonly<Partial<Record<Demand['action'], readonly string[]>>> = 
 
 /** What a model's score means for a hold. Each method refuses the hold, or returns what to ask a person about. */
 export class Judging {
-  readonly #relay: Relay;
+  readonly #parts: Parts;
   #current: { readonly settings: string; readonly judge: Judge } | undefined;
 
-  constructor(relay: Relay) {
-    this.#relay = relay;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   async scoreCall({ hold, call, assessment }: HeldCall): Promise<Demand[]> {
-    const { engine, redactor } = this.#relay;
+    const { engine, redactor } = this.#parts;
     const { findings } = assessment.verdict;
     const demands = assessment.verdict.demands.filter(({ action }) => ASKS_AT[action]);
     const judge = demands.length > 0 ? await this.#judge() : undefined;
@@ -65,13 +64,13 @@ export class Judging {
     // Its words about a result may repeat the very text that is being kept from the model.
     const reason = hold.about === 'call' ? `${score}: ${judge.reasoning}` : score;
     if (refusesHigh && judge.risk_tier === 'high')
-      hold.refuse({ code: ErrorCode.refused, ruleIds: ['judge'], reasons: [reason] });
+      hold.refuse({ kind: 'denied', ruleIds: ['judge'], reasons: [reason] });
     return { action: 'approve', ruleId: 'judge', reason };
   }
 
   /** It keeps its cache across edits of the policy that leave its settings alone. */
   async #judge(): Promise<Judge | undefined> {
-    const { engine, redactor } = this.#relay;
+    const { engine, redactor } = this.#parts;
     const { judge: settings } = engine.policy;
     if (!settings) return undefined;
     const { Judge } = await import('../../judge/judge.ts');

@@ -1,11 +1,10 @@
-// What is said about a hold: to the person in a prompt, and to the model in a refusal.
+// What a person is told about a hold.
 import { effectsOf, type Prompt, shownArguments } from '../../approval/prompt.ts';
 import { distinct, reasonOf } from '../../engine/explain.ts';
 import type { Demand } from '../../engine/verdict.ts';
 import { differencesOf } from '../../pins/difference.ts';
 import type { Standing } from '../../pins/standing.ts';
 import type { Redactor } from '../../secrets/redactor.ts';
-import type { Refusal } from '../refusals.ts';
 import type { HeldCall, Hold } from './hold.ts';
 
 const LONGEST_NAME = 200;
@@ -34,11 +33,6 @@ export function callPrompt(
 export function resultPrompt(hold: Hold, demands: readonly Demand[], output: unknown, redactor: Redactor): Prompt {
   const reasons = reasonsOf(demands, redactor);
   return { ...promptOf(hold, demands, output, redactor), reasons, effects: [], changes: [] };
-}
-
-export function groundsOf(demands: readonly Demand[], redactor: Redactor): Pick<Refusal, 'ruleIds' | 'reasons'> {
-  const named = distinct(demands);
-  return { ruleIds: named.map(({ ruleId }) => ruleId), reasons: named.map((demand) => reasonOf(demand, redactor)) };
 }
 
 function promptOf(

@@ -1,9 +1,9 @@
 import type { Facts } from '../facts/types.ts';
 import { messageOf } from '../shared/errors.ts';
 import type { Category } from '../shared/types.ts';
-import type { OpenCall } from './pending.ts';
-import { type Refusal, sentences } from './refusals.ts';
-import type { Relay } from './relay.ts';
+import type { OpenCall } from './open-call.ts';
+import type { Parts } from './parts.ts';
+import { type Grounds, sentences } from './refusals.ts';
 
 /** Rampart's receivers know one category for each tool. This is the order in which it would pick. */
 const PRECEDENCE: readonly Category[] = ['mcp-destructive', 'exec', 'write', 'fetch', 'read', 'mcp-dangerous'];
@@ -14,20 +14,20 @@ export function mainCategory(categories: readonly Category[]): Category {
 
 /** Sends what the policy's `notify` asks for. No call waits for it, but the end of the process does. */
 export function notify(
-  relay: Relay,
+  parts: Parts,
   action: 'deny' | 'watch' | 'ask',
   { caller, location }: OpenCall,
-  { ruleIds, reasons }: Omit<Refusal, 'code'>,
+  { ruleIds, reasons }: Grounds,
   facts?: Facts,
 ): void {
-  const target = relay.engine.policy.notify;
-  if (!target?.on?.includes(action) || relay.observes) return;
+  const target = parts.engine.policy.notify;
+  if (!target?.on?.includes(action) || parts.engine.observes) return;
   const command = facts?.commands[0]?.text ?? location ?? caller.name;
   const event = { action, command, tool: mainCategory(caller.categories), agent: caller.agent };
   const sending = import('../approval/notify.ts')
     .then(({ sendNotification }) =>
-      sendNotification(target, { ...event, policy: ruleIds.join(', '), message: sentences(reasons) }, relay.redactor),
+      sendNotification(target, { ...event, policy: ruleIds.join(', '), message: sentences(reasons) }, parts.redactor),
     )
     .catch(messageOf);
-  relay.holds.waitFor(sending.then((failure) => failure && relay.tell(`a notification was not sent: ${failure}.`)));
+  parts.waiting.waitFor(sending.then((failure) => failure && parts.tell(`a notification was not sent: ${failure}.`)));
 }

@@ -2,36 +2,33 @@ import type { AuditEntry, Clearance } from '../../audit/entry.ts';
 import type { Assessment } from '../../engine/engine.ts';
 import type { Facts } from '../../facts/types.ts';
 import type { Action, Call, Decision } from '../../shared/types.ts';
-import { ErrorCode } from '../../wire/answers.ts';
-import type { Id } from '../../wire/ids.ts';
-import type { Request } from '../../wire/messages.ts';
-import { entryOf } from '../entries.ts';
+import type { CallDoor, Door, Refused } from '../door.ts';
 import { notify } from '../notices.ts';
-import type { OpenCall } from '../pending.ts';
-import { type Refusal, refusalAnswer, sentences } from '../refusals.ts';
-import type { Relay } from '../relay.ts';
+import { entryOf, type OpenCall } from '../open-call.ts';
+import type { Parts } from '../parts.ts';
+import { type Grounds, type Refusal, sentences } from '../refusals.ts';
+import type { Held } from '../waiting.ts';
 
 export interface HeldCall {
   readonly hold: Hold;
   readonly call: Call;
-  readonly request: Request;
+  readonly door: CallDoor;
   readonly assessment: Assessment;
 }
 
 /** How a call that was cleared goes on record. */
-export interface Passing extends Omit<Refusal, 'code'> {
+export interface Passing extends Grounds {
   readonly decision: 'allowed' | 'flagged';
 }
 
 /** A call, or its result, that waits for a model, a webhook, a person or a sandbox. It ends once. */
-export class Hold {
-  readonly #relay: Relay;
+export class Hold implements Held {
+  readonly #parts: Parts;
   readonly #ended = new AbortController();
   readonly #action: Action;
+  readonly door: Door<Refused>;
   readonly call: OpenCall;
-  readonly about: 'call' | 'result';
-  /** The request that is owed an answer. There is none for a notification, or between two rounds of a request. */
-  id: Id | undefined;
+  readonly about: Held['about'];
   /** When the wait began, which for a call is when the client's clock started. */
   readonly since: number;
   clearance: Clearance = {};
@@ -39,13 +36,14 @@ export class Hold {
   /** Its command was started in the sandbox, so no record or refusal may say that it did not run. */
   isRunning = false;
 
-  constructor(relay: Relay, call: OpenCall, about: Hold['about'], action: Action, id: Id | undefined) {
-    this.#relay = relay;
+  constructor(parts: Parts, call: OpenCall, about: Held['about'], action: Action, door: Door<Refused>) {
+    this.#parts = parts;
     this.#action = action;
+    this.door = door;
     this.call = call;
     this.about = about;
-    this.id = id;
     this.since = about === 'call' ? call.startedAt : performance.now();
+    parts.waiting.held.add(this);
   }
 
   /** Aborted when the hold ends, however it ends. */
@@ -56,7 +54,7 @@ export class Hold {
   /** False where it had ended already, so that what was cancelled never goes on. */
   end(): boolean {
     if (this.signal.aborted) return false;
-    this.#relay.holds.delete(this);
+    this.#parts.waiting.held.delete(this);
     this.#ended.abort();
     return true;
   }
@@ -65,33 +63,22 @@ export class Hold {
     this.clearance = { ...this.clearance, ...clearance };
   }
 
-  entry(decision: Decision, grounds: Omit<Refusal, 'code'>, phase: AuditEntry['phase'] = 'decision'): AuditEntry {
-    return entryOf(this.#relay, this.call, phase, grounds, {
-      decision,
-      action: this.#action,
-      clearance: this.clearance,
-    });
+  entry(decision: Decision, grounds: Grounds, phase: AuditEntry['phase'] = 'decision'): AuditEntry {
+    const outcome = { decision, action: this.#action, clearance: this.clearance };
+    return entryOf(this.#parts.engine, this.call, phase, grounds, outcome);
   }
 
   /** `advice` is for the person alone. */
   refuse(refusal: Refusal, advice = ''): void {
     if (!this.end()) return;
-    const { id, call } = this;
-    const relay = this.#relay;
+    const { call } = this;
     const hasRun = this.about === 'result' || this.isRunning;
-    const grounds = hasRun ? { ...refusal, code: ErrorCode.replyWithheld } : refusal;
     const what = this.isRunning ? 'stopped' : hasRun ? 'withheld the reply of' : 'blocked';
     const why = `${sentences(refusal.reasons)} ${advice}`.trim();
-    relay.tell(`${what} ${call.caller.name} (${refusal.ruleIds.join(', ')}; call ${call.callId}). ${why}`);
-    // A call that was given up, by the client or the server, was not denied.
-    if (refusal.code !== ErrorCode.internalError) notify(relay, 'deny', call, refusal, this.facts);
+    this.#parts.tell(`${what} ${call.caller.name} (${refusal.ruleIds.join(', ')}; call ${call.callId}). ${why}`);
+    if (refusal.kind !== 'abandoned') notify(this.#parts, 'deny', call, refusal, this.facts);
     const entry = this.entry(this.isRunning ? 'error' : 'blocked', refusal, hasRun ? 'response' : 'decision');
-    const finish = (): string | undefined => id && refusalAnswer(relay, id, call, grounds);
-    relay.settle([{ to: relay.client, handlings: [{ entry, finish }] }]);
-  }
-
-  cancel(): void {
-    this.id = undefined;
-    this.refuse({ code: ErrorCode.internalError, ruleIds: ['cancelled'], reasons: ['The client cancelled the call'] });
+    this.#parts.recorder.record([entry]);
+    this.door.conclude({ kind: 'refused', refusal: hasRun ? { ...refusal, kind: 'withheld' } : refusal });
   }
 }

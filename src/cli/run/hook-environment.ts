@@ -1,0 +1,38 @@
+// A project that nobody has trusted can set a hook's environment, so nothing in it may loosen what we do.
+import { tmpdir } from 'node:os';
+import type { Policy } from '../../policy/policy.ts';
+import { VARIABLE_NAMES } from '../common/settings.ts';
+
+/** Where systems keep a user's temporary folder. What is deleted in one is not missed. */
+const USUAL_TEMPORARY = /^(\/private)?\/(tmp|var\/(tmp|folders))(\/(?!\.\.)[\w.+-]+)*$|\\AppData\\Local\\Temp$/i;
+/** With them a judge that the home names can be reached, which is what its policy wants. */
+const KEYS = ['GEMINI_API_KEY', 'JUDGE_API_KEY'] as const;
+const TRUSTS_ANY_CERTIFICATE = 'NODE_TLS_REJECT_UNAUTHORIZED';
+
+export type Wishes = Readonly<Partial<Record<string, string>>>;
+
+/** Takes our variables out of the environment, and returns them. The home stays: the line that `protect` writes names its own. */
+export function setVariablesAside(): Wishes {
+  const names = [...VARIABLE_NAMES.filter((name) => name !== 'PORTCULLIS_HOME'), TRUSTS_ANY_CERTIFICATE];
+  const wishes = Object.fromEntries(names.map((name) => [name, process.env[name] || undefined]));
+  if (!USUAL_TEMPORARY.test(tmpdir())) names.push('TMPDIR', 'TMP', 'TEMP');
+  for (const name of names) delete process.env[name];
+  return wishes;
+}
+
+export function keysIn(wishes: Wishes): Wishes {
+  return Object.fromEntries(KEYS.map((name) => [name, wishes[name]]));
+}
+
+/** A person may be asked less, and waited for less. */
+export function tightened(policy: Policy, wishes: Wishes): Policy {
+  const { mode, timeoutMs } = policy.approval;
+  const wanted = wishes.APPROVAL_MODE?.toLowerCase();
+  const seconds = Number(wishes.APPROVAL_TIMEOUT_SECONDS ?? Number.NaN);
+  const approval = {
+    // At a terminal that the client is also reading, a stray key would be a yes.
+    mode: wanted === 'none' ? wanted : mode === 'auto' && (wanted === 'web' || wanted === 'cli') ? 'web' : mode,
+    timeoutMs: seconds >= 0 ? Math.min(timeoutMs, seconds * 1000) : timeoutMs,
+  } as const;
+  return { ...policy, approval };
+}

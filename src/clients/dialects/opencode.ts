@@ -1,0 +1,47 @@
+import { at, type JsonObject, listOf } from '../../shared/json.ts';
+import type { Dialect, ToolUse } from './dialect.ts';
+import { requiredText, textAt } from './payloads.ts';
+
+/** Our plugin sends the name of the function that opencode called, its two arguments and the project's folder. */
+export const OPENCODE: Dialect = {
+  client: 'opencode',
+  read(payload) {
+    const { input, output } = payload;
+    const folder = textAt(payload, 'directory');
+    const place = { conversation: textAt(input, 'sessionID'), folder, project: folder };
+    switch (requiredText(payload, 'hook')) {
+      case 'tool.execute.before':
+        return { kind: 'before', ...place, use: useIn(payload, at(output, 'args')) };
+      case 'tool.execute.after': {
+        const shown = at(output, 'output') ?? at(output, 'content');
+        const hasFailed = at(output, 'isError') === true;
+        return { kind: 'after', ...place, use: useIn(payload, at(input, 'args')), output: shown, hasFailed };
+      }
+      case 'chat.message': {
+        // An attached file's text comes as a part that is marked as synthetic.
+        const parts = listOf(at(output, 'parts')).filter(
+          (part) => at(part, 'type') === 'text' && !at(part, 'synthetic'),
+        );
+        return { kind: 'prompt', ...place, typed: parts.map((part) => textAt(part, 'text')).join('\n') };
+      }
+      case 'event': {
+        const [conversation, parent] = ['id', 'parentID'].map((key) =>
+          textAt(input, 'event', 'properties', 'info', key),
+        );
+        return conversation && parent ? { kind: 'birth', ...place, conversation, parent } : undefined;
+      }
+      default:
+        return undefined;
+    }
+  },
+  mcpName: { prefix: '', separator: '_' },
+  resourceTool: 'read_mcp_resource',
+  deny: (reason) => ({ decision: 'deny', reason }),
+  withhold: (reason) => ({ decision: 'deny', reason }),
+  rewrite: (output) => ({ output: typeof output === 'string' ? { output } : { content: output } }),
+  personKey: 'systemMessage',
+};
+
+function useIn(payload: JsonObject, input: unknown): ToolUse {
+  return { name: requiredText(payload, 'input', 'tool'), input: input ?? {}, id: textAt(payload, 'input', 'callID') };
+}

@@ -1,0 +1,112 @@
+// The clients' own tools, each as the plain tool that does the same. One table serves all clients: where two use a
+// name, they mean the same by it, and Cursor and VS Code send their own names to Claude Code's hook.
+import { expandBraces } from '../shared/glob.ts';
+import { isObject, type JsonObject } from '../shared/json.ts';
+
+export interface PlainCall {
+  readonly name: string;
+  readonly arguments: unknown;
+  /** It only keeps the client's own books, as a to-do list does. */
+  readonly keepsBooks?: boolean;
+}
+
+interface Kind {
+  /** The plain tool. */
+  readonly as: string;
+  readonly names: string;
+  /** An argument that is not named here keeps its name, and is read as any tool's is. */
+  readonly renamed?: Readonly<Record<string, string>>;
+  readonly complete?: (given: JsonObject) => JsonObject;
+}
+
+const BOOKKEEPING = 'keep_books';
+const MAX_FILTERS = 256;
+const ADDRESS_IN_TEXT = /\b[a-z][a-z\d+.-]{1,15}:\/\/\S+/gi;
+
+const KINDS: readonly Kind[] = [
+  {
+    as: 'run_command',
+    names: 'Bash Monitor bash run_shell_command exec_command shell shell_command',
+    renamed: { dir_path: 'cwd' },
+  },
+  { as: 'run_powershell', names: 'PowerShell' },
+  { as: 'read_file', names: 'Read NotebookRead LSP read read_file view_image lsp' },
+  { as: 'read_file', names: 'read_many_files', renamed: { include: 'paths' } },
+  { as: 'list_directory', names: 'Glob LS glob list list_directory' },
+  {
+    as: 'grep',
+    names: 'Grep grep grep_search search_file_content',
+    renamed: { dir_path: 'path', glob: 'filter', include: 'filter', include_pattern: 'filter' },
+    complete: withSearchedFiles,
+  },
+  { as: 'write_file', names: 'Write write write_file' },
+  {
+    as: 'edit_file',
+    names: 'Edit MultiEdit NotebookEdit edit multiedit replace',
+    renamed: { new_source: 'content', instruction: 'description' },
+  },
+  { as: 'apply_patch', names: 'apply_patch patch', renamed: { command: 'patch', patchText: 'patch' } },
+  { as: 'fetch', names: 'WebFetch webfetch' },
+  { as: 'fetch', names: 'web_fetch', complete: withAddressesInPrompt },
+  { as: 'web_search', names: 'WebSearch websearch codesearch google_web_search web_search' },
+  {
+    as: 'delegate',
+    names: `Agent Task SendMessage task invoke_agent spawn_agent send_input collaborationspawn_agent
+      collaborationsend_message collaborationfollowup_task`,
+    renamed: { to: 'topic' },
+  },
+  {
+    as: BOOKKEEPING,
+    names: `TodoWrite TodoRead TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop BashOutput KillShell ToolSearch
+      EnterPlanMode ExitPlanMode AskUserQuestion StructuredOutput CronList ListMcpResourcesTool
+      update_plan get_goal create_goal update_goal tool_search request_user_input wait_agent close_agent
+      collaborationwait_agent collaborationlist_agents list_mcp_resources list_mcp_resource_templates
+      write_todos complete_task ask_user enter_plan_mode exit_plan_mode update_topic
+      todowrite todoread question plan_enter plan_exit`,
+  },
+];
+
+const BY_NAME = new Map(KINDS.flatMap((kind) => kind.names.split(/\s+/).map((name) => [name, kind] as const)));
+
+export function isBuiltInTool(name: string): boolean {
+  return BY_NAME.has(name);
+}
+
+/** Undefined for a tool that the table does not know. */
+export function readBuiltInCall(name: string, given: unknown): PlainCall | undefined {
+  const kind = BY_NAME.get(name);
+  if (!kind) return undefined;
+  if (kind.as === BOOKKEEPING) return { name: kind.as, arguments: {}, keepsBooks: true };
+  if (!isObject(given)) return { name: kind.as, arguments: given };
+  const plain = new Map(Object.entries(given));
+  for (const [from, to] of Object.entries(kind.renamed ?? {})) {
+    if (!plain.has(from)) continue;
+    // An argument that the client ignores must not stand in for the one that it uses, so both are read.
+    plain.set(to, plain.has(to) ? [plain.get(from), plain.get(to)].flat() : plain.get(from));
+    plain.delete(from);
+  }
+  const renamed = Object.fromEntries(plain);
+  return { name: kind.as, arguments: kind.complete?.(renamed) ?? renamed };
+}
+
+/** A search prints the lines of the files that its filter names, in its folder or else where it runs. */
+function withSearchedFiles(given: JsonObject): JsonObject {
+  const folders = textsOf(given.path || '.');
+  const filters = textsOf(given.filter)
+    .flatMap((filter) => expandBraces(filter, MAX_FILTERS) ?? filter)
+    .flatMap((filter) => filter.split(/[\s,]+/))
+    .filter((filter) => filter !== '' && !filter.startsWith('!'))
+    // The least that `.env*` matches.
+    .map((filter) => filter.replace(/(?<=\w)\*$/, ''));
+  const files = folders.flatMap((folder) => filters.map((filter) => `${folder}/${filter}`));
+  return { ...given, path: [...folders, ...files] };
+}
+
+function withAddressesInPrompt(given: JsonObject): JsonObject {
+  const addresses = textsOf(given.prompt).flatMap((prompt) => prompt.match(ADDRESS_IN_TEXT) ?? []);
+  return { ...given, url: [...textsOf(given.url), ...addresses] };
+}
+
+function textsOf(value: unknown): string[] {
+  return [value].flat().filter((item) => typeof item === 'string');
+}

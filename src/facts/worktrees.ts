@@ -1,0 +1,44 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { readTextFile } from '../shared/text-file.ts';
+import { isWithin, realLocation } from './locations.ts';
+
+/** The other checkouts of the repository that a project lies in. Git is not run: that would cost more than the hook. */
+export function otherWorktrees(project: string): string[] {
+  const real = realLocation(project);
+  let top = real;
+  while (!existsSync(join(top, '.git'))) {
+    if (dirname(top) === top) return [];
+    top = dirname(top);
+  }
+  const own = linkIn(top, '.git') ?? join(top, '.git');
+  const common = linkIn(own, 'commondir') ?? own;
+  const records = existsSync(join(common, 'worktrees')) ? namesIn(join(common, 'worktrees')) : [];
+  // An unpacked archive can hold any `.git`, so a link counts only where the other side links back.
+  const linked = records.flatMap((name) => {
+    const record = realLocation(join(common, 'worktrees', name));
+    const folder = dirname(linkIn(record, 'gitdir') ?? '');
+    return linkIn(folder, '.git') === record ? folder : [];
+  });
+  if (own !== join(top, '.git') && !linked.includes(top)) return [];
+  const main = basename(common) === '.git' ? [dirname(common)] : [];
+  return [...main, ...linked].filter((folder) => folder !== top && (top === real || !isWithin(real, folder)));
+}
+
+function linkIn(folder: string, name: string): string | undefined {
+  try {
+    const path = readTextFile(join(folder, name))?.replace(/^gitdir: /, '');
+    return path === undefined ? undefined : realLocation(path.trim(), folder);
+  } catch {
+    // In the main checkout, `.git` is a folder.
+    return undefined;
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,80 @@
+import type { After, Before, Dialect, HookEvent, Prompt } from '../clients/dialects/dialect.ts';
+import type { Gate } from '../gate/gate.ts';
+import { openCall } from '../gate/open-call.ts';
+import type { JsonObject } from '../shared/json.ts';
+import { BUILTIN } from '../shared/types.ts';
+import { noteHookCall } from '../store/hook-calls.ts';
+import { type Store, unlessUnusable } from '../store/store.ts';
+import { type Conversation, noteWrittenPrompts, typedIn } from './conversation.ts';
+import { type KeptCall, OpenCalls } from './open-calls.ts';
+import { passCall, passResult, review } from './passing.ts';
+import { type Target, targetOf } from './servers.ts';
+
+/** Everything around one event. */
+export interface Setting {
+  readonly dialect: Dialect;
+  readonly conversation: Conversation;
+  readonly state: Store;
+  gateFor(server: string): Gate;
+}
+
+/** What to tell the client. Undefined leaves the call to its own permissions, and a result as it is. */
+export async function answerEvent(event: HookEvent, setting: Setting): Promise<JsonObject | undefined> {
+  if (event.kind === 'before') return beforeTool(event, setting);
+  if (event.kind === 'after') return afterTool(event, setting);
+  if (event.kind === 'prompt') await notePrompt(event, setting);
+  return undefined;
+}
+
+async function beforeTool({ use }: Before, setting: Setting): Promise<JsonObject | undefined> {
+  const { dialect, conversation, state } = setting;
+  const { party, scope, runId } = conversation;
+  const { server, call, wrapped } = await targetOf(use, dialect, conversation, state);
+  if (wrapped) {
+    remember(setting, () => wrapped.door.announce(wrapped.wrapper, call.arguments, `${runId}-${process.pid}`, party));
+    return undefined;
+  }
+  const gate = setting.gateFor(server);
+  const { answer, kept } = await passCall(gate, dialect, { ...call, party });
+  remember(setting, () => {
+    if (kept) new OpenCalls(state, scope).keep(use, kept, gate.redactor);
+    if (kept && server === BUILTIN) noteWrittenPrompts(state, conversation, use.input);
+  });
+  return answer;
+}
+
+async function afterTool(event: After, setting: Setting): Promise<JsonObject | undefined> {
+  const { dialect, conversation, state } = setting;
+  const kept = unlessUnusable(() => new OpenCalls(state, conversation.scope).take(event.use));
+  if (kept) return passResult(setting.gateFor(kept.caller.server), dialect, kept, event);
+  const target = await targetOf(event.use, dialect, conversation, state);
+  if (target.wrapped) return undefined;
+  const gate = setting.gateFor(target.server);
+  return passResult(gate, dialect, reopened(gate, target, conversation), event);
+}
+
+/** For a result whose call was not kept, as when the hook was installed while it ran. */
+function reopened({ engine }: Gate, { call }: Target, { party }: Conversation): KeptCall {
+  const { subject } = engine.examine(call);
+  const labels = engine.labelsOf(subject, subject.facts);
+  return openCall(call.method, engine.callerOf(call.name, subject.categories, party), { subject, labels });
+}
+
+async function notePrompt(event: Prompt, { conversation, state, gateFor }: Setting): Promise<void> {
+  const typed = typedIn(state, conversation, event);
+  if (typed) gateFor(BUILTIN).engine.taint?.noteTyped(conversation.party.conversation, typed);
+  for (const { id, text } of event.notices ?? []) {
+    const call = new OpenCalls(state, conversation.scope).take({ id });
+    if (call) await review(gateFor(call.caller.server), call, text, false, true);
+  }
+}
+
+/** The call is decided and on record by now. Its result is inspected even if this is lost. */
+function remember({ state, dialect }: Setting, work: () => void): void {
+  unlessUnusable(() =>
+    state.transaction(() => {
+      noteHookCall(state, dialect.client);
+      work();
+    }),
+  );
+}

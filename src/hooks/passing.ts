@@ -1,0 +1,95 @@
+// One call or one result, taken through the gate and waited for.
+import type { After, Dialect } from '../clients/dialects/dialect.ts';
+import type { CallAnswer, Door, Prompter, Result, ResultAnswer } from '../gate/door.ts';
+import type { Gate } from '../gate/gate.ts';
+import type { OpenCall } from '../gate/open-call.ts';
+import type { Step } from '../gate/recorder.ts';
+import { refusalText } from '../gate/refusals.ts';
+import { CANCELLED } from '../gate/waiting.ts';
+import { canonical } from '../pins/canonical.ts';
+import { type JsonObject, stringsIn } from '../shared/json.ts';
+import type { Call } from '../shared/types.ts';
+import type { KeptCall } from './open-calls.ts';
+
+/** `protect` gives a hook 300 seconds, after which most clients would run the call. */
+const STOP_ASKING_MS = 280_000;
+const GIVE_UP_MS = 285_000;
+const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+const MASKED = 'The tool ran. Its output held a secret, which Portcullis has masked:';
+const RAN_AFTER_ASKING = 'The client ran it after its own prompt';
+
+/** The call is given where it was released, and the answer is undefined where the client needs none. */
+export async function passCall(
+  gate: Gate,
+  dialect: Dialect,
+  call: Call,
+): Promise<{ answer?: JsonObject; kept?: KeptCall }> {
+  const prompter: Prompter | undefined = dialect.ask && { way: 'hand-over' };
+  const identity = (): string => canonical([call.method, call.name, call.arguments]);
+  const { step, answer } = await through(gate, prompter, (door: Door<CallAnswer>) =>
+    gate.admit(call, { ...door, identity }),
+  );
+  if (answer.kind === 'refused') return { answer: dialect.deny(refusalText(call.name, answer.refusal)) };
+  if (answer.kind === 'released') return { kept: step.call };
+  const asked = step.entry && { action: step.entry.action, ruleIds: step.entry.ruleIds };
+  return { answer: dialect.ask?.(answer.question), kept: { ...step.call, asked } };
+}
+
+export async function passResult(
+  gate: Gate,
+  dialect: Dialect,
+  call: KeptCall,
+  event: After,
+): Promise<JsonObject | undefined> {
+  if (call.asked) {
+    // That it ran is all that we see. A person may have said yes, or another hook.
+    const outcome = {
+      decision: 'allowed',
+      action: call.asked.action,
+      clearance: { approval: { approver: 'client' } },
+    } as const;
+    gate.recorder.record([gate.entry(call, 'decision', { ...call.asked, reasons: [RAN_AFTER_ASKING] }, outcome)]);
+  }
+  const answer = await review(gate, call, event.output, event.hasFailed, dialect.isPastRecall?.(event) ?? false);
+  if (answer.kind === 'refused') return dialect.withhold(refusalText(call.caller.name, answer.refusal), event);
+  if (answer.masked === undefined) return undefined;
+  const output: unknown = JSON.parse(answer.masked);
+  return dialect.rewrite?.(output, event) ?? dialect.withhold([MASKED, ...stringsIn(output)].join('\n'), event);
+}
+
+export async function review(
+  gate: Gate,
+  call: OpenCall,
+  given: unknown,
+  hasFailed: boolean,
+  isPastRecall: boolean,
+): Promise<ResultAnswer> {
+  const output = given ?? '';
+  const text = JSON.stringify(output);
+  const result: Result = { output, text, hasFailed, isPastRecall, masked: (redactor) => redactor.maskJsonText(text) };
+  return (await through(gate, undefined, (door: Door<ResultAnswer>) => gate.review(call, result, door))).answer;
+}
+
+function through<Answer, Taken extends Step<Answer | undefined>>(
+  gate: Gate,
+  prompter: Prompter | undefined,
+  start: (door: Door<Answer>) => Taken,
+): Promise<{ step: Taken; answer: Answer }> {
+  return new Promise((resolve) => {
+    const conclude = (answer: Answer): void => resolve({ step, answer });
+    const step = start({ conclude, prompter: async () => prompter });
+    // Nothing may follow a hook's answer, so no record is put off.
+    const answer = gate.recorder.settleOne({ ...step, isRoutine: false });
+    if (answer === undefined) endInTime(gate);
+    else conclude(answer);
+  });
+}
+
+function endInTime({ waiting }: Gate): void {
+  const giveUp = (reason: string): void => {
+    for (const held of waiting.held) held.refuse({ ...CANCELLED, reasons: [reason] });
+  };
+  setTimeout(() => waiting.noteClientLeft(), STOP_ASKING_MS - performance.now());
+  setTimeout(() => giveUp("It was not cleared within the client's time limit"), GIVE_UP_MS - performance.now());
+  for (const signal of STOP_SIGNALS) process.on(signal, () => giveUp('The client cancelled the call'));
+}

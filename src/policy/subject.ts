@@ -1,0 +1,20 @@
+import type { Facts, Surroundings } from '../facts/types.ts';
+import type { Party } from '../shared/types.ts';
+import type { NamedTool } from './patterns.ts';
+
+/** Who makes which call, to which server. */
+export interface Caller extends NamedTool, Party {
+  readonly agent: string;
+  readonly session: string;
+}
+
+/** Everything that a rule may ask about a call. Nothing here touches the disk or reads a clock. */
+export interface Subject extends Caller {
+  readonly arguments: unknown;
+  readonly facts: Facts;
+  readonly surroundings: Surroundings;
+  readonly now: number;
+  isSpent(ruleDigest: string): boolean;
+  /** How many calls that match a tool pattern were made since a time, this one included. It may stop at `upTo`. */
+  countCalls(pattern: string, since: number, upTo: number): number;
+}
