@@ -1,9 +1,10 @@
-import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
-import { crc32 } from 'node:zlib';
 import { build, defineConfig } from 'rolldown';
+import { buildHook } from './scripts/build-hook.mjs';
+import { saveBytecode } from './scripts/save-bytecode.cjs';
 
 const PAGE = 'src/dashboard/page';
 let pageModules = [];
@@ -50,23 +51,18 @@ const commonJs = {
   },
 };
 
-/** Compiles what every wrapper and hook loads, for `src/cli/start.ts`. */
+/** Compiles what every wrapper loads, for `src/cli/start.ts`. */
 const bytecode = {
   name: 'bytecode',
   writeBundle({ dir }, bundle) {
-    const chunks = new Set(
-      Object.values(bundle).filter(({ name }) => ['main', 'wrap', 'run-proxy', 'hook'].includes(name)),
-    );
+    const chunks = new Set(Object.values(bundle).filter(({ name }) => ['main', 'wrap', 'run-proxy'].includes(name)));
     for (const { fileName, code, imports } of chunks) {
       for (const name of imports) if (bundle[name]) chunks.add(bundle[name]);
       // V8 would leave each function until its first call, and rejects bytecode that was saved under other flags.
       setFlagsFromString('--no-lazy');
       const script = new Script(`(function (exports, require, module, __filename, __dirname) {${code}\n})`);
       setFlagsFromString('--lazy');
-      const name = `${fileName}.${process.version}-${process.platform}-${process.arch}.bin`;
-      const [checksum, saved] = [Buffer.alloc(4), script.createCachedData()];
-      checksum.writeUInt32LE(crc32(saved, crc32(code)));
-      writeFileSync(join(dir, name), Buffer.concat([checksum, saved]));
+      saveBytecode(join(dir, fileName), code, script);
     }
   },
 };
@@ -77,14 +73,15 @@ const executable = {
   writeBundle: ({ dir }) => chmodSync(join(dir, 'portcullis.js'), 0o755),
 };
 
+const hook = { name: 'hook', writeBundle: () => buildHook(config) };
+
 // Bundled because a client starts one wrapper per server, and resolving hundreds of modules would triple start-up.
-export default defineConfig({
-  input: { portcullis: 'src/cli/start.ts', main: 'src/cli/main.ts', hook: 'src/cli/hook-main.ts' },
+const config = defineConfig({
+  input: { portcullis: 'src/cli/start.ts', main: 'src/cli/main.ts' },
   platform: 'node',
   // jsonc-parser's main file is UMD, whose imports a bundler cannot follow.
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
-  external: ['@photostructure/sqlite'],
-  plugins: [page, notices, commonJs, bytecode, executable],
+  plugins: [page, notices, commonJs, bytecode, hook, executable],
   output: {
     dir: 'dist',
     format: 'cjs',
@@ -95,3 +92,5 @@ export default defineConfig({
     comments: false,
   },
 });
+
+export default config;

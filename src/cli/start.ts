@@ -2,13 +2,11 @@
 // Loads the bundle, with the bytecode that the build left for this Node.js, if any. A client waits for `wrap` at every
 // start, and compiling is a quarter of that. Node.js has a cache of its own only from version 22.
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
 
 const entry = realpathSync(import.meta.filename);
-const requireInstalled = createRequire(entry);
 const modules = new Map<string, { exports: object }>();
 
 /** V8 compares only the length of the source, and crashes on damaged bytecode, so a checksum of both comes first. */
@@ -32,11 +30,11 @@ function load(filename: string): object {
   const run = new Script(code, { filename, cachedData: bytecodeFor(filename, source) }).runInThisContext();
   const folder = dirname(filename);
   const requireHere = (name: string): unknown =>
-    name.startsWith('.') ? load(join(folder, name)) : requireInstalled(name);
+    name.startsWith('.') ? load(join(folder, name)) : process.getBuiltinModule(name);
   run(module.exports, requireHere, module, filename, folder);
   return module.exports;
 }
 
 const [, , command, ...rest] = process.argv;
 const isHook = command === 'hook' && rest.length > 0 && !rest.includes('--help') && !rest.includes('-h');
-load(join(dirname(entry), isHook ? 'hook.js' : 'main.js'));
+load(join(dirname(entry), isHook ? 'hook/main.js' : 'main.js'));

@@ -9,8 +9,8 @@ import { guardDashboards } from '../guards/dashboards.ts';
 import { runGuards } from '../guards/guards.ts';
 import { comparable, isInside, type OwnFiles } from '../guards/places.ts';
 import { isSecretFile } from '../guards/secret-files.ts';
-import { ServerPins } from '../pins/server-pins.ts';
-import { findingsOf, type Standing, unchecked } from '../pins/standing.ts';
+import type { ServerPins } from '../pins/server-pins.ts';
+import type { Standing } from '../pins/standing.ts';
 import type { NamedTool } from '../policy/patterns.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Caller, Subject } from '../policy/subject.ts';
@@ -43,8 +43,8 @@ export interface EngineOptions {
   readonly state: Store;
   readonly home: string;
   readonly auditPath: string;
-  /** What the server's pins are kept under. Without a server there are none. */
-  readonly pinKey?: string | undefined;
+  /** Only a wrapper sees a server's definitions, so a hook has none. */
+  readonly pins?: ServerPins | undefined;
   readonly choice?: PolicyChoice;
 }
 
@@ -74,9 +74,8 @@ export class Engine {
     this.#options = options;
     this.#spentRules = new SpentRules(options.state);
     this.#counts = options.runId === undefined ? new TrialCounts() : new StoredCounts(options.state);
-    const { state, pinKey, server } = options;
-    this.#pins = pinKey === undefined ? undefined : new ServerPins(state, { key: pinKey, name: server });
-    this.#taint = new Taint(state);
+    this.#pins = options.pins;
+    this.#taint = new Taint(options.state);
     this.#policy = policy;
     this.#ownFiles = this.#findOwnFiles();
     this.#surroundings = this.#findSurroundings();
@@ -108,7 +107,7 @@ export class Engine {
 
   /** Which server this is and where it runs, more exactly than its name says. */
   get identity(): string {
-    return JSON.stringify([this.#options.server, this.#options.pinKey, this.#options.workingDirectory]);
+    return JSON.stringify([this.#options.server, this.#pins?.key, this.#options.workingDirectory]);
   }
 
   get surroundings(): Surroundings {
@@ -241,7 +240,7 @@ export class Engine {
     if (standing.pinned === standing.offered) return { findings: [], isWithheld: false };
     const subject = this.#subjectOf({ method: 'tools/call', name: standing.name, arguments: {} });
     const stops = (finding: FactFinding): boolean => isStopping(finding, subject, this.#policy);
-    const findings = findingsOf(standing, stops);
+    const findings = this.#pins?.findingsOf(standing, stops) ?? [];
     return { findings, isWithheld: !this.observes && findings.some(stops) };
   }
 
@@ -270,8 +269,8 @@ export class Engine {
   #pinFindings(subject: Subject): FactFinding[] {
     if (!this.pins) return [];
     const standing = this.pins.standingOf(subject.name);
-    if (!standing) return [unchecked('the server did not list it')];
-    return findingsOf(standing, (finding) => isStopping(finding, subject, this.#policy));
+    if (!standing) return [{ ...findingOf('unpinned-tool', 'the server did not list it'), about: {} }];
+    return this.pins.findingsOf(standing, (finding) => isStopping(finding, subject, this.#policy));
   }
 
   #subjectOf(call: Call): Subject {
@@ -301,8 +300,7 @@ export class Engine {
 
   /** A wrapped server that took the name is a server like any other. */
   #builtIn(name: string, given: unknown = {}): ReturnType<typeof readBuiltInCall> {
-    const { server, pinKey } = this.#options;
-    return server === BUILTIN && pinKey === undefined ? readBuiltInCall(name, given) : undefined;
+    return this.server === BUILTIN && !this.#pins ? readBuiltInCall(name, given) : undefined;
   }
 
   #findOwnFiles(): OwnFiles {

@@ -2,6 +2,7 @@ import type { Assessment } from '../engine/engine.ts';
 import { distinct, remedyOf } from '../engine/explain.ts';
 import type { Demand } from '../engine/verdict.ts';
 import type { Policy } from '../policy/policy.ts';
+import { elapsedMs } from '../shared/clock.ts';
 import type { Call } from '../shared/types.ts';
 import type { CallAnswer, CallDoor } from './door.ts';
 import { type HeldCall, Hold } from './held/hold.ts';
@@ -23,7 +24,7 @@ export interface Admission extends Step<CallAnswer | undefined> {
 
 export function admit(parts: Parts, call: Call, door: CallDoor, clear: (held: HeldCall) => void): Admission {
   const { engine } = parts;
-  const startedAt = performance.now();
+  const startedAt = elapsedMs();
   const { assessment, refusal } = assess(parts, call);
   const verdict = assessment?.verdict;
   const caller = engine.callerOf(call.name, assessment?.subject.categories ?? [], call.party);

@@ -2,6 +2,7 @@ import type { AuditEntry, Phase } from '../audit/entry.ts';
 import { newCallId } from '../audit/ids.ts';
 import type { Assessment, Engine } from '../engine/engine.ts';
 import type { Caller } from '../policy/subject.ts';
+import { elapsedMs } from '../shared/clock.ts';
 import { type Grounds, sentences } from './refusals.ts';
 
 /** What is kept of a call while it runs. Its arguments are not: they may be huge. */
@@ -9,7 +10,7 @@ export interface OpenCall {
   readonly callId: string;
   readonly method: string;
   readonly caller: Caller;
-  /** On this process's clock, `performance.now()`. */
+  /** On this process's clock, `elapsedMs()`. */
   readonly startedAt: number;
   /** Whether a stranger may have written its result. */
   readonly isUntrusted?: boolean | undefined;
@@ -24,7 +25,7 @@ export function openCall(
   method: string,
   caller: Caller,
   read?: Pick<Assessment, 'subject' | 'labels'>,
-  startedAt = performance.now(),
+  startedAt = elapsedMs(),
 ): OpenCall {
   const { urls, paths } = read?.subject.facts ?? {};
   const location = urls?.[0]?.href ?? paths?.find(({ locations }) => locations.length > 0)?.target;
@@ -43,7 +44,7 @@ export function entryOf(engine: Engine, call: OpenCall, phase: Phase, grounds: G
     mode: engine.policy.mode,
     ruleIds: grounds.ruleIds,
     reason: grounds.reasons.length > 0 ? sentences(grounds.reasons) : undefined,
-    durationMs: performance.now() - call.startedAt,
+    durationMs: elapsedMs() - call.startedAt,
     decision: outcome.decision,
     action: outcome.action,
     categories: outcome.categories,

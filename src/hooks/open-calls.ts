@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { ToolUse } from '../clients/dialects/dialect.ts';
 import type { OpenCall } from '../gate/open-call.ts';
 import type { Redactor } from '../secrets/redactor.ts';
+import { elapsedMs } from '../shared/clock.ts';
 import { stringsIn } from '../shared/json.ts';
 import type { Action } from '../shared/types.ts';
 import { Scoped } from '../store/scoped.ts';
@@ -53,5 +54,5 @@ function keyOf({ id, name, input }: Partial<ToolUse>): string {
 
 /** From this process's clock to one that all processes share. */
 function clockOffset(): number {
-  return Date.now() - performance.now();
+  return Date.now() - elapsedMs();
 }

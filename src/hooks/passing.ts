@@ -1,4 +1,5 @@
 // One call or one result, taken through the gate and waited for.
+
 import type { After, Dialect } from '../clients/dialects/dialect.ts';
 import type { CallAnswer, Door, Prompter, Result, ResultAnswer } from '../gate/door.ts';
 import type { Gate } from '../gate/gate.ts';
@@ -7,6 +8,7 @@ import type { Step } from '../gate/recorder.ts';
 import { refusalText } from '../gate/refusals.ts';
 import { CANCELLED } from '../gate/waiting.ts';
 import { canonical } from '../pins/canonical.ts';
+import { elapsedMs } from '../shared/clock.ts';
 import { type JsonObject, stringsIn } from '../shared/json.ts';
 import type { Call } from '../shared/types.ts';
 import type { KeptCall } from './open-calls.ts';
@@ -89,7 +91,7 @@ function endInTime({ waiting }: Gate): void {
   const giveUp = (reason: string): void => {
     for (const held of waiting.held) held.refuse({ ...CANCELLED, reasons: [reason] });
   };
-  setTimeout(() => waiting.noteClientLeft(), STOP_ASKING_MS - performance.now());
-  setTimeout(() => giveUp("It was not cleared within the client's time limit"), GIVE_UP_MS - performance.now());
+  setTimeout(() => waiting.noteClientLeft(), STOP_ASKING_MS - elapsedMs());
+  setTimeout(() => giveUp("It was not cleared within the client's time limit"), GIVE_UP_MS - elapsedMs());
   for (const signal of STOP_SIGNALS) process.on(signal, () => giveUp('The client cancelled the call'));
 }

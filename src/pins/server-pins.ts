@@ -3,7 +3,7 @@ import { Recent } from '../shared/recent.ts';
 import type { Store } from '../store/store.ts';
 import { canonical } from './canonical.ts';
 import { acceptPin } from './review.ts';
-import { INSTRUCTIONS, type PinOwner, poisonIn, type Standing } from './standing.ts';
+import { findingsOf, INSTRUCTIONS, type PinOwner, poisonIn, type Standing } from './standing.ts';
 
 export interface Page {
   readonly cursor: unknown;
@@ -39,10 +39,15 @@ export class ServerPins {
   readonly #unreviewed = new Map<string, unknown>();
   readonly #pageNumbers = new Recent<unknown, number>(MAX_CURSORS);
   #revision: string | undefined;
+  readonly findingsOf = findingsOf;
 
   constructor(state: Store, owner: PinOwner) {
     this.#state = state;
     this.#owner = owner;
+  }
+
+  get key(): string {
+    return this.#owner.key;
   }
 
   /** One standing for each tool of the page, in order. Tools of a page that was never seen before are pinned. */

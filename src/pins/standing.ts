@@ -40,7 +40,3 @@ export function findingsOf(standing: Standing, stops: (finding: FactFinding) => 
   const change = finding('tool-rug-pull', evidence);
   return poison && !stops(change) ? [change, finding('tool-poisoning', evidence)] : [change];
 }
-
-export function unchecked(evidence: string): FactFinding {
-  return { ...findingOf('unpinned-tool', evidence), about: {} };
-}

@@ -11,12 +11,14 @@ export const parseAnew: Parser = async (path, text) => (await import('./parse.ts
  * content. The parser's own code counts too: the name of this file in the build holds a hash of all that it imports.
  */
 export function cachingParser(state: Store): Parser {
-  return async (path, text) => {
+  return async (file, text) => {
+    // The hook is a bundle of its own, and would otherwise take turns with the wrappers at replacing one row.
+    const path = `${file}\n${import.meta.dirname}`;
     const digest = hash('sha256', `${import.meta.url}\n${text}`);
     const query = 'SELECT parsed FROM parsed_policies WHERE path = ? AND digest = ?';
     const known = unlessUnusable(() => state.read(() => state.statement(query).get(path, digest)));
     if (known) return JSON.parse(known.parsed) as ParsedPolicy;
-    const parsed = await parseAnew(path, text);
+    const parsed = await parseAnew(file, text);
     const put = 'INSERT OR REPLACE INTO parsed_policies (path, digest, parsed) VALUES (?, ?, ?)';
     unlessUnusable(() => state.transaction(() => state.statement(put).run(path, digest, JSON.stringify(parsed))));
     return parsed;

@@ -1,12 +1,18 @@
 // Controls start terminal escapes; format characters reorder or hide text; the rest forge a new line.
-const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+const UNPRINTABLE = String.raw`[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]`;
+const PLAIN = /^[ -~]*$/;
 const SHORT_FORMS: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 const MAX_BACKLOG_BYTES = 2 ** 20;
 
 /** One line that a terminal shows as it is, with every invisible character spelled out. */
 export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, (found) => SHORT_FORMS[found] ?? `\\u{${found.codePointAt(0)?.toString(16)}}`);
+  // Unicode's tables take longer to compile than a hook takes to decide.
+  if (PLAIN.test(text)) return text;
+  return text.replace(
+    new RegExp(UNPRINTABLE, 'gu'),
+    (found) => SHORT_FORMS[found] ?? `\\u{${found.codePointAt(0)?.toString(16)}}`,
+  );
 }
 
 export function shorten(text: string, length: number): string {

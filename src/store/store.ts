@@ -10,9 +10,10 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
-import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
 import { messageOf, UserError } from '../shared/errors.ts';
 import { releaseClosedFiles } from './release.ts';
+import { openDatabase } from './sqlite.ts';
 
 export interface StoreOptions {
   readonly path: string;
@@ -54,6 +55,7 @@ const LOCK_WAIT_MS = 5000;
 /** Waiting blocks the whole relay, so a lock that outlasted one full wait gets only a glance from later calls. */
 const STUCK_LOCK_WAIT_MS = 50;
 const SQLITE_BUSY = 5;
+const LONGEST_LEFT_WAL = 2 ** 18;
 
 /** One SQLite file that many processes share. It opens on first use, and again after any failure. */
 export class Store {
@@ -112,6 +114,16 @@ export class Store {
     });
   }
 
+  /**
+   * For a process that ends at once, in place of `close`, which would wait for the disk every time. The next process to
+   * open the file alone reads its whole write-ahead log, and only one that lives on ever starts that afresh.
+   */
+  leave(): void {
+    const { database, walPath } = this.#connection ?? {};
+    if (!database || !walPath || (statSync(walPath, { throwIfNoEntry: false })?.size ?? 0) < LONGEST_LEFT_WAL) return;
+    unlessUnusable(() => this.read(() => database.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)')));
+  }
+
   close(): void {
     const database = this.#connection?.database;
     this.#connection = undefined;
@@ -140,7 +152,7 @@ export class Store {
       closeSync(openSync(this.path, 'a', 0o600));
     }
     const inode = statSync(this.path).ino;
-    const database = new DatabaseSync(this.path, { timeout: this.#lockWaitMs });
+    const database = openDatabase(this.path, this.#lockWaitMs);
     const file = realpathSync(this.path);
     this.#connection = { database, statements: new Map(), inode, walPath: `${file}-wal` };
     // SQLite falls back to reading only, and stays with that when the disk can be written again.

@@ -11,7 +11,7 @@ export function givenName(flags: PolicyFlags, settings: Settings): string | unde
 interface Server {
   readonly name: string;
   readonly folders: readonly string[];
-  readonly pinKey?: string | undefined;
+  readonly pins?: EngineOptions['pins'];
   readonly isRemote?: boolean;
 }
 
@@ -27,7 +27,7 @@ export function engineOptions(flags: PolicyFlags, settings: Settings, server: Se
     session: flags.sessionId ?? 'mcp-proxy',
     workingDirectory: process.cwd(),
     serverFolders: server.folders,
-    pinKey: server.pinKey,
+    pins: server.pins,
     isRemote: server.isRemote,
     choice: choiceOf(flags, settings),
     state: settings.state,

@@ -3,6 +3,7 @@ import { text as readAll } from 'node:stream/consumers';
 import { distinct, reasonOf, remedyWithoutRecord } from '../../engine/explain.ts';
 import type { Facts } from '../../facts/types.ts';
 import { ownerOf } from '../../pins/review.ts';
+import { ServerPins } from '../../pins/server-pins.ts';
 import { Redactor } from '../../secrets/redactor.ts';
 import { messageOf, UserError } from '../../shared/errors.ts';
 import { isObject } from '../../shared/json.ts';
@@ -36,7 +37,7 @@ export async function check(target: string, json: string, flags: PolicyFlags & {
   const engine = engineFor(policy, flags, settings, {
     name: named ?? owner?.name ?? '',
     folders: [],
-    pinKey: owner?.key,
+    pins: owner && new ServerPins(settings.state, owner),
   });
   engine.recallTool(name);
   const { subject, verdict } = engine.assess(call, 'keep');

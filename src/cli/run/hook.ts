@@ -14,7 +14,7 @@ import type { JsonObject } from '../../shared/json.ts';
 import { printable, warn } from '../../shared/terminal.ts';
 import { BUILTIN, MODE_ALIASES, MODES } from '../../shared/types.ts';
 import { describeUnknown } from '../../shared/words.ts';
-import { unlessUnusable } from '../../store/store.ts';
+import { type Store, unlessUnusable } from '../../store/store.ts';
 import { measure } from '../../wire/json-text.ts';
 import { engineOptions } from '../common/engine-setup.ts';
 import type { PolicyFlags } from '../common/options.ts';
@@ -30,6 +30,7 @@ type HookFlags = Partial<Record<'home' | 'mode' | 'config' | 'profile', string>>
 interface Progress {
   event?: HookEvent | undefined;
   policy?: Policy;
+  state?: Store;
   readonly gates: Map<string, Gate>;
   /** For the person. */
   readonly lines: string[];
@@ -54,9 +55,11 @@ export async function hook(client: string, given: HookFlags): Promise<never> {
   const { personKey } = dialect;
   if (personKey && progress.lines.length > 0) answer = { ...answer, [personKey]: progress.lines.join('\n') };
   if (answer) await write('stdout', JSON.stringify(answer));
-  for (const { waiting } of progress.gates.values()) {
+  for (const { waiting, auditStore } of progress.gates.values()) {
     while (waiting.size > 0) await new Promise((resolve) => setTimeout(resolve, ERRAND_POLL_MS));
+    auditStore.leave();
   }
+  progress.state?.leave();
   process.exit(0);
 }
 
@@ -72,6 +75,7 @@ async function decide(
   if (!event) return undefined;
   const home = readHome(flags);
   const { state } = home;
+  progress.state = state;
   const stored = unlessUnusable(() => conversationOf(state, dialect.client, event));
   const found = stored ?? unknownConversation(dialect.client, event);
   // A project's own files are looked for in the working directory.

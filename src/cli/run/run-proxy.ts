@@ -2,6 +2,7 @@ import { newRunId } from '../../audit/ids.ts';
 import { foldersAmong } from '../../facts/surroundings.ts';
 import { Gate } from '../../gate/gate.ts';
 import type { JudgeSettings } from '../../judge/settings.ts';
+import { ServerPins } from '../../pins/server-pins.ts';
 import type { LivePolicy } from '../../policy/live-policy.ts';
 import { Connection } from '../../proxy/connection.ts';
 import { Conversations } from '../../proxy/conversations.ts';
@@ -40,7 +41,8 @@ export async function runProxy(
     ? { name: given, source: given }
     : identifyServer(identity ? [identity] : commandLine, process.cwd());
   const folders = foldersAmong(commandArguments, process.cwd());
-  const server = { name, folders, isRemote: child === undefined, pinKey: redactor.text(source).text };
+  const pins = new ServerPins(settings.state, { key: redactor.text(source).text, name });
+  const server = { name, folders, isRemote: child === undefined, pins };
   const offerDashboard = (callsPerson: boolean): void =>
     void import('./dashboard-process.ts')
       .then((loaded) => loaded.offerDashboard(gate, flags, settings, callsPerson))

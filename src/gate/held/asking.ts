@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Answer, type Approver, Inbox, LATE_MS } from '../../approval/inbox.ts';
 import { BRIEF, type Prompt, promptText } from '../../approval/prompt.ts';
 import { askTerminal } from '../../approval/terminal.ts';
+import { elapsedMs } from '../../shared/clock.ts';
 import type { Prompter, Reply } from '../door.ts';
 import { notify } from '../notices.ts';
 import type { Parts } from '../parts.ts';
@@ -43,7 +44,7 @@ export class Asking {
     const { mode, timeoutMs } = engine.policy.approval;
     if (mode === 'none' || waiting.clientLeft.aborted) return { answer: undefined };
     // The client's clock is running, so the judge's time counts.
-    const waitMs = Math.max(0, timeoutMs - (performance.now() - hold.since));
+    const waitMs = Math.max(0, timeoutMs - (elapsedMs() - hold.since));
     const id = this.#inbox.request(binding, prompt, waitMs);
     const early = this.#inbox.take(id);
     if (early) return { answer: early };
@@ -88,11 +89,11 @@ export class Asking {
   }
 
   async #wait(id: string, { hold, granted }: Question, waitMs: number): Promise<void> {
-    const deadline = performance.now() + waitMs;
+    const deadline = elapsedMs() + waitMs;
     const shown = this.#shown.get(id);
     const goesOn = (): boolean =>
       !hold.signal.aborted && !this.#parts.waiting.clientLeft.aborted && !shown?.isDismissed;
-    while (goesOn() && performance.now() < deadline && this.#inbox.status(id) === 'open') {
+    while (goesOn() && elapsedMs() < deadline && this.#inbox.status(id) === 'open') {
       const answer = granted();
       if (answer) this.#inbox.answer(id, answer);
       else await sleep(POLL_MS);

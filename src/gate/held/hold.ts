@@ -1,6 +1,7 @@
 import type { AuditEntry, Clearance } from '../../audit/entry.ts';
 import type { Assessment } from '../../engine/engine.ts';
 import type { Facts } from '../../facts/types.ts';
+import { elapsedMs } from '../../shared/clock.ts';
 import type { Action, Call, Decision } from '../../shared/types.ts';
 import type { CallDoor, Door, Refused } from '../door.ts';
 import { notify } from '../notices.ts';
@@ -42,7 +43,7 @@ export class Hold implements Held {
     this.door = door;
     this.call = call;
     this.about = about;
-    this.since = about === 'call' ? call.startedAt : performance.now();
+    this.since = about === 'call' ? call.startedAt : elapsedMs();
     parts.waiting.held.add(this);
   }
 
