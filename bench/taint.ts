@@ -1,6 +1,8 @@
 // What it costs to remember an untrusted result, and to check a call against all that is remembered.
 //   npx rolldown bench/taint.ts --platform node --external @photostructure/sqlite --file node_modules/.cache/taint.mjs
 //   node node_modules/.cache/taint.mjs
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -18,11 +20,22 @@ const MEGABYTE = 1_000_000;
 const PAGE_LENGTH = 20_000;
 const ORIGIN = { server: 'web', tool: 'fetch', location: 'https://blog.example/post', callId: '' };
 const SECRET = ['ghp', 'Zq81LmVx04TbNc7RkWd2YsHf95JuPa3EgOi6'].join('_');
+const COMMANDS = ['npm test', 'git push origin fix/login-redirect', 'curl -O https://api.partner.example/v1/report.json'];
 const HOSTILE = ['a', 'a.', 'a@', 'a/', '://', '%41', '\\', 'install ', 'ab ', '1 ', '+1 ', '[::', 'git@', 'a.io/b '];
 
 const home = mkdtempSync(join(tmpdir(), 'portcullis-bench-'));
 const surroundings = findSurroundings({ workingDirectory: home, serverFolders: [], allowlist: [], clientRoots: [] });
 const redactor = new Redactor();
+
+if (process.argv[2]) {
+  // As a hook does it: the first check of a new process, with the database open and the facts read.
+  const check = checkOf(wrapperOn(process.argv[2]), 'run_command', { command: process.argv[3] });
+  const time = median([check], check);
+  rmSync(home, { recursive: true });
+  console.log(time);
+  process.exit();
+}
+
 const readmes = readdirSync('node_modules', { recursive: true, withFileTypes: true })
   .filter((entry) => entry.isFile() && /^readme\.md$/i.test(entry.name))
   .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'));
@@ -31,7 +44,9 @@ const pages = readmes.filter((text) => text.length >= PAGE_LENGTH).map((text) =>
 const [writer] = twoWrappers();
 const rounds = Array.from({ length: 30 }, () => pages).flat();
 console.log(`The first 20 KB of ${pages.length} real READMEs`);
+const start = performance.now();
 report('remembering one', 1000 * median(rounds, (page) => remember(writer, page)), 'µs');
+report('  on average, with the upkeep of the index', (1000 * (performance.now() - start)) / rounds.length, 'µs');
 report('  of which the search for secrets', 1000 * median(rounds, (page) => secretsIn([page], true, redactor)), 'µs');
 report('  of which cutting it into fragments', 1000 * median(rounds, (page) => fragmentsOf([page])), 'µs');
 
@@ -48,18 +63,35 @@ for (const size of [0.1, 1, 10]) {
   }
 }
 
-console.log('Checking a command that names a host, after results of 2 KB that another wrapper read');
-for (const count of [10, 1000, 10_000]) {
-  const [web, shell] = twoWrappers();
-  remember(web, `token: ${SECRET}`);
-  for (let index = 0; index < count; index++) {
-    remember(web, Array.from({ length: 50 }, (_, link) => `See https://h${link}.r${index}.example/a/page.`).join(' '));
+for (const [results, links, secrets] of [
+  [10, 50, 10],
+  [100_000, 4, 10],
+  [10_000, 175, 10],
+  [10, 50, 20_000],
+  [10, 50, 200_000],
+] as const) {
+  console.log(`After ${results} results of ${links} links, and ${secrets} secrets`);
+  const [web, shell, folder] = twoWrappers();
+  for (let left = secrets; left > 0; left -= 1000) {
+    const tokens = Array.from({ length: Math.min(left, 1000) }, (_, index) => randomBytes(12 + (index % 30)));
+    remember(web, tokens.map((bytes) => `password: "x1${bytes.toString('base64url')}"`).join('\n'));
+  }
+  const times = Array.from({ length: results }, (_, index) => {
+    const page = Array.from({ length: links }, (_, link) => `See https://h${link}.r${index}.example/a/page.`).join(' ');
+    return median([page], () => remember(web, page));
+  });
+  const mean = times.reduce((sum, time) => sum + time) / results;
+  report('remembering one, on average', 1000 * mean, `µs, at most ${times.reduce((a, b) => Math.max(a, b)).toFixed(0)} ms`);
+  for (const command of COMMANDS) {
+    const runs = Array.from({ length: 7 }, () => execFileSync(process.execPath, [process.argv[1], folder, command]));
+    report(`a new process: ${command.slice(0, 20)}`, runs.map(Number).sort((one, other) => one - other)[3], 'ms');
   }
   const checks = Array.from({ length: 3000 }, (_, index) =>
-    checkOf(shell, 'run_command', { command: `curl -O https://h1.r${index % (2 * count)}.example/a` }),
+    checkOf(shell, 'run_command', { command: `curl -O https://h1.r${index % (2 * results)}.example/a` }),
   );
-  const first = median(checks.slice(0, 1), (check) => check());
-  report(`${count} results`, 1000 * median(checks, (check) => check()), `µs, after a first of ${first.toFixed(0)} ms`);
+  report('a running wrapper: curl', 1000 * median(checks, (check) => check()), 'µs');
+  const write = checkOf(shell, 'write_file', { path: 'build.js', content: filled(readmes.join('\n'), 1) });
+  report('writing a script', median([write, write, write], write), 'ms/MB');
 }
 
 console.log('Hostile text, remembered and then sent');
@@ -76,14 +108,15 @@ for (const piece of HOSTILE) {
 rmSync(home, { recursive: true });
 
 /** They share a new store, each through its own connection. */
-function twoWrappers(): [Taint, Taint] {
+function twoWrappers(): [Taint, Taint, string] {
   const folder = mkdtempSync(join(home, 'state-'));
-  const open = (): Taint => {
-    const state = openState(folder);
-    state.read(() => {});
-    return new Taint(state);
-  };
-  return [open(), open()];
+  return [wrapperOn(folder), wrapperOn(folder), folder];
+}
+
+function wrapperOn(folder: string): Taint {
+  const state = openState(folder);
+  state.read(() => {});
+  return new Taint(state);
 }
 
 function remember(taint: Taint, text: string): void {

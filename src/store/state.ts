@@ -38,6 +38,13 @@ const ADDITIONS = {
     );
     CREATE INDEX call_counts_by_scope ON call_counts (scope, pattern, made_at);
     CREATE INDEX call_counts_by_expiry ON call_counts (expires_at);`,
+  taint_folds: `ALTER TABLE taint ADD COLUMN conversation TEXT;
+    CREATE INDEX taint_by_kind ON taint (kind, seen_at);
+    CREATE INDEX taint_by_conversation ON taint (kind, conversation, seen_at);
+    CREATE TABLE taint_folds (up_to INTEGER PRIMARY KEY, buckets TEXT NOT NULL);
+    CREATE TABLE taint_buckets (
+      bucket INTEGER NOT NULL, up_to INTEGER NOT NULL, records BLOB NOT NULL, PRIMARY KEY (bucket, up_to)
+    ) WITHOUT ROWID;`,
 };
 
 /** What all wrappers and hooks share. It is apart from the log, so that deleting the log resets nothing. */

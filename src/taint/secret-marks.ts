@@ -45,13 +45,23 @@ export function markOf(secret: string): number {
   return anchor * (MAX_LENGTH + 1) + secret.length;
 }
 
+export function anchorOf(mark: number): number {
+  return Math.floor(mark / (MAX_LENGTH + 1));
+}
+
 export class Marks {
-  readonly #lengths: (number[] | undefined)[] = new Array(2 ** 16);
+  readonly #load: (anchors: Uint16Array) => void;
+  /** For each anchor, a bit for each length. Pages that are never touched cost nothing. */
+  #lengths: Int32Array | undefined;
+
+  /** `load` adds the marks that have these anchors, before a text is searched. */
+  constructor(load: (anchors: Uint16Array) => void = () => {}) {
+    this.#load = load;
+  }
 
   add(mark: number): void {
-    const [anchor, length] = [Math.floor(mark / (MAX_LENGTH + 1)), mark % (MAX_LENGTH + 1)];
-    const lengths = this.#lengths[anchor] ?? [];
-    if (!lengths.includes(length)) this.#lengths[anchor] = [...lengths, length];
+    this.#lengths ??= new Int32Array(2 * 2 ** 16);
+    this.#lengths[mark >>> 5] = (this.#lengths[mark >>> 5] as number) | (1 << (mark & 31));
   }
 
   /** The stretches of a text, and of what it decodes to, that could be a remembered secret. */
@@ -68,14 +78,29 @@ export class Marks {
 
   #stretchesIn(text: string): Set<string> {
     const stretches = new Set<string>();
-    for (let index = 0, anchor = 0; index < text.length; index++) {
-      anchor = rolled(anchor, text.charCodeAt(index));
-      const lengths = this.#lengths[anchor];
-      const start = index + 1 - ANCHOR_LENGTH;
-      if (lengths && start >= 0) for (const length of lengths) stretches.add(text.slice(start, start + length));
+    const anchors = anchorsIn(text);
+    this.#load(anchors);
+    const lengths = this.#lengths;
+    for (let start = 0; lengths && start < anchors.length; start++) {
+      for (let half = 0; half < 2; half++) {
+        for (let bits = lengths[2 * (anchors[start] as number) + half] as number; bits !== 0; bits &= bits - 1) {
+          const end = start + 32 * half + 31 - Math.clz32(bits & -bits);
+          if (end <= text.length) stretches.add(text.slice(start, end));
+        }
+      }
     }
     return stretches;
   }
+}
+
+/** The anchor of the stretch that starts at each character. */
+function anchorsIn(text: string): Uint16Array {
+  const anchors = new Uint16Array(text.length);
+  for (let index = 0, anchor = 0; index < text.length; index++) {
+    anchor = rolled(anchor, text.charCodeAt(index));
+    anchors[index] = anchor;
+  }
+  return anchors.subarray(ANCHOR_LENGTH - 1);
 }
 
 /** Each character is shifted out of the 16 bits after `ANCHOR_LENGTH` steps. */

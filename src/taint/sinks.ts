@@ -15,9 +15,9 @@ import {
   spellingsOf,
 } from './carried.ts';
 import type { Labels } from './labels.ts';
-import type { Source, TaintMemory } from './memory.ts';
 import { Project } from './project.ts';
-import type { Entry } from './view.ts';
+import type { Source } from './rows.ts';
+import type { View } from './view.ts';
 
 export interface TaintSubject {
   readonly server: string;
@@ -40,31 +40,33 @@ export function hasSink({ commands, paths }: Facts, labels: Labels): boolean {
   return labels.outbound || commands.length > 0 || paths.some(isExecutedLater);
 }
 
-/** The closest spelling decides, so a host that the client used stays its own when a page names the domain. */
-export function entryOf(carried: Carried, memory: TaintMemory): Entry | undefined {
-  for (const spelling of spellingsOf(carried)) {
-    const entry = memory.entryOf(spelling);
-    if (entry) return entry;
-  }
-  return undefined;
+/**
+ * The result that a value came from, or `ifUnknown` where nothing is known of it. The closest spelling decides, so a
+ * host that the client used or the person typed stays their own when a page names the domain.
+ */
+export function taintOf(carried: Carried, view: View, ifUnknown: Source | undefined): Source | undefined {
+  const spellings = spellingsOf(carried);
+  let source: Source | undefined;
+  let tried = 0;
+  while (!source && tried < spellings.length) source = view.sourceOf(spellings[tried++] as string);
+  source ??= ifUnknown;
+  if (!source || source.kind === 'used') return undefined;
+  return spellings.slice(0, tried).some((spelling) => view.isTyped(spelling)) ? undefined : source;
 }
 
-export function untrustedFindings(subject: TaintSubject, labels: Labels, memory: TaintMemory): FactFinding[] {
+export function untrustedFindings(subject: TaintSubject, labels: Labels, view: View): FactFinding[] {
   const { facts, surroundings } = subject;
-  const overflow = memory.latest('overflow');
-  if (!overflow && !memory.has('untrusted')) return [];
+  const overflow = view.latest('overflow');
+  if (!overflow && !view.has('untrusted')) return [];
   const project = new Project(facts, surroundings);
   const find = (ruleId: RuleId, values: readonly Carried[], about: Partial<Facts>): FactFinding[] => {
     for (const carried of values) {
-      const entry = entryOf(carried, memory);
-      const mayBeLost = !entry && overflow && ruleId !== 'taint-match';
-      if ((entry?.kind !== 'untrusted' && !mayBeLost) || project.has(carried)) continue;
-      const source = memory.sourceOf(entry);
-      // It was cleared a moment ago.
-      if (!source && !overflow) continue;
+      const source = taintOf(carried, view, ruleId === 'taint-match' ? undefined : overflow);
+      if (!source || project.has(carried)) continue;
       const value = shorten(carried.value, VALUE_LENGTH);
-      const lead = source ? `${value}, from` : `${value} cannot be checked, since there was no room to remember`;
-      return [traced(ruleId, lead, (source ?? overflow) as Source, about)];
+      const isLost = source.kind === 'overflow';
+      const lead = isLost ? `${value} cannot be checked, since there was no room to remember` : `${value}, from`;
+      return [traced(ruleId, lead, source, about)];
     }
     return [];
   };
@@ -89,12 +91,12 @@ export function untrustedFindings(subject: TaintSubject, labels: Labels, memory:
   return asking.length > 0 ? asking : find('taint-match', watched, {});
 }
 
-export function secretFindings(subject: TaintSubject, labels: Labels, memory: TaintMemory): FactFinding[] {
-  if (!memory.has('secret')) return [];
+export function secretFindings(subject: TaintSubject, labels: Labels, view: View): FactFinding[] {
+  if (!view.has('secret')) return [];
   const { commands, urls, recipients, categories } = subject.facts;
   // A secret can ride in any argument, whatever its role, and in a key. A shell may also put one together.
   const spellings = commands.flatMap(({ segments }) => segments.flatMap((segment) => segment.spellings));
-  const found = memory.secretIn([...new Set([...textsIn(subject.arguments), ...spellings])].join('\0'));
+  const found = view.secretIn([...new Set([...textsIn(subject.arguments), ...spellings])].join('\0'));
   if (!found) return [];
   const { source, encoding } = found;
   const namesHost = commands.some((command) => carriedInCommand(command).some(({ kind }) => kind === 'address'));
@@ -108,9 +110,9 @@ export function secretFindings(subject: TaintSubject, labels: Labels, memory: Ta
 }
 
 /** Matching text misses a paraphrase. This does not depend on what the call says. */
-export function exposureFindings(labels: Labels, memory: TaintMemory): FactFinding[] {
-  const secret = labels.outbound && memory.latest('secret');
-  const text = secret && (memory.latest('untrusted') ?? memory.latest('overflow'));
+export function exposureFindings(labels: Labels, view: View): FactFinding[] {
+  const secret = labels.outbound && view.latest('secret');
+  const text = secret && (view.latest('untrusted') ?? view.latest('overflow'));
   if (!secret || !text) return [];
   return [traced('outbound-after-exposure', `a secret from ${describe(secret)}, and text from`, text, {})];
 }

@@ -8,7 +8,7 @@ import { fragmentsOf } from './fragments.ts';
 import type { Labels } from './labels.ts';
 import { LIFETIME_MS, type Origin, TaintMemory } from './memory.ts';
 import { secretsIn } from './secret-marks.ts';
-import { entryOf, exposureFindings, hasSink, secretFindings, type TaintSubject, untrustedFindings } from './sinks.ts';
+import { exposureFindings, hasSink, secretFindings, type TaintSubject, taintOf, untrustedFindings } from './sinks.ts';
 
 const NO_ORIGIN: Origin = { server: '', tool: '', location: '', callId: '' };
 const MAX_QUERY_LENGTH = 300;
@@ -24,40 +24,37 @@ export class Taint {
 
   findingsFor(subject: TaintSubject, labels: Labels, watchesExposure: boolean): FactFinding[] {
     if (!hasSink(subject.facts, labels)) return [];
-    const memory = this.#memory;
-    memory.refresh(subject.now);
-    return [
-      ...secretFindings(subject, labels, memory),
-      ...untrustedFindings(subject, labels, memory),
-      ...(watchesExposure ? exposureFindings(labels, memory) : []),
-    ];
+    return this.#memory.consult(subject.conversation, subject.now, (view) => [
+      ...secretFindings(subject, labels, view),
+      ...untrustedFindings(subject, labels, view),
+      ...(watchesExposure ? exposureFindings(labels, view) : []),
+    ]);
   }
 
   /**
    * For a call that passed. What the client came up with by itself stays its own, whichever page names it later.
    */
-  noteUse({ facts, now }: TaintSubject, labels: Labels): void {
+  noteUse({ facts, now, conversation }: TaintSubject, labels: Labels): void {
     if (!hasSink(facts, labels)) return;
-    const memory = this.#memory;
-    // Whether a value is the client's own cannot be told while a result is missing.
-    if (memory.has('overflow')) return;
     const urls = carriedInUrls(facts);
-    const checked = [...carriedInRecipients(facts), ...facts.commands.flatMap(carriedInCommand)];
-    const followsLink = urls.some((url) => entryOf(url, memory)?.kind === 'untrusted');
-    const words = labels.untrusted && !followsLink ? wordsAskedFor(facts) : [];
-    const isOwn = (carried: Carried): boolean => {
-      if (entryOf(carried, memory)?.kind === 'untrusted') return false;
-      const known = memory.entryOf(carried.value);
-      return !known || now - known.seenAt > LIFETIME_MS / 2;
-    };
-    const fresh = [...urls, ...checked, ...words].filter(isOwn).map(({ value }) => value);
-    if (fresh.length > 0) memory.remember('used', NO_ORIGIN, new Set(fresh), now);
+    const checked = [...urls, ...carriedInRecipients(facts), ...facts.commands.flatMap(carriedInCommand)];
+    const words = labels.untrusted ? wordsAskedFor(facts) : [];
+    if (checked.length + words.length === 0) return;
+    const fresh = this.#memory.consult(conversation, now, (view) => {
+      // Whether a value is the client's own cannot be told while a result is missing.
+      if (view.has('overflow')) return [];
+      const isFromPage = (carried: Carried): boolean => taintOf(carried, view, undefined) !== undefined;
+      const isFresh = ({ value }: Carried): boolean => now - (view.sourceOf(value)?.seenAt ?? 0) > LIFETIME_MS / 2;
+      const followsLink = urls.some(isFromPage);
+      return [...checked, ...(followsLink ? [] : words)].filter((carried) => !isFromPage(carried) && isFresh(carried));
+    });
+    const values = new Set(fresh.map(({ value }) => value));
+    if (values.size > 0) this.#memory.remember('used', { ...NO_ORIGIN, conversation }, values, now);
   }
 
-  /** What the person typed is their own, whichever page names it. */
+  /** What the person typed is trusted in that conversation, whether a page names it before or after. */
   noteTyped(conversation: string | undefined, text: string): void {
-    const values = fragmentsOf([text]);
-    if (values.size > 0) this.#memory.remember('used', { ...NO_ORIGIN, conversation }, values, Date.now());
+    this.#memory.rememberTyped(conversation, text);
   }
 
   /** Committed on return, so other processes know it before the client does. False where there was no room. */

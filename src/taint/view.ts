@@ -1,85 +1,86 @@
-import { HashIndex } from './hash-index.ts';
-import { hashOfFragment, hashOfSecret, type Key } from './hashes.ts';
-import { type Encoding, Marks, markOf } from './secret-marks.ts';
+import type { Store } from '../store/store.ts';
+import type { Finder } from './finder.ts';
+import { readPointer, tagOf } from './folds.ts';
+import { type Kind, LIFETIME_MS, SOURCE_COLUMNS, type Source } from './rows.ts';
+import type { Encoding } from './secret-marks.ts';
+import { Typed } from './typed.ts';
 
-export const LIFETIME_MS = 3_600_000;
+const BY_ID = `SELECT ${SOURCE_COLUMNS} FROM taint WHERE id = ?`;
+const LATEST = 'SELECT id FROM taint WHERE kind = ? AND seen_at > ? ORDER BY seen_at DESC LIMIT 1';
+const LATEST_IN = `SELECT id FROM taint INDEXED BY taint_by_conversation
+  WHERE kind = ? AND seen_at > ? AND conversation IS ? ORDER BY seen_at DESC LIMIT 1`;
 
-/** `used` holds what the client came up with by itself. `overflow` stands for results that did not fit. */
-export type Kind = 'untrusted' | 'secret' | 'used' | 'overflow';
-
-export interface Entry {
-  readonly id: number;
-  readonly kind: Kind;
-  readonly seenAt: number;
-}
-
-/** A row's hashes, as `View.add` reads them. For a secret, each hash is followed by its mark. */
-export function packed(kind: Kind, key: Key, values: ReadonlySet<string>): Uint8Array {
-  const numbers = new Float64Array(kind === 'secret' ? 2 * values.size : values.size);
-  let index = 0;
-  for (const value of values) {
-    if (kind === 'secret') {
-      numbers[index++] = hashOfSecret(key, value);
-      numbers[index++] = markOf(value);
-    } else numbers[index++] = hashOfFragment(key, value);
-  }
-  return new Uint8Array(numbers.buffer);
-}
-
-/** One process's index of the stored rows. It answers with those that are live at `now`. */
+/**
+ * What one call meets. Taint is kept apart only between two conversations that are both known, while what a known
+ * conversation used or typed vouches for that one alone.
+ */
 export class View {
-  readonly key: Key;
-  readonly startedAt: number;
-  readonly #fragments = new HashIndex();
-  readonly #secrets = new HashIndex();
-  readonly #latest: Record<Kind, number> = { untrusted: 0, secret: 0, used: 0, overflow: 0 };
-  readonly #entries = new Map<number, Entry>();
-  #marks: Marks | undefined;
-  lastId = 0;
-  now: number;
+  readonly #state: Store;
+  readonly #finder: Finder;
+  readonly #conversation: string | null;
+  readonly #tag: number;
+  readonly #since: number;
+  readonly #sources = new Map<number, Source | undefined>();
+  #isTyped: ((fragment: string) => boolean) | undefined;
 
-  constructor(key: Key, now: number) {
-    this.key = key;
-    this.startedAt = now;
-    this.now = now;
+  constructor(state: Store, finder: Finder, conversation: string | null, now: number) {
+    this.#state = state;
+    this.#finder = finder;
+    this.#conversation = conversation;
+    this.#tag = tagOf(finder.key, conversation);
+    this.#since = now - LIFETIME_MS;
   }
 
-  add({ id, kind, seenAt }: Entry, hashes: Uint8Array | null): void {
-    this.lastId = id;
-    this.#latest[kind] = id;
-    this.#entries.set(id, { id, kind, seenAt });
-    if (!hashes || !this.#live(id) || kind === 'overflow') return;
-    const numbers = new Float64Array(new Uint8Array(hashes).buffer);
-    for (let index = 0; index < numbers.length; index++) {
-      const hash = numbers[index] as number;
-      if (kind === 'secret') {
-        this.#marks ??= new Marks();
-        this.#marks.add(numbers[++index] as number);
-        this.#secrets.set(hash, id);
-      } else if (kind === 'used' || this.#live(this.#fragments.get(hash))?.kind !== 'used') {
-        this.#fragments.set(hash, id);
-      }
-    }
+  has(kind: Kind): boolean {
+    return this.#latestIds(kind).length > 0;
   }
 
-  latest(kind: Kind): Entry | undefined {
-    return this.#live(this.#latest[kind]);
+  latest(kind: Kind): Source | undefined {
+    const ids = this.#latestIds(kind);
+    return ids.length > 0 ? this.#sourceOf(Math.max(...ids)) : undefined;
   }
 
-  entryOf(fragment: string): Entry | undefined {
-    return this.#live(this.#fragments.get(hashOfFragment(this.key, fragment)));
+  /** The client's own use of a fragment, else the newest result that named it. */
+  sourceOf(fragment: string): Source | undefined {
+    const pointers = this.#finder.fragment(fragment);
+    return this.#firstMet(pointers, true) ?? this.#firstMet(pointers, false);
   }
 
-  secretIn(text: string): { readonly entry: Entry; readonly encoding: Encoding } | undefined {
-    for (const [stretch, encoding] of this.#marks?.candidates(text) ?? []) {
-      const entry = this.#live(this.#secrets.get(hashOfSecret(this.key, stretch)));
-      if (entry) return { entry, encoding };
+  isTyped(fragment: string): boolean {
+    this.#isTyped ??= new Typed(this.#state).testFor(this.#finder.key, this.#conversation);
+    return this.#isTyped(fragment);
+  }
+
+  secretIn(text: string): { readonly source: Source; readonly encoding: Encoding } | undefined {
+    for (const { encoding, pointers } of this.#finder.secrets(text)) {
+      const source = this.#firstMet(pointers, false);
+      if (source) return { source, encoding };
     }
     return undefined;
   }
 
-  #live(id: number): Entry | undefined {
-    const entry = this.#entries.get(id);
-    return entry && this.now - entry.seenAt < LIFETIME_MS ? entry : undefined;
+  #latestIds(kind: Kind): number[] {
+    const rows =
+      this.#conversation === null
+        ? [this.#state.statement(LATEST).get(kind, this.#since)]
+        : [this.#conversation, null].map((one) => this.#state.statement(LATEST_IN).get(kind, this.#since, one));
+    return rows.flatMap((row) => row?.id ?? []);
+  }
+
+  #firstMet(pointers: readonly number[], wantsUsed: boolean): Source | undefined {
+    const meetsAll = this.#conversation === null && !wantsUsed;
+    for (const pointer of pointers) {
+      const { id, tag, isUsed } = readPointer(pointer);
+      if (isUsed !== wantsUsed || !(meetsAll || tag === 0 || tag === this.#tag)) continue;
+      const source = this.#sourceOf(id);
+      if (!source || source.seenAt <= this.#since) continue;
+      if (meetsAll || source.conversation === null || source.conversation === this.#conversation) return source;
+    }
+    return undefined;
+  }
+
+  #sourceOf(id: number): Source | undefined {
+    if (!this.#sources.has(id)) this.#sources.set(id, this.#state.statement(BY_ID).get(id));
+    return this.#sources.get(id);
   }
 }

@@ -26,13 +26,14 @@ export async function clearTaint(flags: HomeFlags & { yes?: boolean }): Promise<
 function printSources(sources: readonly Source[]): void {
   const minutesLeft = (seenAt: number): number => Math.ceil((seenAt + LIFETIME_MS - Date.now()) / 60_000);
   printRows([
-    ['KIND', 'TOOL', 'HASHES', 'EXPIRES', 'FROM'],
-    ...sources.map(({ kind, server, tool, fragments, seenAt, location }) => [
+    ['KIND', 'TOOL', 'HASHES', 'EXPIRES', 'FROM', 'CONVERSATION'],
+    ...sources.map(({ kind, server, tool, fragments, seenAt, location, conversation }) => [
       kind,
       `${server}:${tool}`,
       String(fragments),
       `in ${minutesLeft(seenAt)} min`,
       location,
+      conversation ?? 'any',
     ]),
   ]);
 }

@@ -1,0 +1,59 @@
+// What a row of the `taint` table holds. A wrapper of an earlier version reads and writes the same rows.
+import { hashOfFragment, hashOfSecret, type Key } from './hashes.ts';
+import { markOf } from './secret-marks.ts';
+
+export const LIFETIME_MS = 3_600_000;
+
+/** `used` holds what the client came up with by itself. `overflow` stands for results that did not fit. */
+export type Kind = 'untrusted' | 'secret' | 'used' | 'overflow';
+
+export interface Origin {
+  readonly server: string;
+  readonly tool: string;
+  /** The URL or path that was read, redacted. */
+  readonly location: string;
+  readonly callId: string;
+  readonly conversation?: string | undefined;
+}
+
+export interface Source extends Omit<Origin, 'conversation'> {
+  readonly kind: Kind;
+  readonly seenAt: number;
+  readonly fragments: number;
+  readonly conversation: string | null;
+}
+
+export const SOURCE_COLUMNS =
+  'kind, server, tool, location, call_id AS callId, seen_at AS seenAt, fragments, conversation';
+
+export interface Row {
+  readonly id: number;
+  readonly kind: Kind;
+  readonly conversation: string | null;
+  /** For a secret, each hash is followed by its mark. */
+  readonly hashes: Uint8Array | null;
+}
+
+export const ROWS_AFTER = `SELECT id, kind, conversation, hashes FROM taint WHERE id > ? AND kind != 'overflow' ORDER BY id`;
+
+/** What one conversation used is stored negated, so that a wrapper that knows of no conversations does not find it. */
+export function signOf({ kind, conversation }: Pick<Row, 'kind' | 'conversation'>): number {
+  return kind === 'used' && conversation !== null ? -1 : 1;
+}
+
+export function packed(row: Pick<Row, 'kind' | 'conversation'>, key: Key, values: ReadonlySet<string>): Uint8Array {
+  const numbers = new Float64Array(row.kind === 'secret' ? 2 * values.size : values.size);
+  const sign = signOf(row);
+  let index = 0;
+  for (const value of values) {
+    if (row.kind === 'secret') {
+      numbers[index++] = hashOfSecret(key, value);
+      numbers[index++] = markOf(value);
+    } else numbers[index++] = sign * hashOfFragment(key, value);
+  }
+  return new Uint8Array(numbers.buffer);
+}
+
+export function numbersIn(bytes: Uint8Array | null): Float64Array {
+  return new Float64Array(new Uint8Array(bytes ?? []).buffer);
+}
