@@ -45,7 +45,8 @@ export function carriedInText(texts: readonly string[]): Carried[] {
     const [host = ''] = value.split('/', 1);
     const isHost =
       hosts.has(host) ||
-      isIPv6(host) ||
+      // Compiling the pattern behind `isIPv6` takes a new process some milliseconds.
+      (host.includes(':') && isIPv6(host)) ||
       /^(\d{1,3}\.){3}\d{1,3}$/.test(host) ||
       (HOST_ENDINGS.has(host.split('.').slice(1).at(-1) ?? '') && !FILE_NAME.test(host));
     if (isHost) return isDistinctive(value) ? [{ value, kind: 'address' }] : [];

@@ -55,5 +55,7 @@ export function packed(row: Pick<Row, 'kind' | 'conversation'>, key: Key, values
 }
 
 export function numbersIn(bytes: Uint8Array | null): Float64Array {
-  return new Float64Array(new Uint8Array(bytes ?? []).buffer);
+  if (!bytes) return new Float64Array(0);
+  const aligned = bytes.byteOffset % 8 === 0 ? bytes : new Uint8Array(bytes);
+  return new Float64Array(aligned.buffer, aligned.byteOffset, aligned.length >> 3);
 }
