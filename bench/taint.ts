@@ -20,7 +20,11 @@ const MEGABYTE = 1_000_000;
 const PAGE_LENGTH = 20_000;
 const ORIGIN = { server: 'web', tool: 'fetch', location: 'https://blog.example/post', callId: '' };
 const SECRET = ['ghp', 'Zq81LmVx04TbNc7RkWd2YsHf95JuPa3EgOi6'].join('_');
-const COMMANDS = ['npm test', 'git push origin fix/login-redirect', 'curl -O https://api.partner.example/v1/report.json'];
+const COMMANDS = [
+  'npm test',
+  'git push origin fix/login-redirect',
+  'curl -O https://api.partner.example/v1/report.json',
+];
 const HOSTILE = ['a', 'a.', 'a@', 'a/', '://', '%41', '\\', 'install ', 'ab ', '1 ', '+1 ', '[::', 'git@', 'a.io/b '];
 
 const home = mkdtempSync(join(tmpdir(), 'portcullis-bench-'));
@@ -81,7 +85,11 @@ for (const [results, links, secrets] of [
     return median([page], () => remember(web, page));
   });
   const mean = times.reduce((sum, time) => sum + time) / results;
-  report('remembering one, on average', 1000 * mean, `µs, at most ${times.reduce((a, b) => Math.max(a, b)).toFixed(0)} ms`);
+  report(
+    'remembering one, on average',
+    1000 * mean,
+    `µs, at most ${times.reduce((a, b) => Math.max(a, b)).toFixed(0)} ms`,
+  );
   for (const command of COMMANDS) {
     const runs = Array.from({ length: 7 }, () => execFileSync(process.execPath, [process.argv[1], folder, command]));
     report(`a new process: ${command.slice(0, 20)}`, runs.map(Number).sort((one, other) => one - other)[3], 'ms');
