@@ -45,6 +45,9 @@ const ADDITIONS = {
     CREATE TABLE taint_buckets (
       bucket INTEGER NOT NULL, up_to INTEGER NOT NULL, records BLOB NOT NULL, PRIMARY KEY (bucket, up_to)
     ) WITHOUT ROWID;`,
+  taint_upkeep: `ALTER TABLE taint ADD COLUMN checks BLOB;
+    CREATE TABLE taint_upkeep (compacted_up_to INTEGER NOT NULL, ahead_up_to INTEGER, ahead_since INTEGER);
+    INSERT INTO taint_upkeep VALUES (0, NULL, NULL);`,
 };
 
 /** What all wrappers and hooks share. It is apart from the log, so that deleting the log resets nothing. */

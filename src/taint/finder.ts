@@ -2,7 +2,7 @@ import type { Store } from '../store/store.ts';
 import { bucketOfAnchor, bucketOfFragment, FRAGMENT_WIDTH, pointerTo, SECRET_BUCKETS, SECRET_WIDTH } from './folds.ts';
 import { HashList } from './hash-list.ts';
 import { hashOfFragment, hashOfSecret, type Key } from './hashes.ts';
-import { numbersIn, ROWS_AFTER, type Row, signOf } from './rows.ts';
+import { numbersIn, ROWS_AFTER, type Row, signOf, unpacked } from './rows.ts';
 import { anchorOf, type Encoding, Marks, markOf } from './secret-marks.ts';
 
 interface TailRow {
@@ -70,7 +70,7 @@ export class Finder {
   #readTail(): void {
     if (this.#readUpTo >= this.lastId) return;
     for (const row of this.#state.statement(ROWS_AFTER).all(this.#readUpTo) as Row[]) {
-      const [numbers, isSecret] = [numbersIn(row.hashes), row.kind === 'secret'];
+      const [numbers, isSecret] = [unpacked(row), row.kind === 'secret'];
       const hashes = new HashList(numbers, isSecret ? 2 : 1);
       const tail = isSecret ? this.#secretTail : this.#fragmentTail;
       tail.unshift({ hashes, sign: signOf(row), pointer: pointerTo(this.key, row) });

@@ -3,7 +3,7 @@
 // The index only points at rows, and ids are never used again, so whoever deletes a row need not know of it.
 import type { Store } from '../store/store.ts';
 import { hashOfFragment, type Key } from './hashes.ts';
-import { numbersIn, ROWS_AFTER, type Row, signOf } from './rows.ts';
+import { type Packed, ROWS_AFTER, type Row, signOf, unpacked } from './rows.ts';
 import { anchorOf } from './secret-marks.ts';
 
 /** A fragment's record is its hash and a pointer. A secret's has its mark as well. */
@@ -37,7 +37,7 @@ export function tagOf(key: Key, conversation: string | null): number {
   return conversation === null ? 0 : 1 + (hashOfFragment(key, conversation) % (TAGS - 1));
 }
 
-export function pointerTo(key: Key, { id, kind, conversation }: Omit<Row, 'hashes'>): number {
+export function pointerTo(key: Key, { id, kind, conversation }: Omit<Row, keyof Packed>): number {
   return (id * TAGS + tagOf(key, conversation)) * 2 + Number(kind === 'used');
 }
 
@@ -56,7 +56,7 @@ export function foldTail(state: Store, key: Key): void {
   const buckets: number[][] = [];
   const recordsOf = (bucket: number): number[] => (buckets[bucket] ??= []);
   for (const row of state.statement(ROWS_AFTER).all(folded) as Row[]) {
-    const [numbers, pointer, sign] = [numbersIn(row.hashes), pointerTo(key, row), signOf(row)];
+    const [numbers, pointer, sign] = [unpacked(row), pointerTo(key, row), signOf(row)];
     for (let index = 0; index < numbers.length; index++) {
       const hash = sign * (numbers[index] as number);
       if (row.kind === 'secret') {

@@ -2,7 +2,7 @@ import type { Store } from '../store/store.ts';
 import { Finder } from './finder.ts';
 import { dropAllFolds, dropDeadFolds, FOLDED, foldTail, isTailLong } from './folds.ts';
 import { type Key, keyOf } from './hashes.ts';
-import { type Kind, LIFETIME_MS, type Origin, packed, SOURCE_COLUMNS, type Source } from './rows.ts';
+import { hashed, type Kind, LIFETIME_MS, type Origin, packed, SOURCE_COLUMNS, type Source } from './rows.ts';
 import { Typed } from './typed.ts';
 import { View } from './view.ts';
 
@@ -17,8 +17,9 @@ const LATEST = `SELECT key, (SELECT coalesce(max(id), 0) FROM taint) AS lastId, 
 /** Each row holds the cost of all rows up to it, so the load is a subtraction. */
 const LOAD = `SELECT (SELECT running FROM taint ORDER BY id DESC LIMIT 1) AS running,
   (SELECT running - fragments - ${ROW_COST} FROM taint WHERE seen_at > ? ORDER BY id LIMIT 1) AS expired`;
-const INSERT = `INSERT INTO taint (kind, server, tool, location, call_id, conversation, seen_at, fragments, running, hashes)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+const INSERT = `INSERT INTO taint
+  (kind, server, tool, location, call_id, conversation, seen_at, fragments, running, hashes, checks)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
 const DROP_OVERFLOW = "DELETE FROM taint WHERE kind = 'overflow' AND conversation IS ?";
 const EXPIRE = 'DELETE FROM taint WHERE id < (SELECT id FROM taint WHERE seen_at > ? ORDER BY id LIMIT 1)';
 
@@ -41,20 +42,20 @@ export class TaintMemory {
     const { server, tool, location, callId, conversation = null } = origin;
     // Hashing a large result takes a while, so it is done outside the lock.
     const likelyKey = this.#key ?? state.read(() => this.#latest().key);
-    let hashes = packed({ kind, conversation }, likelyKey, values);
+    let numbers = hashed({ kind, conversation }, likelyKey, values);
     return state.transaction(() => {
       const { key } = this.#latest();
-      if (key !== likelyKey) hashes = packed({ kind, conversation }, key, values);
+      if (key !== likelyKey) numbers = hashed({ kind, conversation }, key, values);
       const load = state.statement(LOAD).get(now - LIFETIME_MS);
       const running = load.running ?? 0;
       const room = this.#capacity + (kind === 'secret' ? SECRET_RESERVE : 0) - (running - (load.expired ?? running));
       const fits = values.size + ROW_COST <= room;
       if (!fits && kind === 'used') return false;
       if (!fits) state.statement(DROP_OVERFLOW).run(conversation);
-      const stored = fits ? [values.size, running + values.size + ROW_COST, hashes] : [0, running, new Uint8Array(8)];
-      state
-        .statement(INSERT)
-        .run(fits ? kind : 'overflow', server, tool, location, callId, conversation, now, ...stored);
+      const { hashes, checks } = fits ? packed(kind, numbers) : packed('overflow', new Float64Array(1));
+      const [size, cost] = fits ? [values.size, values.size + ROW_COST] : [0, 0];
+      const about = [server, tool, location, callId, conversation];
+      state.statement(INSERT).run(fits ? kind : 'overflow', ...about, now, size, running + cost, hashes, checks);
       state.statement(EXPIRE).run(now - LIFETIME_MS);
       this.#keepIndex(key);
       return fits;

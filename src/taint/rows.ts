@@ -1,6 +1,6 @@
 // What a row of the `taint` table holds. A wrapper of an earlier version reads and writes the same rows.
 import { hashOfFragment, hashOfSecret, type Key } from './hashes.ts';
-import { markOf } from './secret-marks.ts';
+import { CHECK_UNIT, markOf } from './secret-marks.ts';
 
 export const LIFETIME_MS = 3_600_000;
 
@@ -26,22 +26,27 @@ export interface Source extends Omit<Origin, 'conversation'> {
 export const SOURCE_COLUMNS =
   'kind, server, tool, location, call_id AS callId, seen_at AS seenAt, fragments, conversation';
 
-export interface Row {
+export interface Packed {
+  /** For a secret, each hash is followed by its mark, without the check. */
+  readonly hashes: Uint8Array | null;
+  /** The marks' checks, which an earlier version neither writes nor could read. */
+  readonly checks: Uint8Array | null;
+}
+
+export interface Row extends Packed {
   readonly id: number;
   readonly kind: Kind;
   readonly conversation: string | null;
-  /** For a secret, each hash is followed by its mark. */
-  readonly hashes: Uint8Array | null;
 }
 
-export const ROWS_AFTER = `SELECT id, kind, conversation, hashes FROM taint WHERE id > ? AND kind != 'overflow' ORDER BY id`;
+export const ROWS_AFTER = `SELECT id, kind, conversation, hashes, checks FROM taint WHERE id > ? AND kind != 'overflow' ORDER BY id`;
 
 /** What one conversation used is stored negated, so that a wrapper that knows of no conversations does not find it. */
 export function signOf({ kind, conversation }: Pick<Row, 'kind' | 'conversation'>): number {
   return kind === 'used' && conversation !== null ? -1 : 1;
 }
 
-export function packed(row: Pick<Row, 'kind' | 'conversation'>, key: Key, values: ReadonlySet<string>): Uint8Array {
+export function hashed(row: Pick<Row, 'kind' | 'conversation'>, key: Key, values: ReadonlySet<string>): Float64Array {
   const numbers = new Float64Array(row.kind === 'secret' ? 2 * values.size : values.size);
   const sign = signOf(row);
   let index = 0;
@@ -51,7 +56,23 @@ export function packed(row: Pick<Row, 'kind' | 'conversation'>, key: Key, values
       numbers[index++] = markOf(value);
     } else numbers[index++] = sign * hashOfFragment(key, value);
   }
-  return new Uint8Array(numbers.buffer);
+  return numbers;
+}
+
+export function packed(kind: Kind, numbers: Float64Array): Packed {
+  if (kind !== 'secret') return { hashes: new Uint8Array(numbers.buffer), checks: null };
+  const hashes = numbers.map((number, at) => (at % 2 === 1 ? number % CHECK_UNIT : number));
+  const checks = new Float64Array(numbers.length / 2).map((_, index) =>
+    Math.floor((numbers[2 * index + 1] as number) / CHECK_UNIT),
+  );
+  return { hashes: new Uint8Array(hashes.buffer), checks: new Uint8Array(checks.buffer) };
+}
+
+export function unpacked(row: Packed): Float64Array {
+  const numbers = numbersIn(row.hashes);
+  if (!row.checks) return numbers;
+  const checks = numbersIn(row.checks);
+  return numbers.map((number, at) => (at % 2 === 1 ? number + (checks[at >> 1] as number) * CHECK_UNIT : number));
 }
 
 export function numbersIn(bytes: Uint8Array | null): Float64Array {

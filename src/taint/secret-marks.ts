@@ -1,5 +1,6 @@
-// Finds a remembered secret anywhere in a text, without holding the secret. A mark is a 16-bit hash of the secret's
-// first characters, which says where to look, with its length; the keyed hash of that stretch then says if it is there.
+// Finds a remembered secret anywhere in a text, without holding the secret. A mark has an anchor, a 16-bit hash of the
+// secret's first characters that says where to look; its length; and a check, a 16-bit hash of all of it that takes no
+// time for any stretch of a text. The keyed hash of the few stretches that pass then says if the secret is there.
 import { unescape as percentDecode } from 'node:querystring';
 import { findSecrets } from '../secrets/find.ts';
 import type { Redactor } from '../secrets/redactor.ts';
@@ -8,6 +9,9 @@ export type Encoding = 'plain' | 'base64' | 'hex' | 'percent-encoded';
 
 const ANCHOR_LENGTH = 8;
 const MAX_LENGTH = 63;
+/** Below this lie anchor and length. Above it lies the check plus 1, or 0 in a mark that an earlier version stored. */
+export const CHECK_UNIT = 2 ** 22;
+const MULTIPLIER = 0x2c1b3c6d;
 const MAX_DECODINGS = 2;
 /** With many secrets remembered, a long text has more stretches than memory or a set can hold at once. */
 const WINDOW = 2 ** 16;
@@ -40,19 +44,22 @@ export function secretsIn(texts: readonly string[], isUntrusted: boolean, redact
 }
 
 export function markOf(secret: string): number {
-  let anchor = 0;
+  let [anchor, sum] = [0, 0];
   for (let index = 0; index < ANCHOR_LENGTH; index++) anchor = rolled(anchor, secret.charCodeAt(index));
-  return anchor * (MAX_LENGTH + 1) + secret.length;
+  for (let index = 0; index < secret.length; index++) sum = summed(sum, secret.charCodeAt(index));
+  return checkOf(sum) * CHECK_UNIT + anchor * (MAX_LENGTH + 1) + secret.length;
 }
 
 export function anchorOf(mark: number): number {
-  return Math.floor(mark / (MAX_LENGTH + 1));
+  return (mark % CHECK_UNIT) >>> 6;
 }
 
 export class Marks {
   readonly #load: (anchors: Uint16Array) => void;
   /** For each anchor, a bit for each length. Pages that are never touched cost nothing. */
   #lengths: Int32Array | undefined;
+  readonly #marks = new Set<number>();
+  #hasUnchecked = false;
 
   /** `load` adds the marks that have these anchors, before a text is searched. */
   constructor(load: (anchors: Uint16Array) => void = () => {}) {
@@ -60,8 +67,12 @@ export class Marks {
   }
 
   add(mark: number): void {
-    this.#lengths ??= new Int32Array(2 * 2 ** 16);
-    this.#lengths[mark >>> 5] = (this.#lengths[mark >>> 5] as number) | (1 << (mark & 31));
+    const [anchorAndLength, check] = [mark % CHECK_UNIT, Math.floor(mark / CHECK_UNIT)];
+    this.#lengths ??= new Int32Array(CHECK_UNIT / 32);
+    const word = anchorAndLength >>> 5;
+    this.#lengths[word] = (this.#lengths[word] as number) | (1 << (anchorAndLength & 31));
+    this.#marks.add(mixed(anchorAndLength, check));
+    this.#hasUnchecked ||= check === 0;
   }
 
   /** The stretches of a text, and of what it decodes to, that could be a remembered secret. */
@@ -81,16 +92,45 @@ export class Marks {
     const anchors = anchorsIn(text);
     this.#load(anchors);
     const lengths = this.#lengths;
-    for (let start = 0; lengths && start < anchors.length; start++) {
-      for (let half = 0; half < 2; half++) {
-        for (let bits = lengths[2 * (anchors[start] as number) + half] as number; bits !== 0; bits &= bits - 1) {
-          const end = start + 32 * half + 31 - Math.clz32(bits & -bits);
-          if (end <= text.length) stretches.add(text.slice(start, end));
+    if (!lengths) return stretches;
+    const sums = new Int32Array(text.length + 1);
+    for (let index = 0; index < text.length; index++)
+      sums[index + 1] = summed(sums[index] as number, text.charCodeAt(index));
+    const powers = new Int32Array(MAX_LENGTH + 1).fill(1);
+    for (let length = 1; length <= MAX_LENGTH; length++) powers[length] = summed(powers[length - 1] as number, 0);
+    for (let start = 0; start < anchors.length; start++) {
+      const first = 2 * (anchors[start] as number);
+      for (let word = first; word < first + 2; word++) {
+        for (let bits = lengths[word] as number; bits !== 0; bits &= bits - 1) {
+          const anchorAndLength = 32 * word + 31 - Math.clz32(bits & -bits);
+          const length = anchorAndLength & MAX_LENGTH;
+          if (start + length > text.length) break;
+          const sum = (sums[start + length] as number) - Math.imul(sums[start] as number, powers[length] as number);
+          if (this.#has(anchorAndLength, checkOf(sum))) stretches.add(text.slice(start, start + length));
         }
       }
     }
     return stretches;
   }
+
+  #has(anchorAndLength: number, check: number): boolean {
+    const marks = this.#marks;
+    return marks.has(mixed(anchorAndLength, check)) || (this.#hasUnchecked && marks.has(mixed(anchorAndLength, 0)));
+  }
+}
+
+/** The sum of a stretch follows from those of the text before it and up to its end. */
+function summed(sum: number, code: number): number {
+  return (Math.imul(sum, MULTIPLIER) + code) | 0;
+}
+
+function checkOf(sum: number): number {
+  return 1 + (Math.imul(sum, 0x9e3779b1) >>> 16);
+}
+
+/** A small integer, which a `Set` holds without allocating. */
+function mixed(anchorAndLength: number, check: number): number {
+  return anchorAndLength ^ (Math.imul(check, 0x85ebca6b) >> 1);
 }
 
 /** The anchor of the stretch that starts at each character. */

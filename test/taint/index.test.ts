@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { keyOf } from '../../src/taint/hashes.ts';
 import { LIFETIME_MS, TaintMemory } from '../../src/taint/memory.ts';
-import { packed } from '../../src/taint/rows.ts';
+import { hashed, packed } from '../../src/taint/rows.ts';
 import { World } from '../support/world.ts';
 import { ORIGIN, stateOf } from './desk.ts';
 
@@ -21,7 +21,7 @@ function earlierWrapper(state) {
         kind,
         Date.now(),
         values.size,
-        packed({ kind, conversation: null }, keyOf(key), values),
+        packed(kind, hashed({ kind, conversation: null }, keyOf(key), values)).hashes,
       );
       const expire = 'DELETE FROM taint WHERE id < (SELECT id FROM taint WHERE seen_at > ? ORDER BY id LIMIT 1)';
       run(expire, Date.now() - LIFETIME_MS);

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { Marks, markOf } from '../../src/taint/secret-marks.ts';
 
@@ -9,4 +10,18 @@ test('a secret is found wherever it lies across the windows in which a long text
     const candidates = [...marks.candidates(`${'!'.repeat(start)}${secret}!`)];
     expect(candidates).toContainEqual([secret, 'plain']);
   }
+});
+
+test.each([
+  ['at random', (index) => hash('sha256', String(index), 'base64').slice(0, 8 + (index % 36))],
+  ['like the text', (index) => `function${hash('sha256', String(index)).slice(0, 8 + (index % 48))}`],
+])('50,000 secrets that start %s leave few stretches of a text to be hashed', (_, secretOf) => {
+  const marks = new Marks();
+  for (let index = 0; index < 50_000; index++) marks.add(markOf(secretOf(index)));
+  const text = Array.from({ length: 2000 }, (_, index) => `function step${index}() { return ${index * 7919}; }`).join(
+    '\n',
+  );
+  const candidates = [...marks.candidates(`${text} ${secretOf(77)}`)];
+  expect(candidates).toContainEqual([secretOf(77), 'plain']);
+  expect(candidates.length).toBeLessThan(text.length / 20);
 });
