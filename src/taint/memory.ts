@@ -1,27 +1,42 @@
 import type { Store } from '../store/store.ts';
+import { compact } from './compaction.ts';
+import { expire, stepAfterJump } from './expiry.ts';
 import { Finder } from './finder.ts';
 import { dropAllFolds, dropDeadFolds, FOLDED, foldTail, isTailLong } from './folds.ts';
 import { type Key, keyOf } from './hashes.ts';
-import { hashed, type Kind, LIFETIME_MS, type Origin, packed, SOURCE_COLUMNS, type Source } from './rows.ts';
+import {
+  costOf,
+  hashed,
+  type Kind,
+  LIFETIME_MS,
+  type Origin,
+  packed,
+  ROW_COST,
+  SOURCE_COLUMNS,
+  type Source,
+} from './rows.ts';
 import { Typed } from './typed.ts';
 import { View } from './view.ts';
 
 export { LIFETIME_MS, type Origin, type Source };
 
 const MAX_FRAGMENTS = 4_000_000;
-/** What a row costs beside its hashes, counted in fragments, so that empty results cannot pile up either. */
-const ROW_COST = 25;
+/** Less than this share of the capacity is not worth a compaction. */
+const COMPACTION_STEP = 1 / 16;
 /** Secrets have room of their own beyond the limit, so that a flood of text does not keep them out. */
 const SECRET_RESERVE = 400_000;
 const LATEST = `SELECT key, (SELECT coalesce(max(id), 0) FROM taint) AS lastId, ${FOLDED} AS folded FROM taint_key`;
 /** Each row holds the cost of all rows up to it, so the load is a subtraction. */
-const LOAD = `SELECT (SELECT running FROM taint ORDER BY id DESC LIMIT 1) AS running,
-  (SELECT running - fragments - ${ROW_COST} FROM taint WHERE seen_at > ? ORDER BY id LIMIT 1) AS expired`;
+const LOAD = `SELECT coalesce((SELECT running FROM taint ORDER BY id DESC LIMIT 1), 0) AS running,
+  coalesce((SELECT running - fragments - ${ROW_COST} FROM taint ORDER BY id LIMIT 1), 0) AS base,
+  (SELECT running FROM taint WHERE id <= compacted_up_to ORDER BY id DESC LIMIT 1) AS compacted FROM taint_upkeep`;
+/** Rows that a clock which was behind dated earlier than the live ones before them. */
+const STRANDED = `SELECT total(fragments + ${ROW_COST}) AS cost FROM taint
+  WHERE kind IN ('untrusted', 'secret', 'used') AND seen_at <= ?`;
 const INSERT = `INSERT INTO taint
   (kind, server, tool, location, call_id, conversation, seen_at, fragments, running, hashes, checks)
   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
 const DROP_OVERFLOW = "DELETE FROM taint WHERE kind = 'overflow' AND conversation IS ?";
-const EXPIRE = 'DELETE FROM taint WHERE id < (SELECT id FROM taint WHERE seen_at > ? ORDER BY id LIMIT 1)';
 
 /** What all processes have seen in the last hour. A result is one row of keyed hashes. */
 export class TaintMemory {
@@ -46,17 +61,15 @@ export class TaintMemory {
     return state.transaction(() => {
       const { key } = this.#latest();
       if (key !== likelyKey) numbers = hashed({ kind, conversation }, key, values);
-      const load = state.statement(LOAD).get(now - LIFETIME_MS);
-      const running = load.running ?? 0;
-      const room = this.#capacity + (kind === 'secret' ? SECRET_RESERVE : 0) - (running - (load.expired ?? running));
-      const fits = values.size + ROW_COST <= room;
+      expire(state, now);
+      const limit = this.#capacity + (kind === 'secret' ? SECRET_RESERVE : 0);
+      const { running, fits } = this.#makeRoom(key, limit - costOf({ kind, fragments: values.size }), now);
       if (!fits && kind === 'used') return false;
       if (!fits) state.statement(DROP_OVERFLOW).run(conversation);
-      const { hashes, checks } = fits ? packed(kind, numbers) : packed('overflow', new Float64Array(1));
-      const [size, cost] = fits ? [values.size, values.size + ROW_COST] : [0, 0];
+      const row = fits ? { kind, fragments: values.size } : ({ kind: 'overflow', fragments: 0 } as const);
+      const { hashes, checks } = packed(row.kind, fits ? numbers : new Float64Array(1));
       const about = [server, tool, location, callId, conversation];
-      state.statement(INSERT).run(fits ? kind : 'overflow', ...about, now, size, running + cost, hashes, checks);
-      state.statement(EXPIRE).run(now - LIFETIME_MS);
+      state.statement(INSERT).run(row.kind, ...about, now, row.fragments, running + costOf(row), hashes, checks);
       this.#keepIndex(key);
       return fits;
     });
@@ -72,8 +85,11 @@ export class TaintMemory {
     const state = this.#state;
     return state.read(() => {
       // A wrapper of an earlier version adds rows and folds none.
-      if (this.#latest().lastId !== this.#finder?.lastId && isTailLong(state)) {
-        state.transaction(() => this.#keepIndex(this.#latest().key));
+      if (stepAfterJump(state) || (this.#latest().lastId !== this.#finder?.lastId && isTailLong(state))) {
+        state.transaction(() => {
+          expire(state, now);
+          this.#keepIndex(this.#latest().key);
+        });
       }
       state.statement('SAVEPOINT look').run();
       const { key, folded, lastId } = this.#latest();
@@ -100,6 +116,23 @@ export class TaintMemory {
       dropAllFolds(this.#state);
       this.#state.statement('UPDATE taint_key SET key = hex(randomblob(16))').run();
     });
+  }
+
+  /** Compacts when the load has doubled since the last time, so that the work is in step with what was written. */
+  #makeRoom(key: Key, maxLoad: number, now: number): { running: number; fits: boolean } {
+    const state = this.#state;
+    let { running, base, compacted } = state.statement(LOAD).get();
+    const [load, written] = [running - base, running - (compacted ?? base)];
+    const needsRoom = load > maxLoad;
+    const step = this.#capacity * COMPACTION_STEP;
+    const isDue = needsRoom
+      ? written >= step || state.statement(STRANDED).get(now - LIFETIME_MS).cost >= step
+      : written >= Math.max(step, load / 2);
+    if (isDue) {
+      compact(state, key, now, needsRoom);
+      ({ running, base } = state.statement(LOAD).get());
+    }
+    return { running, fits: running - base <= maxLoad };
   }
 
   #keepIndex(key: Key): void {

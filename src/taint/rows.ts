@@ -3,6 +3,8 @@ import { hashOfFragment, hashOfSecret, type Key } from './hashes.ts';
 import { CHECK_UNIT, markOf } from './secret-marks.ts';
 
 export const LIFETIME_MS = 3_600_000;
+/** What a row costs beside its hashes, counted in fragments, so that empty results cannot pile up either. */
+export const ROW_COST = 25;
 
 /** `used` holds what the client came up with by itself. `overflow` stands for results that did not fit. */
 export type Kind = 'untrusted' | 'secret' | 'used' | 'overflow';
@@ -40,6 +42,10 @@ export interface Row extends Packed {
 }
 
 export const ROWS_AFTER = `SELECT id, kind, conversation, hashes, checks FROM taint WHERE id > ? AND kind != 'overflow' ORDER BY id`;
+
+export function costOf({ kind, fragments }: Pick<Source, 'kind' | 'fragments'>): number {
+  return kind === 'overflow' ? 0 : fragments + ROW_COST;
+}
 
 /** What one conversation used is stored negated, so that a wrapper that knows of no conversations does not find it. */
 export function signOf({ kind, conversation }: Pick<Row, 'kind' | 'conversation'>): number {

@@ -24,7 +24,7 @@ export async function clearTaint(flags: HomeFlags & { yes?: boolean }): Promise<
 }
 
 function printSources(sources: readonly Source[]): void {
-  const minutesLeft = (seenAt: number): number => Math.ceil((seenAt + LIFETIME_MS - Date.now()) / 60_000);
+  const minutesLeft = (seenAt: number): number => Math.ceil((LIFETIME_MS - Math.max(0, Date.now() - seenAt)) / 60_000);
   printRows([
     ['KIND', 'TOOL', 'HASHES', 'EXPIRES', 'FROM', 'CONVERSATION'],
     ...sources.map(({ kind, server, tool, fragments, seenAt, location, conversation }) => [
