@@ -118,7 +118,7 @@ function isDistinctive(address: string): boolean {
 }
 
 /** A token or an id, and not words that are joined into a name. */
-function isLiteral(value: string): boolean {
+export function isLiteral(value: string): boolean {
   if (value.length < MIN_LITERAL_LENGTH || /\/|\.[a-z]\w{0,4}$/.test(value)) return false;
   return (
     /[a-z]\d+[a-z]|\d[a-z]+\d/.test(value) || /[a-z]{32}/.test(value) || (/\d{4}/.test(value) && /[a-z]/.test(value))

@@ -96,7 +96,9 @@ export function secretFindings(subject: TaintSubject, labels: Labels, view: View
   const { commands, urls, recipients, categories } = subject.facts;
   // A secret can ride in any argument, whatever its role, and in a key. A shell may also put one together.
   const spellings = commands.flatMap(({ segments }) => segments.flatMap((segment) => segment.spellings));
-  const found = view.secretIn([...new Set([...textsIn(subject.arguments), ...spellings])].join('\0'));
+  const project = new Project(subject.facts, subject.surroundings);
+  const text = [...new Set([...textsIn(subject.arguments), ...spellings])].join('\0');
+  const found = view.secretIn(text, (secret) => project.isNamedBy(secret));
   if (!found) return [];
   const { source, encoding } = found;
   const namesHost = commands.some((command) => carriedInCommand(command).some(({ kind }) => kind === 'address'));

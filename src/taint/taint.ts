@@ -1,3 +1,4 @@
+import { dirname, isAbsolute } from 'node:path';
 import type { FactFinding, Facts } from '../facts/types.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import { at } from '../shared/json.ts';
@@ -7,6 +8,7 @@ import { type Carried, carriedInCommand, carriedInRecipients, carriedInUrls } fr
 import { fragmentsOf } from './fragments.ts';
 import type { Labels } from './labels.ts';
 import { LIFETIME_MS, type Origin, TaintMemory } from './memory.ts';
+import { isPartOf } from './project.ts';
 import { secretsIn } from './secret-marks.ts';
 import { exposureFindings, hasSink, secretFindings, type TaintSubject, taintOf, untrustedFindings } from './sinks.ts';
 
@@ -61,6 +63,9 @@ export class Taint {
   noteResult(origin: Origin, output: unknown, isUntrusted: boolean, redactor: Redactor): boolean {
     const texts = readableTexts(output);
     const secrets = secretsIn(texts, isUntrusted, redactor);
+    // A password that names the folder of its file is that project's name, also to a wrapper that knows no project.
+    const folders = !isUntrusted && isAbsolute(origin.location) ? [dirname(origin.location)] : [];
+    for (const secret of secrets) if (isPartOf(folders, secret)) secrets.delete(secret);
     if (!isUntrusted && secrets.size === 0) return true;
     const shown = (text: string): string => printable(redactor.text(text, ORIGIN_LENGTH).text);
     const redacted = { ...origin, tool: shown(origin.tool), location: shown(origin.location) };

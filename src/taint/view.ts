@@ -51,10 +51,13 @@ export class View {
     return this.#isTyped(fragment);
   }
 
-  secretIn(text: string): { readonly source: Source; readonly encoding: Encoding } | undefined {
-    for (const { encoding, pointers } of this.#finder.secrets(text)) {
+  secretIn(
+    text: string,
+    isHarmless?: (secret: string) => boolean,
+  ): { readonly source: Source; readonly encoding: Encoding } | undefined {
+    for (const { secret, encoding, pointers } of this.#finder.secrets(text)) {
       const source = this.#firstMet(pointers, false);
-      if (source) return { source, encoding };
+      if (source && !isHarmless?.(secret)) return { source, encoding };
     }
     return undefined;
   }
