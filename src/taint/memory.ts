@@ -1,5 +1,5 @@
 import type { Store } from '../store/store.ts';
-import { compact } from './compaction.ts';
+import { compact, type Waiting } from './compaction.ts';
 import { expire, stepAfterJump } from './expiry.ts';
 import { Finder } from './finder.ts';
 import { dropAllFolds, dropDeadFolds, FOLDED, foldTail, isTailLong } from './folds.ts';
@@ -37,6 +37,7 @@ const INSERT = `INSERT INTO taint
   (kind, server, tool, location, call_id, conversation, seen_at, fragments, running, hashes, checks)
   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
 const DROP_OVERFLOW = "DELETE FROM taint WHERE kind = 'overflow' AND conversation IS ?";
+const LOST = { kind: 'overflow', fragments: 0, hashes: new Uint8Array(8), checks: null } as const;
 
 /** What all processes have seen in the last hour. A result is one row of keyed hashes. */
 export class TaintMemory {
@@ -62,14 +63,15 @@ export class TaintMemory {
       const { key } = this.#latest();
       if (key !== likelyKey) numbers = hashed({ kind, conversation }, key, values);
       expire(state, now);
-      const limit = this.#capacity + (kind === 'secret' ? SECRET_RESERVE : 0);
-      const { running, fits } = this.#makeRoom(key, limit - costOf({ kind, fragments: values.size }), now);
+      const wanted = { kind, conversation, fragments: values.size, ...packed(kind, numbers) };
+      const { running, fits } = this.#makeRoom(key, wanted, now);
       if (!fits && kind === 'used') return false;
       if (!fits) state.statement(DROP_OVERFLOW).run(conversation);
-      const row = fits ? { kind, fragments: values.size } : ({ kind: 'overflow', fragments: 0 } as const);
-      const { hashes, checks } = packed(row.kind, fits ? numbers : new Float64Array(1));
+      const row = fits ? wanted : LOST;
       const about = [server, tool, location, callId, conversation];
-      state.statement(INSERT).run(row.kind, ...about, now, row.fragments, running + costOf(row), hashes, checks);
+      state
+        .statement(INSERT)
+        .run(row.kind, ...about, now, row.fragments, running + costOf(row), row.hashes, row.checks);
       this.#keepIndex(key);
       return fits;
     });
@@ -119,17 +121,18 @@ export class TaintMemory {
   }
 
   /** Compacts when the load has doubled since the last time, so that the work is in step with what was written. */
-  #makeRoom(key: Key, maxLoad: number, now: number): { running: number; fits: boolean } {
+  #makeRoom(key: Key, row: Omit<Waiting, 'lacking'>, now: number): { running: number; fits: boolean } {
     const state = this.#state;
+    const maxLoad = this.#capacity + (row.kind === 'secret' ? SECRET_RESERVE : 0) - costOf(row);
     let { running, base, compacted } = state.statement(LOAD).get();
     const [load, written] = [running - base, running - (compacted ?? base)];
     const needsRoom = load > maxLoad;
     const step = this.#capacity * COMPACTION_STEP;
     const isDue = needsRoom
-      ? written >= step || state.statement(STRANDED).get(now - LIFETIME_MS).cost >= step
+      ? written + row.fragments >= step || state.statement(STRANDED).get(now - LIFETIME_MS).cost >= step
       : written >= Math.max(step, load / 2);
     if (isDue) {
-      compact(state, key, now, needsRoom);
+      compact(state, key, now, needsRoom ? { ...row, lacking: load - maxLoad } : undefined);
       ({ running, base } = state.statement(LOAD).get());
     }
     return { running, fits: running - base <= maxLoad };

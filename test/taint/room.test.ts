@@ -27,6 +27,7 @@ describe('repeats', () => {
     ['one page', () => hosts('page', 1000)],
     ['a page that changes a little', (round) => [...hosts('page', 1000), `visit${round}.example`]],
     ['pages in turn', (round) => hosts(`page${round % 4}-`, 2000)],
+    ['a page that takes most of the room', () => hosts('page', 7000)],
     ['a result that names nothing', () => []],
   ])('of %s do not fill the store', (name, page) => {
     const { read, knows } = smallStore();
@@ -47,6 +48,12 @@ describe('repeats', () => {
     expect(known()).toEqual([true, true, true]);
     wait(40 * MINUTE);
     expect(known()).toEqual([true, false, false]);
+  });
+
+  it('take nothing away when the longer page that has them does not fit', () => {
+    const { read, knows } = smallStore();
+    read(hosts('page', 5000));
+    expect([read(hosts('page', 11_000)), knows('page1.example')]).toEqual([false, true]);
   });
 
   it('of secrets leave each one to be found', () => {
