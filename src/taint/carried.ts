@@ -45,7 +45,8 @@ export function carriedInText(texts: readonly string[]): Carried[] {
     const [host = ''] = value.split('/', 1);
     const isHost =
       hosts.has(host) ||
-      isIPv6(host) ||
+      // Compiling the pattern behind `isIPv6` takes a new process some milliseconds.
+      (host.includes(':') && isIPv6(host)) ||
       /^(\d{1,3}\.){3}\d{1,3}$/.test(host) ||
       (HOST_ENDINGS.has(host.split('.').slice(1).at(-1) ?? '') && !FILE_NAME.test(host));
     if (isHost) return isDistinctive(value) ? [{ value, kind: 'address' }] : [];
@@ -117,7 +118,7 @@ function isDistinctive(address: string): boolean {
 }
 
 /** A token or an id, and not words that are joined into a name. */
-function isLiteral(value: string): boolean {
+export function isLiteral(value: string): boolean {
   if (value.length < MIN_LITERAL_LENGTH || /\/|\.[a-z]\w{0,4}$/.test(value)) return false;
   return (
     /[a-z]\d+[a-z]|\d[a-z]+\d/.test(value) || /[a-z]{32}/.test(value) || (/\d{4}/.test(value) && /[a-z]/.test(value))
