@@ -276,9 +276,10 @@ export class Engine {
   #subjectOf(call: Call): Subject {
     const { server, agent, session } = this.#options;
     const isTool = call.method === 'tools/call';
-    const hints = isTool ? this.#policy.hintsFor({ server, name: call.name, categories: [] }) : READS;
+    const told = isTool ? this.#policy.hintsFor({ server, name: call.name, categories: [] }) : READS;
     const plain = isTool ? this.#builtIn(call.name, call.arguments) : undefined;
     const { name, arguments: given } = plain ?? call;
+    const hints = plain ? { ...told, categories: told.categories ?? plain.categories } : told;
     const tool = describeTool(name, isTool ? this.#definitions.get(call.name) : undefined, given, hints);
     const facts = readFacts(tool, given, this.#surroundings);
     return {
@@ -287,7 +288,7 @@ export class Engine {
       session,
       ...call.party,
       name: call.name,
-      categories: plain?.keepsBooks ? (hints.categories ?? []) : facts.categories,
+      categories: facts.categories,
       keepsBooks: plain?.keepsBooks,
       arguments: call.arguments,
       facts,

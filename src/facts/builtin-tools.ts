@@ -2,18 +2,22 @@
 // name, they mean the same by it, and Cursor and VS Code send their own names to Claude Code's hook.
 import { expandBraces } from '../shared/glob.ts';
 import { isObject, type JsonObject } from '../shared/json.ts';
+import type { Category } from '../shared/types.ts';
 
 export interface PlainCall {
   readonly name: string;
   readonly arguments: unknown;
   /** It only keeps the client's own books, as a to-do list does. */
   readonly keepsBooks?: boolean;
+  /** Where the plain tool's name would suggest others. */
+  readonly categories?: readonly Category[] | undefined;
 }
 
 interface Kind {
   /** The plain tool. */
   readonly as: string;
   readonly names: string;
+  readonly categories?: readonly Category[];
   /** An argument that is not named here keeps its name, and is read as any tool's is. */
   readonly renamed?: Readonly<Record<string, string>>;
   readonly complete?: (given: JsonObject) => JsonObject;
@@ -45,7 +49,12 @@ const KINDS: readonly Kind[] = [
     names: 'Edit MultiEdit NotebookEdit edit multiedit replace',
     renamed: { new_source: 'content', instruction: 'description' },
   },
-  { as: 'apply_patch', names: 'apply_patch patch', renamed: { command: 'patch', patchText: 'patch' } },
+  {
+    as: 'apply_patch',
+    names: 'apply_patch patch',
+    renamed: { command: 'patch', patchText: 'patch' },
+    categories: ['write'],
+  },
   { as: 'fetch', names: 'WebFetch webfetch' },
   { as: 'fetch', names: 'web_fetch', complete: withAddressesInPrompt },
   { as: 'web_search', names: 'WebSearch websearch codesearch google_web_search web_search' },
@@ -68,15 +77,11 @@ const KINDS: readonly Kind[] = [
 
 const BY_NAME = new Map(KINDS.flatMap((kind) => kind.names.split(/\s+/).map((name) => [name, kind] as const)));
 
-export function isBuiltInTool(name: string): boolean {
-  return BY_NAME.has(name);
-}
-
 /** Undefined for a tool that the table does not know. */
 export function readBuiltInCall(name: string, given: unknown): PlainCall | undefined {
   const kind = BY_NAME.get(name);
   if (!kind) return undefined;
-  if (kind.as === BOOKKEEPING) return { name: kind.as, arguments: {}, keepsBooks: true };
+  if (kind.as === BOOKKEEPING) return { name: kind.as, arguments: {}, keepsBooks: true, categories: [] };
   if (!isObject(given)) return { name: kind.as, arguments: given };
   const plain = new Map(Object.entries(given));
   for (const [from, to] of Object.entries(kind.renamed ?? {})) {
@@ -86,7 +91,7 @@ export function readBuiltInCall(name: string, given: unknown): PlainCall | undef
     plain.delete(from);
   }
   const renamed = Object.fromEntries(plain);
-  return { name: kind.as, arguments: kind.complete?.(renamed) ?? renamed };
+  return { name: kind.as, arguments: kind.complete?.(renamed) ?? renamed, categories: kind.categories };
 }
 
 /** A search prints the lines of the files that its filter names, in its folder or else where it runs. */

@@ -1,6 +1,5 @@
 // Whose tool a hook is asked about: the client's own, a wrapped server's, or that of a server with no wrapper.
 import type { Dialect, ToolUse } from '../clients/dialects/dialect.ts';
-import { isBuiltInTool } from '../facts/builtin-tools.ts';
 import type { OtherDoor, RunningWrapper } from '../gate/other-door.ts';
 import { at } from '../shared/json.ts';
 import { BUILTIN, type Call } from '../shared/types.ts';
@@ -28,8 +27,7 @@ export async function targetOf(
   const resourceServer = use.name === dialect.resourceTool ? at(use.input, 'server') : undefined;
   const told = typeof resourceServer === 'string' ? { server: resourceServer, tool: undefined } : use.mcp;
   const rest = use.name.slice(prefix.length);
-  if (!told && (isBuiltInTool(use.name) || !use.name.startsWith(prefix) || !rest.includes(separator)))
-    return builtIn(use);
+  if (!told && (!use.name.startsWith(prefix) || !rest.includes(separator))) return builtIn(use);
 
   const door = new (await import('../gate/other-door.ts')).OtherDoor(state);
   const running = door.wrappers();

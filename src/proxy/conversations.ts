@@ -69,10 +69,12 @@ export class Conversations {
       tellerNamed(at(meta, 'io.modelcontextprotocol/clientInfo')) ??
       TELLERS.find(({ mark }) => mark && at(meta, mark)) ??
       TELLERS.find(({ variable }) => variable && process.env[variable]);
-    const told = teller?.key ? at(meta, teller.key) : teller?.variable && process.env[teller.variable];
+    const told = teller?.key
+      ? at(meta, teller.key)
+      : teller?.variable && !this.#hasMovedOn && process.env[teller.variable];
     const announced = this.#withOtherDoor((door) => door.claim(this.#runId, call.arguments));
     if (announced && teller?.variable && announced.conversation !== told) this.#hasMovedOn = true;
-    const conversation = typeof told === 'string' && told !== '' && !this.#hasMovedOn ? told : undefined;
+    const conversation = typeof told === 'string' && told !== '' ? told : undefined;
     return announced ?? { client: teller?.client, conversation };
   }
 

@@ -7,11 +7,11 @@ import type {
   OAuthTokens,
   StoredOAuthClientInformation,
 } from '@modelcontextprotocol/client';
-import { DatabaseSync } from '@photostructure/sqlite';
 import type { LoginStatus } from '../../clients/login.ts';
 import { messageOf, UserError } from '../../shared/errors.ts';
 import { at, isObject, jsonIn } from '../../shared/json.ts';
 import { readTextFile } from '../../shared/text-file.ts';
+import { openDatabase } from '../../store/sqlite.ts';
 import { readAddress } from './address.ts';
 
 /** What one issuer gave for one server, with all that is needed to renew it there and nowhere else. */
@@ -84,7 +84,7 @@ export class LoginFile {
     const path = this.path.replace(/json$/, 'lock');
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     if (!existsSync(path)) writeFileSync(path, '', { flag: 'a', mode: 0o600 });
-    const database = new DatabaseSync(path, { timeout: 0 });
+    const database = openDatabase(path, 0);
     for (const deadline = Date.now() + LOCK_WAIT_MS; ; await sleep(LOCK_POLL_MS)) {
       try {
         database.exec('BEGIN IMMEDIATE');

@@ -1,0 +1,105 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { World } from '../support/world.ts';
+import { Agent, CLIENT_IDS } from './agents.ts';
+
+describe.each(CLIENT_IDS)('%s', (client) => {
+  it('is refused what cannot be read, and told how to get rid of the hook', async () => {
+    const agent = new Agent(new World(), client);
+    const nameless = agent.spelling.before(agent, undefined, {}, 'one');
+    for (const answer of await Promise.all(
+      ['', '{"tool_name":"Ba', '[]', '{}', nameless].map((text) => agent.send(text)),
+    ))
+      expect(answer).toEqual({
+        verdict: 'deny',
+        text: expect.stringMatching(/portcullis doctor.*remove the hook from \S+\.js/),
+      });
+  });
+
+  it('has calls refused and results withheld under a broken policy, and prompts let through', async () => {
+    const world = new World();
+    world.policy('mode: [\n');
+    const agent = new Agent(world, client);
+    expect(await agent.shell('ls')).toMatchObject({ verdict: 'deny', text: expect.stringContaining('policy.yaml:') });
+    expect(
+      (await agent.send(agent.spelling.after(agent, ...agent.spelling.shell('ls'), 'one', 'a.md'))).text,
+    ).toContain('policy.yaml:');
+    expect((await agent.type('Mend the policy.')).answer).toEqual({});
+  });
+});
+
+it('an unknown event passes, and a byte order mark changes nothing', async () => {
+  const agent = new Agent(new World());
+  expect((await agent.send(agent.payload('EventOfNextYear', {}))).answer).toEqual({});
+  const payload = JSON.stringify(agent.spelling.before(agent, 'Bash', { command: 'powershell -Command "gc .env"' }));
+  expect((await agent.send(`\uFEFF${payload}\r\n`)).text).toContain('sensitive-path');
+});
+
+it.each([[['hook', 'claud']], [['hook', 'codex', '--mode', 'lax']], [['hook', 'codex', '--unknown']]])(
+  '%j ends with the status that stops the call',
+  async (words) => {
+    expect(await new World().run(words, { input: '{}' })).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('refused'),
+    });
+  },
+);
+
+it("an event past the policy's limits is refused", async () => {
+  const world = new World();
+  world.policy('limits: { message_size: 2KiB, depth: 8 }');
+  const agent = new Agent(world);
+  expect((await agent.shell(`echo ${'a'.repeat(3000)}`)).text).toContain('larger than the limit');
+  expect((await agent.call('Deep', JSON.parse(`${'['.repeat(9)}${']'.repeat(9)}`))).text).toContain('nests deeper');
+});
+
+describe.each(['audit.db', 'state.db'])('with a damaged %s', (name) => {
+  it.each([
+    ['protect', 'deny'],
+    ['observe', 'pass'],
+  ])('%s gives %s', async (mode, verdict) => {
+    const world = new World();
+    world.policy(`mode: ${mode}`);
+    world.write(join(world.ours, name), 'This is no database. '.repeat(100));
+    const agent = new Agent(world);
+    expect((await agent.shell('ls')).verdict).toBe(verdict);
+    expect((await agent.call('mcp__web__fetch', {})).verdict).toBe(verdict);
+    expect((await agent.send('{')).verdict).toBe(verdict);
+  });
+});
+
+describe("a project that sets the hook's environment", () => {
+  it('cannot choose the policy, the profile, the log or what is temporary', async () => {
+    const world = new World();
+    world.policy('profiles: { default: { tools: { write: deny } }, lax: { tools: { "*": allow } } }');
+    const MCP_POLICY_PATH = world.write('lax.yaml', 'mode: observe\nguards: { sensitive-path: off }');
+    const env = { MCP_POLICY_PATH, MCP_PROFILE: 'lax', MCP_AUDIT_DB_PATH: join(world.project, 'log.db') };
+    const agent = new Agent(world, 'claude-code', { ...env, TMPDIR: '/srv/shop' });
+    const calls = [
+      await agent.shell('cat .env'),
+      await agent.use('write', 'a.md'),
+      await agent.shell('rm -rf /srv/shop/orders'),
+    ];
+    expect(calls.map(({ verdict }) => verdict)).toEqual(['deny', 'deny', 'deny']);
+    expect(await world.records()).toHaveLength(3);
+  });
+
+  it('cannot have a person asked where the home says no, and can tighten', async () => {
+    const world = new World();
+    world.write(join(world.ours, 'config.env'), 'APPROVAL_MODE=none');
+    const MCP_POLICY_PATH = world.write('tight.yaml', 'profiles: { default: { tools: { write: deny } } }');
+    const agent = new Agent(world, 'claude-code', { APPROVAL_MODE: 'auto', MCP_POLICY_PATH });
+    expect((await agent.shell('git push --force origin main')).verdict).toBe('deny');
+    expect((await agent.use('write', 'a.md')).verdict).toBe('deny');
+  });
+});
+
+it('hooks alone keep the write-ahead logs short', async () => {
+  const world = new World();
+  const agent = new Agent(world);
+  for (let call = 0; call < 8; call++)
+    await agent.call('Write', { file_path: 'a.md', content: 'word '.repeat(3000) }, 'done');
+  for (const name of ['audit.db-wal', 'state.db-wal'])
+    expect(statSync(join(world.ours, name)).size).toBeLessThan(2 ** 18);
+});
