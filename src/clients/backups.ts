@@ -19,11 +19,14 @@ export function backupFolder(home: string): string {
   return join(home, 'backups');
 }
 
-export function backUp(home: string, file: ConfigFile, text: string): void {
+export function receiptFolder(home: string): string {
+  return join(backupFolder(home), 'entries');
+}
+
+export function backUp(home: string, client: string, path: string, text: string): void {
   const moment = new Date().toISOString().replace(/[-:]|\.\d+/g, '');
-  const digest = hash('sha256', file.realPath + text).slice(0, 8);
-  const path = join(backupFolder(home), `${moment}-${file.clients[0].id}-${digest}-${basename(file.path)}`);
-  writePrivate(path, text);
+  const digest = hash('sha256', path + text).slice(0, 8);
+  writePrivate(join(backupFolder(home), `${moment}-${client}-${digest}-${basename(path)}`), text);
 }
 
 export function readReceipt(home: string, file: ConfigFile, entry: Entry): Receipt | undefined {
@@ -37,14 +40,14 @@ export function writeReceipt(home: string, file: ConfigFile, entry: Entry, recei
 }
 
 export function allReceipts(home: string): Receipt[] {
-  const folder = join(backupFolder(home), 'entries');
+  const folder = receiptFolder(home);
   return existsSync(folder) ? readdirSync(folder).flatMap((name) => parseReceipt(join(folder, name)) ?? []) : [];
 }
 
 function receiptPath(home: string, file: ConfigFile, { keys, name }: Entry): string {
   // A place in a list changes when another entry is added.
   const place = [file.realPath, name, ...keys.filter((key) => typeof key === 'string')];
-  return join(backupFolder(home), 'entries', `${hash('sha256', JSON.stringify(place)).slice(0, 32)}.json`);
+  return join(receiptFolder(home), `${hash('sha256', JSON.stringify(place)).slice(0, 32)}.json`);
 }
 
 /** An entry can be unwrapped from its own words, so a receipt that is lost or damaged is no error. */
@@ -61,7 +64,7 @@ function parseReceipt(path: string): Receipt | undefined {
   }
 }
 
-function writePrivate(path: string, text: string): void {
+export function writePrivate(path: string, text: string): void {
   mkdirSync(join(path, '..'), { recursive: true, mode: 0o700 });
   writeFileSync(path, text, { mode: 0o600 });
 }

@@ -34,6 +34,15 @@ export function readWhole(path: string): string | undefined {
   return readTextFile(path, { maxMiB: MAX_MIB, keepMark: true });
 }
 
+/** Undefined where there is no such file, or it does not parse. */
+export function valueInFile(path: string): unknown {
+  try {
+    return syntaxOf(path).parse(readTextFile(path, { maxMiB: MAX_MIB }) ?? '').value;
+  } catch {
+    return undefined;
+  }
+}
+
 function readConfigFile(location: Location, machine: Machine): ConfigFile {
   let text = '';
   let document: Document | undefined;
@@ -54,7 +63,7 @@ function readConfigFile(location: Location, machine: Machine): ConfigFile {
   }
 }
 
-function describeProblem(error: unknown, path: string, text: string): string {
+export function describeProblem(error: unknown, path: string, text: string): string {
   if (error instanceof UserError) return error.message;
   if (!(error instanceof TextProblem))
     return `${path}: ${error instanceof RangeError ? 'it is nested too deeply' : messageOf(error)}.`;

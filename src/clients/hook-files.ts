@@ -6,10 +6,10 @@ import type { Machine } from './locations.ts';
 export function hookFileOf(clientId: string, machine: Machine): string {
   const client = HOOK_CLIENTS.find(({ id }) => id === clientId);
   if (!client) throw new Error(`${clientId} takes no hook`);
-  return join(folderOf(client, machine), client.file);
+  return join(hookFolderOf(client, machine), client.file);
 }
 
-export function folderOf({ folder, movedBy }: HookClient, machine: Machine): string {
+export function hookFolderOf({ folder, movedBy }: HookClient, machine: Machine): string {
   const moved = movedBy && machine.environment[movedBy[0]];
   return moved ? resolve(machine.workingDirectory, moved, movedBy[1]) : join(machine.userHome, folder);
 }

@@ -83,7 +83,7 @@ export function planRemoval(file: ConfigFile, entries: readonly Entry[], home: s
 
 export function carryOut({ file, text, changes }: Plan, home: string): void {
   const old = file.mark + (file.document?.text ?? '');
-  backUp(home, file, old);
+  backUp(home, file.clients[0].id, file.path, old);
   replaceFile(file.path, old, file.mark + text);
   for (const { entry, receipt } of changes) writeReceipt(home, file, entry, receipt);
 }

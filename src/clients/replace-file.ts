@@ -29,11 +29,29 @@ export function replaceFile(path: string, expected: string | undefined, text: st
     const made = statSync(temporary);
     if (old && (old.uid !== made.uid || old.gid !== made.gid)) chownSync(temporary, old.uid, old.gid);
     chmodSync(temporary, mode ?? old?.mode ?? 0o600);
-    if (readWhole(target) !== expected) throw new Error('it changed after it was read. Run the command again');
+    requireUnchanged(target, expected);
     renameSync(temporary, target);
   } catch (error) {
     rmSync(temporary, { force: true });
-    const isForbidden = ['EACCES', 'EPERM', 'EROFS'].includes(String(codeOf(error)));
-    throw new UserError(`${path}: ${isForbidden ? 'you may not write to it, or to its folder' : messageOf(error)}.`);
+    throw failureAt(path, error);
   }
+}
+
+/** Only if the file still holds `expected`. */
+export function removeFile(path: string, expected: string | undefined): void {
+  try {
+    requireUnchanged(path, expected);
+    rmSync(path);
+  } catch (error) {
+    throw failureAt(path, error);
+  }
+}
+
+function requireUnchanged(path: string, expected: string | undefined): void {
+  if (readWhole(path) !== expected) throw new Error('it changed after it was read. Run the command again');
+}
+
+function failureAt(path: string, error: unknown): UserError {
+  const isForbidden = ['EACCES', 'EPERM', 'EROFS'].includes(String(codeOf(error)));
+  return new UserError(`${path}: ${isForbidden ? 'you may not write to it, or to its folder' : messageOf(error)}.`);
 }

@@ -143,7 +143,7 @@ export const CLIENTS: readonly Client[] = [
     ...USUAL,
     id: 'gemini-cli',
     title: 'Gemini CLI',
-    global: ['~/.gemini/settings.json'],
+    global: ['~/.gemini/settings.json', '$GEMINI_CLI_HOME/.gemini/settings.json'],
     project: ['.gemini/settings.json'],
     offList: ['mcp', 'excluded'],
     remote: { ...REMOTE, types: ['http', 'sse'] },

@@ -15,11 +15,16 @@ import { absolute, type Settings, wordIn } from './settings.ts';
 export async function policyFor(
   flags: PolicyFlags,
   settings: Settings,
-  { readOnly = false, parse, stranger }: { readOnly?: boolean; parse?: Parser; stranger?: string | undefined } = {},
+  {
+    readOnly = false,
+    parse,
+    stranger,
+    workingDirectory = process.cwd(),
+  }: { readOnly?: boolean; parse?: Parser; stranger?: string | undefined; workingDirectory?: string } = {},
 ): Promise<LivePolicy> {
   const { home, state } = settings;
   const { config: named, ...chosen } = choiceOf(flags, settings);
-  const lookup = { home, named, stranger, readOnly, workingDirectory: process.cwd() };
+  const lookup = { home, named, stranger, readOnly, workingDirectory };
   const overrides = { ...chosen, ...serviceOverrides(settings) };
   if (overrides.root !== undefined && !isFolder(overrides.root)) warn(`--root: there is no folder ${overrides.root}.`);
   try {

@@ -60,6 +60,18 @@ export function readSettings(
   return { home, state, variables, origins, auditPath: variables.MCP_AUDIT_DB_PATH ?? join(home, 'audit.db') };
 }
 
+/** What the home alone says, as for a process that starts without this shell's variables. */
+export function homeSettings(home: string): Settings {
+  const { variables, origins } = merge([readHomeFile(home)]);
+  return {
+    home,
+    state: openState(home),
+    variables,
+    origins,
+    auditPath: variables.MCP_AUDIT_DB_PATH ?? join(home, 'audit.db'),
+  };
+}
+
 /** A project cannot move the home, because trust in a project is kept there. */
 export function readHome(flags: HomeFlags): { home: string; state: Store; files: Source[] } {
   const given = flags.home ?? flags.rootDir ?? merge([environment()]).variables.PORTCULLIS_HOME;

@@ -8,14 +8,14 @@ export function addSetupCommands(program: Command): void {
   const mode = choice(MODES, MODE_ALIASES);
 
   yesOption(homeOptions(program.command('init')))
-    .description('choose a mode and a judge, then protect your servers; or write a starter policy here')
+    .description('choose a mode and a judge, then protect your clients; or write a starter policy here')
     .option('--mode <mode>', 'set the mode: observe, protect or strict', mode)
     .option('--judge <provider>', `the judge's provider: ${JUDGE_PROVIDERS.join(', ')}`, choice(JUDGE_PROVIDERS))
     .option('--model <name>', "the judge's model")
     .option('--url <url>', 'the base address of an OpenAI-compatible or Ollama service')
     .option('--key-stdin', "read the judge's API key from standard input")
     .option('--local', "keep the judge's settings in ./.env, not in the home")
-    .option('--protect', 'go on to protect every server')
+    .option('--protect', 'go on to protect every server and built-in tool')
     .option(
       '--profile <name>',
       `write ./portcullis.yaml from a starter: ${STARTER_NAMES.join(', ')}`,
@@ -25,7 +25,7 @@ export function addSetupCommands(program: Command): void {
     .action(async (flags) => (await import('./init.ts')).init(flags));
 
   homeOptions(program.command('doctor'))
-    .description("check every client's servers, and Portcullis's own set-up; changes nothing")
+    .description("check every client's servers and hook, and Portcullis's own set-up; changes nothing")
     .option('--json', 'print the report as JSON')
     .option('--config <file>', 'the policy file')
     .option('--fail-on <finding>', `exit 2 on ${FAILURES.join(', ')}; repeats`, repeated(choice(FAILURES)))
@@ -33,8 +33,9 @@ export function addSetupCommands(program: Command): void {
     .action(async (flags) => (await import('./doctor.ts')).doctor(flags));
 
   selectionOptions(program.command('protect'))
-    .description("put Portcullis in front of the servers in your clients' files")
-    .option('--mode <mode>', "write observe, protect or strict into each entry (default: the policy's)", mode)
+    .description("put Portcullis in front of your clients' servers and built-in tools")
+    .option('--no-hooks', "leave the clients' built-in tools alone")
+    .option('--mode <mode>', "write observe, protect or strict into each entry and hook (default: the policy's)", mode)
     .action(async (names, flags) => (await import('./protect.ts')).protect(names, flags));
   selectionOptions(program.command('unprotect'))
     .description("take Portcullis out of your clients' files")

@@ -23,7 +23,9 @@ export async function runWizard(settings: Settings, local: boolean | undefined):
   );
   const judge = await askForJudge(settings, local);
   const goesOn = await answer(
-    prompts.confirm({ message: "Protect your clients' servers now? You will see the changes first." }),
+    prompts.confirm({
+      message: "Protect your clients' built-in tools and servers now? You will see the changes first.",
+    }),
   );
   prompts.outro(goesOn ? 'Saving.' : 'Saving. Run "portcullis protect" when you are ready.');
   if (judge) saveJudge(settings, judge);

@@ -1,0 +1,37 @@
+import { lineOf, shellOf, wordsOf } from '../../clients/hooks/line.ts';
+import { changesFile } from '../../clients/hooks/plan.ts';
+import { Redactor } from '../../secrets/redactor.ts';
+import { printable } from '../../shared/terminal.ts';
+import { type Colour, paint } from '../common/output.ts';
+import type { HookStep } from './protect-hooks.ts';
+
+/** Each event gets the same command, so it is shown once, and not as a diff that would fill the screen. */
+export function showHook(step: HookStep): void {
+  if (!changesFile(step)) return;
+  const { installed, launch, trial, isLeftOut, whole } = step;
+  const { client, place, handlers } = installed;
+  const { settings } = client;
+  const say = (colour: Colour, text: string): void => console.log(paint(colour, printable(text)));
+  say('bold', `${client.title}: ${place.path}`);
+  if (!isLeftOut) {
+    const fate = whole === undefined ? '; the file is deleted' : installed.whole === undefined ? '; a new file' : '';
+    const kind = settings ? `a hook on ${Object.keys(settings.events).join(', ')}` : 'a plugin that starts the hook';
+    console.log(`  built-in tools (${kind}${fate})`);
+    const old = handlers[0]?.line ?? (installed.launch && wordsOf(installed.launch, client.id).join(' '));
+    const shell = settings && shellOf(settings, place.platform);
+    const line = launch && (shell ? lineOf(launch, place, shell, 'before') : wordsOf(launch, client.id).join(' '));
+    if (old !== undefined && old !== line) say('red', `  - ${new Redactor().text(old).text}`);
+    if (line !== undefined) say('green', `  + ${line}`);
+    if (launch && client.isUntried)
+      say('yellow', `  This follows ${client.title}'s documentation, and was not tried in it.`);
+  }
+  for (const finding of trial?.findings ?? []) say('yellow', `  ${finding}`);
+  if (isLeftOut)
+    say(
+      'yellow',
+      '  The hook is left out, since it would stop ordinary work. Change the policy, or run this without --yes.',
+    );
+  else if (trial?.stops && !installed.isPresent)
+    say('yellow', '  To leave built-in tools alone, answer no and add --no-hooks.');
+  console.log();
+}

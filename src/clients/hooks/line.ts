@@ -1,0 +1,105 @@
+// The command that starts the hook, as a line for a client's shell, and read back from one.
+import type { HookSettings, Moment, Shell } from './table.ts';
+
+/** All that differs between two of our hooks for one client. */
+export interface HookLaunch {
+  readonly userHome: string;
+  /** Node.js and our script. */
+  readonly launcher: readonly string[];
+  readonly home: string;
+  readonly mode: string | undefined;
+}
+
+/** Whose hook it is, and where it stands. */
+export interface HookPlace {
+  readonly id: string;
+  readonly path: string;
+  readonly platform: NodeJS.Platform;
+}
+
+interface Grammar {
+  /** The source of a pattern for one word as `quote` writes it. */
+  readonly word: string;
+  quote(word: string): string;
+  unquote(word: string): string;
+  start(assignments: readonly (readonly string[])[], words: string): string;
+  orRefuse(advice: string): string;
+  readonly orGoOn: string;
+}
+
+const GRAMMARS: Readonly<Record<Shell, Grammar>> = {
+  sh: {
+    word: String.raw`(?:'[^']*'|\\')+`,
+    // Gemini CLI fills in `$NAME` before a shell sees the quotes, so the quotes part the two.
+    quote: (word) => `'${word.replace(/['$]/g, (found) => (found === '$' ? "$''" : "'\\''"))}'`,
+    unquote: (word) => word.replace(/'([^']*)'|\\(')/g, '$1$2'),
+    start: (assignments, words) => `${assignments.map(([name, value]) => `${name}=${value} `).join('')}${words}`,
+    orRefuse: (advice) => ` || { echo ${advice} >&2; exit 2; }`,
+    orGoOn: ' || true',
+  },
+  powershell: {
+    word: `(?:'[^']*')+`,
+    // Typographic quotes end a string too.
+    quote: (word) => `'${word.replace(/['‘’‚‛]/g, '$&$&')}'`,
+    unquote: (word) => word.slice(1, -1).replace(/(['‘’‚‛])\1/g, '$1'),
+    // Not `$env:NAME`, for the same reason.
+    start: (assignments, words) =>
+      `${assignments.map(([name, value]) => `Set-Item Env:${name} ${value || "''"}; `).join('')}& ${words}`,
+    orRefuse: (advice) => `; if (-not $?) { [Console]::Error.WriteLine(${advice}); exit 2 }`,
+    orGoOn: '; exit 0',
+  },
+};
+
+/** Assignments and a launcher may come first. After any other program, or in a list of commands, it is not ours. */
+const OUR_START =
+  /^(?:\w+=(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|])* +)*(?:(?:\S*node|npx)(?:\.exe)? +)?["']?[^\s;&|]*portcullis(?:\.js|\.cmd)?["']? +hook +([\w-]+)[^;&|]*$/;
+
+export function shellOf({ windowsShell }: HookSettings, platform: NodeJS.Platform): Shell {
+  return platform === 'win32' ? windowsShell : 'sh';
+}
+
+export function wordsOf({ launcher, home, mode }: HookLaunch, id: string): string[] {
+  return [...launcher, 'hook', id, '--home', home, ...(mode === undefined ? [] : ['--mode', mode])];
+}
+
+/** A project can set a hook's environment. These two would let it run its own code, or pass for the user's home. */
+export function variablesOf({ userHome }: HookLaunch, platform: NodeJS.Platform): Record<string, string> {
+  return { NODE_OPTIONS: '', [platform === 'win32' ? 'USERPROFILE' : 'HOME']: userHome };
+}
+
+export function adviceOf(path: string): string {
+  return `Portcullis could not check this call. If Node.js or Portcullis has moved, the user can repair it with: portcullis protect. To remove the hook, edit ${path}`;
+}
+
+/** Most clients run the call after any failure but status 2 with a message. No failure may hold up a prompt. */
+export function lineOf(launch: HookLaunch, place: HookPlace, shell: Shell, moment: Moment): string {
+  const { quote, orRefuse, orGoOn } = GRAMMARS[shell];
+  return (
+    commandOf(launch, place, shell, quote) + (moment === 'prompt' ? orGoOn : orRefuse(quote(adviceOf(place.path))))
+  );
+}
+
+/** The launch of a line that starts as `lineOf` writes it. What follows the command is not looked at. */
+export function launchIn(line: string, place: HookPlace, shell: Shell): HookLaunch | undefined {
+  const { word, unquote } = GRAMMARS[shell];
+  const blank = { userHome: '_', launcher: ['_', '_'], home: '_', mode: undefined };
+  const pattern = commandOf(blank, place, shell, () => `(${word})`);
+  const found = new RegExp(`^${pattern}(?: --mode ([a-z]+))?`).exec(line);
+  if (!found) return undefined;
+  const [userHome, node, script, home] = found.slice(1, 5).map(unquote) as [string, string, string, string];
+  return { userHome, launcher: [node, script], home, mode: found[5] };
+}
+
+/** Also a line that was written by hand. */
+export function startsOurHook(line: string, place: HookPlace, shell: Shell): boolean {
+  return launchIn(line, place, shell) !== undefined || OUR_START.exec(line)?.[1] === place.id;
+}
+
+function commandOf(launch: HookLaunch, place: HookPlace, shell: Shell, quote: (word: string) => string): string {
+  const variables = Object.entries(variablesOf(launch, place.platform));
+  const quoted = wordsOf({ ...launch, launcher: launch.launcher.map(quote), home: quote(launch.home) }, place.id);
+  return GRAMMARS[shell].start(
+    variables.map(([name, value]) => [name, value && quote(value)]),
+    quoted.join(' '),
+  );
+}
