@@ -1,5 +1,6 @@
 // Where each client keeps our hook. The hook loads this for its messages, so it imports no parser.
-import { join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve, sep } from 'node:path';
 import { HOOK_CLIENTS, type HookClient } from './hooks/table.ts';
 import type { Machine } from './locations.ts';
 
@@ -7,6 +8,10 @@ export function hookFileOf(clientId: string, machine: Machine): string {
   const client = HOOK_CLIENTS.find(({ id }) => id === clientId);
   if (!client) throw new Error(`${clientId} takes no hook`);
   return join(hookFolderOf(client, machine), client.file);
+}
+
+export function isOnMachine(client: HookClient, machine: Machine): boolean {
+  return existsSync(hookFolderOf(client, machine) + sep);
 }
 
 export function hookFolderOf({ folder, movedBy }: HookClient, machine: Machine): string {

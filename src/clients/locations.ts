@@ -48,7 +48,8 @@ export function usualPath(client: Client, platform: NodeJS.Platform): string {
   return (own ?? client.global[0] ?? '').replace(/^(APP|\$APPDATA)/, folder);
 }
 
-function pathsOf(pattern: string, machine: Machine): string[] {
+/** The existing files that a pattern of the clients' table names. */
+export function pathsOf(pattern: string, machine: Machine): string[] {
   const [first = '', ...rest] = pattern.split('/');
   if (first === 'APP') return APP_FOLDERS.flatMap((folder) => pathsOf([folder, ...rest].join('/'), machine));
   const start = startOf(first, machine);
@@ -58,7 +59,7 @@ function pathsOf(pattern: string, machine: Machine): string[] {
 }
 
 function startOf(first: string, { userHome, environment }: Machine): string | undefined {
-  if (!first.startsWith('$')) return first === '~' ? userHome : first;
+  if (!first.startsWith('$')) return first === '~' ? userHome : first || '/';
   const usual = WINDOWS_FOLDERS[first.slice(1)];
   return environment[first.slice(1)] || (usual && join(userHome, usual));
 }

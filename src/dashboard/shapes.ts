@@ -1,7 +1,9 @@
 // What the page and the server say to each other.
+
 import type { PendingApproval } from '../approval/inbox.ts';
 import type { AuditRecord } from '../audit/records.ts';
 import type { Difference } from '../pins/difference.ts';
+import type { HookSummary } from '../shared/hook-notes.ts';
 import type { Decision, Finding, Mode } from '../shared/types.ts';
 
 export type Counts = Record<Decision, number>;
@@ -132,6 +134,12 @@ export interface DoctorView {
       readonly wrapSnippet?: object | undefined;
     }[];
   }[];
+  readonly hooks: readonly (HookSummary & {
+    readonly client: string;
+    readonly title: string;
+    readonly guarded: boolean;
+    readonly risks: readonly Advice[];
+  })[];
   readonly clientRisks: readonly (Advice & { readonly client: string; readonly guarded: boolean })[];
   readonly checks: readonly (Advice & { readonly id: string; readonly status: string })[];
 }

@@ -71,7 +71,7 @@ test.each([
   const world = new World();
   writeCursor(world, { web: entry });
   const before = snapshot(world);
-  expect((await world.run(['protect', '--yes'])).stdout).toContain(reason);
+  expect((await world.run(['protect', '--yes', '--no-hooks'])).stdout).toContain(reason);
   expect(snapshot(world)).toEqual(before);
 });
 

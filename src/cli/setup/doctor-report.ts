@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { type ClientRisk, findLeakPaths } from '../../clients/combinations.ts';
 import { readConfigFiles } from '../../clients/config-file.ts';
+import { type HookReport, inspectHooks } from '../../clients/hooks/inspect.ts';
 import { type ConfigReport, inspectFiles } from '../../clients/inspect.ts';
 import { ownLauncher } from '../../clients/launcher.ts';
 import { thisMachine } from '../../clients/locations.ts';
@@ -11,6 +12,8 @@ import type { Policy } from '../../policy/policy.ts';
 import { Redactor } from '../../secrets/redactor.ts';
 import { messageOf, UserError } from '../../shared/errors.ts';
 import { readTextFile } from '../../shared/text-file.ts';
+import { hookLastCalled } from '../../store/hook-calls.ts';
+import { openState } from '../../store/state.ts';
 import { loginStatusOf } from '../../transport/remote/login-file.ts';
 import { identifyServer } from '../../transport/server-identity.ts';
 import type { HomeFlags, PolicyFlags } from '../common/options.ts';
@@ -23,12 +26,13 @@ export interface DoctorReport {
   readonly generatedAt: string;
   readonly seatbeltConfig: PolicyReport;
   readonly mcpConfigs: readonly ConfigReport[];
+  readonly hooks: readonly HookReport[];
   readonly clientRisks: readonly ClientRisk[];
   readonly checks: readonly Check[];
   readonly summary: Readonly<Record<`${Counted}Count`, number>>;
 }
 
-type Counted = 'config' | 'server' | 'protected' | 'unprotected' | 'risk' | 'invalidConfig' | 'problem';
+type Counted = 'config' | 'server' | 'protected' | 'unprotected' | 'unguarded' | 'risk' | 'invalidConfig' | 'problem';
 
 interface PolicyReport {
   readonly path: string;
@@ -48,9 +52,15 @@ export async function gatherReport(flags: PolicyFlags): Promise<DoctorReport> {
     loginStatusOf: (url, home) => loginStatusAt(url, home === undefined ? flags : { home }),
   });
   const clientRisks = findLeakPaths(files, machine.workingDirectory, identifyServer);
+  const hooks = inspectHooks({ machine, home: unlessUnreadable(() => readHome(flags).home), lastCalled });
   const { seatbeltConfig, checks } = await inspectOurselves(flags);
   const servers = mcpConfigs.flatMap((config) => config.servers);
-  const risks = [...servers.flatMap((server) => server.risks), ...clientRisks.filter(({ guarded }) => !guarded)];
+  const risks = [
+    ...servers.flatMap((server) => server.risks),
+    ...clientRisks.filter(({ guarded }) => !guarded),
+    // Only a hook that was lost: a gate that passed before there were hooks must not fail for want of one.
+    ...hooks.filter(({ status }) => status === 'gone' || status === 'broken'),
+  ];
   const invalid = mcpConfigs.filter(
     (file) => file.parseStatus !== 'ok' || file.servers.some((server) => server.invalid),
   );
@@ -59,6 +69,7 @@ export async function gatherReport(flags: PolicyFlags): Promise<DoctorReport> {
     generatedAt: new Date().toISOString(),
     seatbeltConfig,
     mcpConfigs,
+    hooks,
     clientRisks,
     checks,
     summary: {
@@ -66,6 +77,7 @@ export async function gatherReport(flags: PolicyFlags): Promise<DoctorReport> {
       serverCount: servers.length,
       protectedCount: servers.filter((server) => server.protected).length,
       unprotectedCount: servers.filter(({ status }) => status === 'unprotected').length,
+      unguardedCount: hooks.filter(({ guarded }) => !guarded).length,
       riskCount: risks.length,
       invalidConfigCount: invalid.length,
       problemCount: checks.filter(({ status }) => status === 'problem').length,
@@ -74,11 +86,22 @@ export async function gatherReport(flags: PolicyFlags): Promise<DoctorReport> {
 }
 
 function loginStatusAt(url: string, flags: HomeFlags): LoginStatus {
+  return unlessUnreadable(() => loginStatusOf(url, readHome(flags).home)) ?? 'unknown';
+}
+
+function lastCalled(client: string, home: string): number | undefined {
+  const state = openState(home);
+  const moment = existsSync(state.path) ? unlessUnreadable(() => hookLastCalled(state, client)) : undefined;
+  state.close();
+  return moment;
+}
+
+/** A home that cannot be read is for the checks to report. */
+function unlessUnreadable<Value>(read: () => Value): Value | undefined {
   try {
-    return loginStatusOf(url, readHome(flags).home);
+    return read();
   } catch (error) {
-    // A home that cannot be read is for the checks to report.
-    if (error instanceof UserError) return 'unknown';
+    if (error instanceof UserError) return undefined;
     throw error;
   }
 }

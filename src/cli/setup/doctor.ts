@@ -1,6 +1,8 @@
+import type { HookReport } from '../../clients/hooks/inspect.ts';
 import type { ConfigReport, ServerReport } from '../../clients/inspect.ts';
 import type { LoginStatus } from '../../clients/login.ts';
 import { requireClient } from '../../clients/selection.ts';
+import { notesOn } from '../../shared/hook-notes.ts';
 import { printable } from '../../shared/terminal.ts';
 import type { PolicyFlags } from '../common/options.ts';
 import { type Colour, counted, paint, printJson } from '../common/output.ts';
@@ -21,8 +23,11 @@ const FAILS: Readonly<Record<Failure, (report: DoctorReport) => boolean>> = {
   'invalid-config': ({ summary, seatbeltConfig }) =>
     summary.invalidConfigCount > 0 || seatbeltConfig.error !== undefined,
   unprotected: ({ summary }) => summary.unprotectedCount > 0,
+  'builtin-unguarded': ({ summary }) => summary.unguardedCount > 0,
 };
-const COLOURS: Readonly<Record<ServerReport['status'] | Check['status'], Colour>> = {
+const COLOURS: Readonly<Record<ServerReport['status'] | Check['status'] | 'guarded' | 'unguarded', Colour>> = {
+  guarded: 'green',
+  unguarded: 'yellow',
   protected: 'green',
   ok: 'green',
   unprotected: 'yellow',
@@ -47,8 +52,9 @@ export async function doctor(flags: DoctorFlags): Promise<void> {
   if (failures.some((failure) => FAILS[failure](report))) process.exitCode = 2;
 }
 
-function printReport({ mcpConfigs, clientRisks, checks, summary }: DoctorReport): void {
+function printReport({ mcpConfigs, hooks, clientRisks, checks, summary }: DoctorReport): void {
   for (const config of mcpConfigs) printConfig(config);
+  printHooks(hooks);
   for (const { client, guarded, reason, guide } of clientRisks) {
     console.log(paint('bold', requireClient(client).title));
     printFinding(guarded ? 'protected' : 'risky', reason, [guide]);
@@ -62,6 +68,10 @@ function printReport({ mcpConfigs, clientRisks, checks, summary }: DoctorReport)
       ? 'No MCP server was found.'
       : `${counted(serverCount, 'server')}: ${protectedCount} protected, ${unprotectedCount} unprotected.`;
   console.log(`\n${servers} ${counted(riskCount, 'risk')}, ${counted(invalidConfigCount, 'invalid file')}.`);
+  if (hooks.length > 0)
+    console.log(
+      `Built-in tools are guarded in ${hooks.length - summary.unguardedCount} of ${counted(hooks.length, 'client')}.`,
+    );
   if (
     mcpConfigs.some(({ servers }) => servers.some(({ status, wrapSnippet }) => status === 'unprotected' && wrapSnippet))
   )
@@ -82,6 +92,17 @@ function printConfig({ client, path, parseError, servers }: ConfigReport): void 
       ...(loginStatus ? [`${LOGIN_NOTES[loginStatus]}: ${login}`] : []),
     ]);
   }
+  console.log();
+}
+
+function printHooks(hooks: readonly HookReport[]): void {
+  if (hooks.length === 0) return;
+  console.log(paint('bold', 'Built-in tools'));
+  for (const hook of hooks)
+    printFinding(hook.guarded ? 'guarded' : 'unguarded', `${hook.title}: ${hook.path}`, [
+      ...hook.risks.map(({ reason, guide }) => `${reason}. ${guide}`),
+      ...notesOn(hook),
+    ]);
   console.log();
 }
 

@@ -1,13 +1,12 @@
 // The hooks' half of `protect` and `unprotect`.
 import { existsSync, realpathSync } from 'node:fs';
-import { hookFileOf, hookFolderOf } from '../../clients/hook-files.ts';
+import { hookFileOf, isOnMachine } from '../../clients/hook-files.ts';
 import { type Installed, readInstalled } from '../../clients/hooks/installed.ts';
 import { changesFile, type Hooking, type HookPlan, planHook, planHookRemoval } from '../../clients/hooks/plan.ts';
 import { hookReceipts } from '../../clients/hooks/receipts.ts';
 import type { HookClient } from '../../clients/hooks/table.ts';
 import type { Machine } from '../../clients/locations.ts';
 import type { Plan } from '../../clients/plan.ts';
-import { isFolder } from '../../facts/surroundings.ts';
 import { UserError } from '../../shared/errors.ts';
 import { type Trial, trials } from './hook-trial.ts';
 
@@ -28,7 +27,7 @@ export async function planHooks(
   how: Hooking,
   yes: boolean,
 ): Promise<HookWork> {
-  const present = clients.filter((client) => isFolder(hookFolderOf(client, how.machine)));
+  const present = clients.filter((client) => isOnMachine(client, how.machine));
   const files = present.map((client) => ({ client, path: hookFileOf(client.id, how.machine) }));
   const { steps: plans, problems } = planEach(files, servers, (installed) => planHook(installed, how));
   const tryPolicy = trials();

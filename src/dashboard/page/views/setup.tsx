@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { notesOn } from '../../../shared/hook-notes.ts';
 import { printable } from '../../../shared/terminal.ts';
 import type { Advice, DoctorView, Snippet } from '../../shapes.ts';
 import { sentence } from '../format.ts';
@@ -8,7 +9,9 @@ import { useLoaded } from '../server.ts';
 
 const STATUS_TONES: Readonly<Record<string, Tone>> = {
   protected: 'allowed',
+  guarded: 'allowed',
   ok: 'allowed',
+  unguarded: 'flagged',
   unprotected: 'flagged',
   risky: 'flagged',
   warning: 'flagged',
@@ -71,6 +74,20 @@ function Findings({ report, titleOf }: { report: DoctorView; titleOf: (client: s
           </ul>
         </Card>
       ))}
+      {report.hooks.length > 0 && (
+        <Card title="Built-in tools">
+          <ul class="rows">
+            {report.hooks.map((hook) => (
+              <Finding
+                key={hook.client}
+                status={hook.guarded ? 'guarded' : 'unguarded'}
+                subject={hook.title}
+                notes={[...hook.risks, ...notesOn(hook).map((reason) => ({ reason }))]}
+              />
+            ))}
+          </ul>
+        </Card>
+      )}
       {report.clientRisks.length > 0 && (
         <Card title="Servers in combination">
           <ul class="rows">

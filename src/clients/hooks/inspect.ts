@@ -1,0 +1,124 @@
+// The hooks' part of the doctor's report.
+import { UserError } from '../../shared/errors.ts';
+import { jsonIn } from '../../shared/json.ts';
+import { hookFileOf, hookFolderOf, isOnMachine } from '../hook-files.ts';
+import type { Machine } from '../locations.ts';
+import type { Risk } from '../risks.ts';
+import { type Installed, readInstalled } from './installed.ts';
+import { hookReceipt } from './receipts.ts';
+import { switchesFor } from './switches.ts';
+import { HOOK_CLIENTS, type HookClient } from './table.ts';
+import { type Trust, trustAdvice, trustIn } from './trust.ts';
+import { whyNotStarting } from './try-line.ts';
+
+export type HookStatus =
+  'guarded' | 'missing' | 'gone' | 'invalid' | 'altered' | 'broken' | 'untrusted' | 'off' | 'risky';
+
+export interface HookReport {
+  readonly client: string;
+  readonly title: string;
+  readonly path: string;
+  /** `guarded`, or what the first risk is about. */
+  readonly status: HookStatus;
+  readonly guarded: boolean;
+  /** Where the hook's line sets one, which beats the policy's. */
+  readonly mode?: string | undefined;
+  readonly trust?: Trust | undefined;
+  /** Null where the client has not called it. */
+  readonly lastCalledAt: string | null;
+  /** False for a client that we know from its documentation alone. */
+  readonly tried: boolean;
+  readonly risks: readonly Risk[];
+}
+
+export interface HookInspection {
+  readonly machine: Machine;
+  /** Left out where it cannot be told. */
+  readonly home: string | undefined;
+  lastCalled(client: string, home: string): number | undefined;
+}
+
+type Fault = readonly [status: HookStatus, reason: string, guide: string];
+
+const TRUST_REASONS: Readonly<Record<Exclude<Trust, 'trusted'>, string>> = {
+  untrusted: 'the hook is not trusted yet',
+  changed: 'the hook has changed since it was trusted',
+  disabled: 'the hook is switched off in the list of hooks',
+};
+
+export function inspectHooks(how: HookInspection): HookReport[] {
+  return HOOK_CLIENTS.filter((client) => isOnMachine(client, how.machine)).map((client) => {
+    const path = hookFileOf(client.id, how.machine);
+    const installed = readOrExplain(client, path);
+    const known = typeof installed === 'string' ? undefined : installed;
+    const trust = known && trustIn(known);
+    const faults: Fault[] = known
+      ? [...faultsOf(known, how), ...(known.isPresent ? obstaclesTo(known, trust, how.machine) : [])]
+      : [
+          [
+            'invalid',
+            String(installed).replace(/\.$/, ''),
+            `Correct the file, then run "portcullis protect ${client.id}".`,
+          ],
+        ];
+    const home = known?.launch?.home ?? how.home;
+    const called = home === undefined ? undefined : how.lastCalled(client.id, home);
+    return {
+      client: client.id,
+      title: client.title,
+      path,
+      status: faults[0]?.[0] ?? 'guarded',
+      guarded: faults.length === 0,
+      mode: known?.launch?.mode,
+      trust,
+      lastCalledAt: called === undefined ? null : new Date(called).toISOString(),
+      tried: !client.isUntried,
+      risks: faults.map(([, reason, guide]) => ({ id: 'builtin-unguarded', reason, guide })),
+    };
+  });
+}
+
+function faultsOf(installed: Installed, { home, machine }: HookInspection): Fault[] {
+  const { client, place, launch, mark, text } = installed;
+  const run = `Run "portcullis protect ${client.id}"`;
+  if (!installed.isPresent)
+    return home !== undefined && hookReceipt(home, place)
+      ? [
+          [
+            'gone',
+            'the hook was installed and is gone; an open session may have saved older settings',
+            `${run}, and restart the client.`,
+          ],
+        ]
+      : [['missing', 'its shell, file and web tools do not pass through Portcullis', `${run}.`]];
+  const tolerates = client.settings?.tolerates;
+  if (mark && tolerates?.includes('mark') === false)
+    return [['invalid', `${client.title} does not read a file that starts with a byte order mark`, `${run}.`]];
+  if (tolerates?.includes('comments') === false && jsonIn(text) === undefined)
+    return [['invalid', `${client.title} does not read a file with comments or trailing commas`, 'Take them out.']];
+  if (!installed.isIntact || !launch)
+    return [['altered', 'the hook is not as "protect" writes it, so it was not tried', `${run}.`]];
+  const cause = whyNotStarting(installed, launch, machine);
+  return cause ? [['broken', `the hook does not start, so every call is refused: ${cause}`, `${run}.`]] : [];
+}
+
+function obstaclesTo(installed: Installed, trust: Trust | undefined, machine: Machine): Fault[] {
+  const { client } = installed;
+  const faults = switchesFor(installed, hookFolderOf(client, machine), machine).map(
+    ({ reason, isBypass }): Fault =>
+      isBypass
+        ? ['risky', reason, 'Read it before you start the client here.']
+        : ['off', reason, 'Remove that setting.'],
+  );
+  if (trust === undefined || trust === 'trusted') return faults;
+  return [[trust === 'disabled' ? 'off' : 'untrusted', TRUST_REASONS[trust], trustAdvice(client)], ...faults];
+}
+
+function readOrExplain(client: HookClient, path: string): Installed | string {
+  try {
+    return readInstalled(client, path);
+  } catch (error) {
+    if (error instanceof UserError) return error.message;
+    throw error;
+  }
+}

@@ -1,0 +1,19 @@
+// What the terminal and the page say of a hook beside its risks.
+
+export interface HookSummary {
+  readonly status: string;
+  readonly mode?: string | undefined;
+  readonly lastCalledAt: string | null;
+  readonly tried: boolean;
+}
+
+export function notesOn({ status, mode, lastCalledAt, tried }: HookSummary): string[] {
+  if (status === 'missing') return [];
+  const never =
+    status === 'guarded' ? 'installed, but never called: restart the client, and use a tool' : 'never called';
+  return [
+    lastCalledAt === null ? never : `last called ${new Date(lastCalledAt).toLocaleString()}`,
+    ...(mode === undefined ? [] : [mode === 'observe' ? 'observe mode, so nothing is stopped' : `${mode} mode`]),
+    ...(tried ? [] : ["this hook follows the client's documentation, and was not tried in it"]),
+  ];
+}
