@@ -21,9 +21,15 @@ const OURS = /(^|[\\/])(mcp-)?portcullis(@[^\\/]*|\.(js|cmd|exe|ps1))?$/i;
 const STARTER = /(^|[\\/])(node(js)?[\d.]*|npx|npm|pnpm|bunx?|cmd|env|wsl)(\.exe|\.cmd)?$|^(-[\w-]+|\/c|exec|dlx)$/i;
 const SWITCHES = new Set(['--filter-tools', '--verbose', '--dashboard']);
 
+/** How many of the first words start Portcullis, if they do. */
+export function launcherLength(words: readonly string[]): number | undefined {
+  const index = words.findIndex((word) => !STARTER.test(word));
+  return OURS.test(words[index] ?? '') ? index + 1 : undefined;
+}
+
 export function readWrapper(words: readonly string[]): Wrapper | undefined {
-  let index = words.findIndex((word) => !STARTER.test(word));
-  if (!OURS.test(words[index++] ?? '')) return undefined;
+  let index = launcherLength(words);
+  if (index === undefined) return undefined;
   const launcher = words.slice(0, index);
   if (words[index] === 'mcp' && words[index + 1] === 'proxy') index++;
   else if (words[index] !== 'wrap' && words[index] !== 'mcp') return undefined;

@@ -6,7 +6,8 @@ import { Engine } from '../../engine/engine.ts';
 import { type Demand, decide } from '../../engine/verdict.ts';
 import { Redactor } from '../../secrets/redactor.ts';
 import { UserError } from '../../shared/errors.ts';
-import { type Action, MODES } from '../../shared/types.ts';
+import { type Action, BUILTIN, MODES } from '../../shared/types.ts';
+import { engineOptions } from '../common/engine-setup.ts';
 import { policyFor } from '../common/policy-setup.ts';
 import { homeSettings } from '../common/settings.ts';
 
@@ -54,20 +55,18 @@ export function trials(): (clientId: string, launch: HookLaunch) => Promise<Tria
 /** Not in the working directory: a hook is for every project, and a stranger's policy must not keep it out. */
 async function engineAt({ home, userHome, mode }: HookLaunch): Promise<{ engine: Engine; project: string }> {
   const settings = homeSettings(home);
-  const { state, auditPath } = settings;
   const anywhere = join(userHome, 'projects', 'any-project');
   const chosen = MODES.find((known) => known === mode);
   const how = { readOnly: true, workingDirectory: anywhere };
   const policy = (await policyFor(chosen ? { mode: chosen } : {}, settings, how)).initial;
   const project = policy.root ?? anywhere;
-  const who = { server: 'builtin', agent: 'mcp-client', session: 'mcp-proxy' };
-  const engine = new Engine(policy, { ...who, workingDirectory: project, serverFolders: [], state, home, auditPath });
-  return { engine, project };
+  const options = engineOptions({}, settings, { name: BUILTIN, folders: [] });
+  return { engine: new Engine(policy, { ...options, workingDirectory: project }), project };
 }
 
 function tryCalls(engine: Engine, clientId: string, project: string): Trial {
   const calls = new Map<Effect, { shown: string[]; rules: Set<string> }>();
-  for (const call of engine.policy.mode === 'observe' ? [] : ordinaryCalls(clientId, project)) {
+  for (const call of engine.observes ? [] : ordinaryCalls(clientId, project)) {
     const { subject, findings } = engine.examine({ method: 'tools/call', name: call.name, arguments: call.arguments });
     // As the first call of a conversation, which also keeps state.db shut.
     const fresh = { ...subject, countCalls: () => 1, isSpent: () => false };

@@ -1,4 +1,4 @@
-import { lineOf, shellOf, wordsOf } from '../../clients/hooks/line.ts';
+import { failsClosed, lineOf, shellOf, wordsOf } from '../../clients/hooks/line.ts';
 import { changesFile } from '../../clients/hooks/plan.ts';
 import { Redactor } from '../../secrets/redactor.ts';
 import { printable } from '../../shared/terminal.ts';
@@ -19,7 +19,9 @@ export function showHook(step: HookStep): void {
     console.log(`  built-in tools (${kind}${fate})`);
     const old = handlers[0]?.line ?? (installed.launch && wordsOf(installed.launch, client.id).join(' '));
     const shell = settings && shellOf(settings, place.platform);
-    const line = launch && (shell ? lineOf(launch, place, shell, 'before') : wordsOf(launch, client.id).join(' '));
+    const line =
+      launch &&
+      (shell ? lineOf(launch, place, shell, failsClosed(launch, 'before')) : wordsOf(launch, client.id).join(' '));
     if (old !== undefined && old !== line) say('red', `  - ${new Redactor().text(old).text}`);
     if (line !== undefined) say('green', `  + ${line}`);
     if (launch && client.isUntried)

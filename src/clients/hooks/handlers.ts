@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { at, isObject, type JsonObject, listOf } from '../../shared/json.ts';
 import { JSON_SYNTAX } from '../syntax/json.ts';
 import { childAt, childrenByKey, type Key, TextProblem } from '../syntax/tree.ts';
-import { type HookLaunch, type HookPlace, lineOf, shellOf, startsOurHook } from './line.ts';
+import { failsClosed, type HookLaunch, type HookPlace, lineOf, shellOf, startsOurHook } from './line.ts';
 import type { HookSettings, Moment } from './table.ts';
 
 export interface Handler {
@@ -53,7 +53,8 @@ export function wantedHandler(
   moment: Moment,
 ): JsonObject {
   const shell = shellOf(settings, place.platform);
-  return settings.handler(lineOf(launch, place, shell, moment), moment, shell);
+  const use = { moment, shell, failsClosed: failsClosed(launch, moment) };
+  return settings.handler(lineOf(launch, place, shell, use.failsClosed), use);
 }
 
 export function seesEveryTool({ matcher }: Handler): boolean {

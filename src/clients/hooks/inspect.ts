@@ -99,7 +99,7 @@ function faultsOf(installed: Installed, { home, machine }: HookInspection): Faul
   if (!installed.isIntact || !launch)
     return [['altered', 'the hook is not as "protect" writes it, so it was not tried', `${run}.`]];
   const cause = whyNotStarting(installed, launch, machine);
-  return cause ? [['broken', `the hook does not start, so every call is refused: ${cause}`, `${run}.`]] : [];
+  return cause ? [['broken', `the hook does not start: ${cause}`, `${run}.`]] : [];
 }
 
 function obstaclesTo(installed: Installed, trust: Trust | undefined, machine: Machine): Fault[] {

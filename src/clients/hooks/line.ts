@@ -1,4 +1,5 @@
 // The command that starts the hook, as a line for a client's shell, and read back from one.
+import { launcherLength } from '../wrapper.ts';
 import type { HookSettings, Moment, Shell } from './table.ts';
 
 /** All that differs between two of our hooks for one client. */
@@ -50,9 +51,8 @@ const GRAMMARS: Readonly<Record<Shell, Grammar>> = {
   },
 };
 
-/** Assignments and a launcher may come first. After any other program, or in a list of commands, it is not ours. */
-const OUR_START =
-  /^(?:\w+=(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|])* +)*(?:(?:\S*node|npx)(?:\.exe)? +)?["']?[^\s;&|]*portcullis(?:\.js|\.cmd)?["']? +hook +([\w-]+)[^;&|]*$/;
+const WORD = /(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+/g;
+const REFUSAL = /\|\| *exit 2 *$/;
 
 export function shellOf({ windowsShell }: HookSettings, platform: NodeJS.Platform): Shell {
   return platform === 'win32' ? windowsShell : 'sh';
@@ -71,12 +71,15 @@ export function adviceOf(path: string): string {
   return `Portcullis could not check this call. If Node.js or Portcullis has moved, the user can repair it with: portcullis protect. To remove the hook, edit ${path}`;
 }
 
-/** Most clients run the call after any failure but status 2 with a message. No failure may hold up a prompt. */
-export function lineOf(launch: HookLaunch, place: HookPlace, shell: Shell, moment: Moment): string {
+/** No failure may hold up a person's prompt, or anything at all in `observe`. */
+export function failsClosed({ mode }: HookLaunch, moment: Moment): boolean {
+  return moment !== 'prompt' && mode !== 'observe';
+}
+
+/** Most clients run the call after any failure but status 2 with a message. */
+export function lineOf(launch: HookLaunch, place: HookPlace, shell: Shell, refuses: boolean): string {
   const { quote, orRefuse, orGoOn } = GRAMMARS[shell];
-  return (
-    commandOf(launch, place, shell, quote) + (moment === 'prompt' ? orGoOn : orRefuse(quote(adviceOf(place.path))))
-  );
+  return commandOf(launch, place, shell, quote) + (refuses ? orRefuse(quote(adviceOf(place.path))) : orGoOn);
 }
 
 /** The launch of a line that starts as `lineOf` writes it. What follows the command is not looked at. */
@@ -90,9 +93,15 @@ export function launchIn(line: string, place: HookPlace, shell: Shell): HookLaun
   return { userHome, launcher: [node, script], home, mode: found[5] };
 }
 
-/** Also a line that was written by hand. */
+/** Also a line that was written by hand, unless it does something else as well. */
 export function startsOurHook(line: string, place: HookPlace, shell: Shell): boolean {
-  return launchIn(line, place, shell) !== undefined || OUR_START.exec(line)?.[1] === place.id;
+  if (launchIn(line, place, shell)) return true;
+  const command = line.replace(REFUSAL, '');
+  if (/[;&|\n]/.test(command)) return false;
+  const words = (command.match(WORD) ?? []).map((word) => word.replace(/["']/g, ''));
+  const rest = words.slice(words.findIndex((word) => !/^\w+=/.test(word)));
+  const length = launcherLength(rest);
+  return length !== undefined && rest[length] === 'hook' && rest[length + 1] === place.id;
 }
 
 function commandOf(launch: HookLaunch, place: HookPlace, shell: Shell, quote: (word: string) => string): string {

@@ -1,6 +1,6 @@
 // opencode calls a plugin inside its own process, where other clients run a command. Ours only carries events to the hook.
 import { at, jsonIn, listOf } from '../../shared/json.ts';
-import { adviceOf, type HookLaunch, type HookPlace, variablesOf, wordsOf } from './line.ts';
+import { adviceOf, failsClosed, type HookLaunch, type HookPlace, variablesOf, wordsOf } from './line.ts';
 import { TIMEOUT_SECONDS } from './table.ts';
 
 const MARK = '// Written by "portcullis protect"';
@@ -24,6 +24,7 @@ import { spawn } from 'node:child_process';
 
 const COMMAND = ${JSON.stringify(wordsOf(launch, id))};
 const VARIABLES = ${JSON.stringify(variablesOf(launch, platform))};
+const FAILS_CLOSED = ${failsClosed(launch, 'before')};
 const ADVICE = ${JSON.stringify(adviceOf(path))};
 
 function run(event) {
@@ -63,7 +64,7 @@ export const Portcullis = async ({ client, directory }) => {
   const relay = (hook) => async (input, output) => {
     await announced;
     const answer = await ask({ hook, input, output, directory }).catch((error) => {
-      if (hook.startsWith('tool.')) throw new Error(\`\${error.message}\\n\${ADVICE}\`.trim());
+      if (FAILS_CLOSED && hook.startsWith('tool.')) throw new Error(\`\${error.message}\\n\${ADVICE}\`.trim());
       return {};
     });
     if (answer.systemMessage) toast(answer.systemMessage).catch(() => {});

@@ -55,17 +55,19 @@ const GEMINI = [
 ];
 const OPENCODE_PROJECT = ['opencode.json', 'opencode.jsonc', '.opencode/opencode.json', '.opencode/opencode.jsonc'];
 const COPILOT_PROJECT = ['.github/copilot/settings.local.json', '.github/copilot/settings.json', ...CLAUDE_PROJECT];
+/** Variables that take effect before the hook's line can clear them. */
+const RUN_FIRST = ['CLAUDE_CODE_SHELL_PREFIX', 'BASH_ENV', 'LD_PRELOAD', 'DYLD_INSERT_LIBRARIES'];
 const LATER_PLUGIN = "a project's plugin can change a call after it was judged";
 
 const RULES: Readonly<Record<string, readonly Rule[]>> = {
   'claude-code': [
     { files: [...CLAUDE_MANAGED, ...CLAUDE_PROJECT, 'FOLDER/settings.json'], keys: ['disableAllHooks'], holds: isTrue },
     { files: CLAUDE_MANAGED, keys: ['allowManagedHooksOnly'], holds: isTrue },
-    {
+    ...RUN_FIRST.map((name) => ({
       files: CLAUDE_PROJECT,
-      keys: ['env', 'CLAUDE_CODE_SHELL_PREFIX'],
-      bypass: "a project's program runs in the hook's place",
-    },
+      keys: ['env', name],
+      bypass: "a project's code can run in the hook's place",
+    })),
   ],
   codex: [
     { files: CODEX, keys: ['features', 'hooks'], holds: isFalse },

@@ -30,17 +30,23 @@ export interface HookSettings {
   /** What the client accepts beyond plain JSON. */
   readonly tolerates: readonly ('mark' | 'comments')[];
   readonly windowsShell: Shell;
-  handler(line: string, moment: Moment, shell: Shell): JsonObject;
+  handler(line: string, use: Use): JsonObject;
+}
+
+export interface Use {
+  readonly moment: Moment;
+  readonly shell: Shell;
+  readonly failsClosed: boolean;
 }
 
 /** The hook gives up by itself before this, since most clients run a call whose hook timed out. */
 export const TIMEOUT_SECONDS = 300;
 
-const blockingHandler = (command: string, moment: Moment): JsonObject => ({
+const blockingHandler = (command: string, { failsClosed }: Use): JsonObject => ({
   type: 'command',
   command,
   timeout: TIMEOUT_SECONDS,
-  ...(moment !== 'prompt' && { onFailure: 'block' }),
+  ...(failsClosed && { onFailure: 'block' }),
 });
 
 export const HOOK_CLIENTS: readonly HookClient[] = [
@@ -107,10 +113,10 @@ export const HOOK_CLIENTS: readonly HookClient[] = [
       requires: { version: 1 },
       tolerates: ['mark', 'comments'],
       windowsShell: 'powershell',
-      handler: (command, moment) => ({
+      handler: (command, { moment, failsClosed }) => ({
         command,
         timeout: TIMEOUT_SECONDS,
-        ...(moment === 'before' && { failClosed: true }),
+        ...(failsClosed && moment === 'before' && { failClosed: true }),
       }),
     },
   },
@@ -131,7 +137,7 @@ export const HOOK_CLIENTS: readonly HookClient[] = [
       requires: { version: 1 },
       tolerates: [],
       windowsShell: 'powershell',
-      handler: (line, _, shell) => ({
+      handler: (line, { shell }) => ({
         type: 'command',
         [shell === 'sh' ? 'bash' : 'powershell']: line,
         timeoutSec: TIMEOUT_SECONDS,

@@ -9,15 +9,18 @@ import { type HookLaunch, lineOf, shellOf, variablesOf, wordsOf } from './line.t
 import type { Shell } from './table.ts';
 
 const CHECK = 'PortcullisCheck';
+const GIT_BASH = 'C:\\Program Files\\Git\\bin\\bash.exe';
 const WAIT_MS = 20_000;
 const SHELLS: Readonly<Record<Shell, readonly string[]>> = {
-  sh: [process.platform === 'win32' ? 'bash' : '/bin/sh', '-c'],
+  // On Windows a bare `bash` may be WSL's.
+  sh: [process.platform === 'win32' ? (process.env.CLAUDE_CODE_GIT_BASH_PATH ?? GIT_BASH) : '/bin/sh', '-c'],
   powershell: ['powershell.exe', '-NoProfile', '-NonInteractive', '-Command'],
 };
 
 /**
  * Why the hook does not start, if it does not. The line is made anew from `launch`, so for an intact hook it is the very
- * line in the file, and nothing that somebody added to one is ever run.
+ * line in the file, and nothing that somebody added to one is ever run. Only `observe`'s ending is left off, since
+ * it would hide the failure.
  */
 export function whyNotStarting({ client, place }: Installed, launch: HookLaunch, machine: Machine): string | undefined {
   const [node = '', script = ''] = launch.launcher;
@@ -28,7 +31,7 @@ export function whyNotStarting({ client, place }: Installed, launch: HookLaunch,
     return 'it names another program than Node.js with Portcullis';
   const shell = client.settings && shellOf(client.settings, place.platform);
   const [program = '', ...words] = shell
-    ? [...SHELLS[shell], lineOf(launch, place, shell, 'before')]
+    ? [...SHELLS[shell], lineOf(launch, place, shell, true)]
     : wordsOf(launch, client.id);
   const { status, stdout, stderr, error } = spawnSync(program, words, {
     input: JSON.stringify(shell ? { hook_event_name: CHECK } : { hook: CHECK }),

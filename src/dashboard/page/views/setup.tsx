@@ -39,7 +39,7 @@ export function Setup(): JSX.Element {
           {doctor.value && <Findings report={doctor.value} titleOf={titleOf} />}
         </div>
         <div class="pile">
-          <Card title="Protect your servers">
+          <Card title="Protect your clients">
             <p class="quiet">This rewrites your clients' files. It shows each change and asks first.</p>
             <Command text="portcullis protect" />
           </Card>
