@@ -129,8 +129,9 @@ export class Engine {
 
   learnTool(definition: unknown): void {
     const name = at(definition, 'name');
-    if (typeof name === 'string') this.#definitions.set(name, definition);
-    this.#contexts.delete(String(name));
+    if (typeof name !== 'string') return;
+    this.#definitions.set(name, definition);
+    this.#contexts.delete(name);
   }
 
   /** With no server to list it: the definition that the model would have been shown. */

@@ -11,7 +11,7 @@ import { isAddressName } from './roles.ts';
 import { readCommand, readWithEffects } from './shell/read-command.ts';
 import { readSql } from './sql.ts';
 import { reachesMachine, readSqlEffects } from './sql-effects.ts';
-import type { Tool } from './tool.ts';
+import { declaredAs, type Tool } from './tool.ts';
 import type { Effects, Facts, Surroundings } from './types.ts';
 import { readUrl } from './urls.ts';
 import {
@@ -108,9 +108,10 @@ class ArgumentReader {
   }
 
   #memberOf(name: string, siblings: JsonObject, outer: Place): Member {
-    const schema = at(outer.schema, 'properties', name);
+    const declared = declaredAs(name, at(outer.schema, 'properties'));
+    const schema = at(outer.schema, 'properties', declared);
     const isAddress = outer.role === 'recipient' && isAddressName(name);
-    const role = this.#profile.roleOf(name, schema) ?? (isAddress ? 'recipient' : undefined);
+    const role = this.#profile.roleOf(declared, schema) ?? (isAddress ? 'recipient' : undefined);
     const isText = outer.role === 'content' && (role === undefined || RUNNABLE.includes(role));
     return { name, schema, role: isText ? 'content' : this.#roleBeside(siblings, { name, schema, role }) };
   }

@@ -1,5 +1,5 @@
 import { at, isObject, type JsonObject } from '../shared/json.ts';
-import { wordSet, wordsOf } from '../shared/words.ts';
+import { folded, wordSet, wordsOf } from '../shared/words.ts';
 import type { ToolHints } from './types.ts';
 
 /** All that is known about a tool before its arguments are read. */
@@ -25,6 +25,7 @@ const CONJUNCTIONS = wordSet('and or then');
 const MAX_REMEMBERED = 1024;
 const MAX_KEY_LENGTH = 512;
 
+const foldedNames = new WeakMap<object, ReadonlyMap<string, string>>();
 const described = new Map<string, Tool>();
 
 /** The same tool gives the same object, so that what follows from it is worked out once. */
@@ -40,6 +41,14 @@ export function describeTool(name: string, definition: unknown, callArguments: u
   const words = wordsOf(name);
   const parameters = isDeclared ? declared : Object.fromEntries(names.map((argument) => [argument, undefined]));
   return remember(described, key, { name, words, looks: onlyLooks(words), schema, annotations, parameters, hints });
+}
+
+/** The name under which a schema declares an argument. A server in Go takes `commanD` for `command`. */
+export function declaredAs(name: string, properties: unknown): string {
+  if (!isObject(properties) || Object.hasOwn(properties, name)) return name;
+  const names = foldedNames.get(properties) ?? new Map(Object.keys(properties).map((key) => [folded(key), key]));
+  foldedNames.set(properties, names);
+  return names.get(folded(name)) ?? name;
 }
 
 export function isNamed(tool: Tool, words: ReadonlySet<string>): boolean {

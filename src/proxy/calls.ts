@@ -91,7 +91,12 @@ export class RequestDoor implements CallDoor {
       if (at(result, 'resultType') === 'input_required')
         this.#relay.held.approved.set(this.#roundKey(at(result, 'requestState')), approved);
     };
-    const asked = { method: this.request.method, call: this.#admission.call };
+    const { method, params } = this.request;
+    const asked = {
+      method,
+      call: this.#admission.call,
+      params: method === 'subscriptions/listen' ? params : undefined,
+    };
     if (this.id) this.#relay.askedOfServer.add(this.id, approved.length > 0 ? { ...asked, onResult } : asked);
   }
 

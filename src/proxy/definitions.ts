@@ -1,8 +1,10 @@
+import { hash } from 'node:crypto';
 import type { FactFinding } from '../facts/types.ts';
 import type { Gate } from '../gate/gate.ts';
 import { openCall } from '../gate/open-call.ts';
 import { faultOf } from '../gate/refusals.ts';
 import { labelOf, type Standing } from '../pins/standing.ts';
+import { elapsedMs } from '../shared/clock.ts';
 import { at, isObject, listOf } from '../shared/json.ts';
 import { Recent } from '../shared/recent.ts';
 import { RULES } from '../shared/rules.ts';
@@ -11,7 +13,10 @@ import { membersOf, spanAt, withMembers } from '../wire/json-text.ts';
 import type { Response } from '../wire/messages.ts';
 
 const NOT_CACHEABLE = { ttlMs: '0', cacheScope: '"private"' };
-const MAX_ANNOUNCED = 1000;
+const MAX_ANNOUNCED = 50_000;
+/** A server can add tools without end. So many are announced one by one in a minute, and the rest in one line. */
+const NEWS_A_MINUTE = 10;
+const MORE = 'More definitions are new or have changed, too many to name. "portcullis pins" counts them';
 const NEWS: Readonly<Record<string, string>> = {
   'tool-poisoning': 'may work against you',
   'tool-added': 'is new',
@@ -22,7 +27,8 @@ const NEWS: Readonly<Record<string, string>> = {
 export class Definitions {
   readonly #gate: Gate;
   readonly #filters: boolean;
-  readonly #announced = new Recent<string, string>(MAX_ANNOUNCED);
+  readonly #announced = new Recent<string, true>(MAX_ANNOUNCED);
+  #minute = { start: Number.NEGATIVE_INFINITY, news: 0 };
 
   constructor(gate: Gate, filters: boolean) {
     this.#gate = gate;
@@ -77,8 +83,9 @@ export class Definitions {
   #withholds(standing: Standing): boolean {
     const { findings, isWithheld } = this.#gate.engine.assessDefinition(standing);
     const finding = findings.at(-1);
-    if (finding && this.#announced.get(standing.name) !== standing.offered) {
-      this.#announced.set(standing.name, standing.offered);
+    const digest = finding && hash('sha256', standing.offered, 'base64');
+    if (finding && digest && !this.#announced.has(digest)) {
+      this.#announced.set(digest, true);
       this.#announce(standing, finding, isWithheld);
     }
     return isWithheld;
@@ -86,9 +93,12 @@ export class Definitions {
 
   #announce({ name, pinned }: Standing, finding: FactFinding, isWithheld: boolean): void {
     const gate = this.#gate;
-    const label = labelOf(name);
+    if (elapsedMs() - this.#minute.start > 60_000) this.#minute = { start: elapsedMs(), news: 0 };
+    if (this.#minute.news++ > NEWS_A_MINUTE) return;
+    const isLast = this.#minute.news > NEWS_A_MINUTE;
+    const label = isLast ? '(more tools)' : labelOf(name);
     const consequence = pinned === undefined ? ', so it is hidden' : ', so the client gets the pinned one';
-    const news = `The definition of ${label} ${NEWS[finding.ruleId]}${isWithheld ? consequence : ''}`;
+    const news = isLast ? MORE : `The definition of ${label} ${NEWS[finding.ruleId]}${isWithheld ? consequence : ''}`;
     gate.tell(`${news}. ${RULES[finding.ruleId].advice}`);
     const call = openCall('tools/list', gate.engine.callerOf(label, []));
     const outcome = { decision: 'flagged', action: 'audit', findings: [finding] } as const;

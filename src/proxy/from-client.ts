@@ -4,6 +4,7 @@ import { ErrorCode, errorAnswer } from '../wire/answers.ts';
 import { type Id, NULL_ID } from '../wire/ids.ts';
 import { withMembers } from '../wire/json-text.ts';
 import type { Line, Message, Request, Response, Unreadable } from '../wire/messages.ts';
+import { misfitInResult } from '../wire/shapes.ts';
 import { RequestDoor } from './calls.ts';
 import type { Conversations } from './conversations.ts';
 import { DROPPED, type Handling, type Passage, passing } from './handling.ts';
@@ -32,13 +33,14 @@ export class FromClient {
 
   #handle(message: Message): Handling {
     if (message.kind === 'response') return this.#handleReply(message);
-    const { id, method, params } = message;
+    const { id, method, params, misfit } = message;
     const { askedOfServer, held } = this.#relay;
     // Two requests under one id would let the reply to one pass as the reply to the other.
-    if (id && (askedOfServer.get(id) || held.has(id)))
+    // A cancelled request may still be answered, so its id stays in use.
+    if (id && (askedOfServer.mayBeAnswered(id) || held.has(id)))
       return this.#reject([id], ErrorCode.invalidRequest, 'reuses an id that is in use');
+    if (misfit) return this.#reject(id ? [id] : [], ErrorCode.invalidParams, misfit);
     const call = callIn(message);
-    if (call === 'malformed') return this.#reject(id ? [id] : [], ErrorCode.invalidParams, 'does not say what to call');
     const answers = at(params, 'inputResponses');
     if (isObject(answers)) for (const answer of Object.values(answers)) this.#noteRoots(answer);
     if (call) {
@@ -49,7 +51,7 @@ export class FromClient {
     this.#conversations.note(message);
     if (method === 'initialize') held.clientCapabilities = at(params, 'capabilities');
 
-    const isAboutTask = method === 'tasks/result' || method === 'tasks/get';
+    const isAboutTask = method.startsWith('tasks/');
     if (id) {
       const kept = method === 'tools/list' || method === 'subscriptions/listen' ? params : undefined;
       askedOfServer.add(id, { method, params: kept, call: isAboutTask ? this.#tasks.callOf(message) : undefined });
@@ -64,20 +66,23 @@ export class FromClient {
     const asked = this.#relay.askedOfClient.take(reply.id);
     asked?.settle?.(reply);
     if (!asked || asked.settle) return DROPPED;
+    const misfit = misfitInResult(asked.method, reply.result);
+    if (misfit) return passing(lostReply(reply.id, misfit.problem));
     if (asked.method === 'roots/list') this.#noteRoots(reply.result);
     return passing(reply.text);
   }
 
   #noteRoots(answer: unknown): void {
     const roots = at(answer, 'roots');
-    if (roots) this.#relay.gate.engine.useClientRoots(listOf(roots).map((root) => String(at(root, 'uri'))));
+    const uris = listOf(roots).map((root) => at(root, 'uri'));
+    if (roots) this.#relay.gate.engine.useClientRoots(uris.filter((uri) => typeof uri === 'string'));
   }
 
   #handleUnreadable({ code, problem, envelopes }: Unreadable): Handling[] {
     const requests = envelopes.filter(({ kind }) => kind === 'request').map(({ id }) => id);
     const lostReplies = envelopes
       .filter(({ kind, id }) => kind === 'response' && this.#relay.askedOfClient.abandon(id))
-      .map(({ id }) => passing(errorAnswer(id, ErrorCode.internalError, `Portcullis: the client's reply ${problem}.`)));
+      .map(({ id }) => passing(lostReply(id, problem)));
     return [this.#reject(envelopes.length > 0 ? requests : [NULL_ID], code, problem), ...lostReplies];
   }
 
@@ -96,6 +101,10 @@ export class FromClient {
       },
     };
   }
+}
+
+function lostReply(id: Id, problem: string): string {
+  return errorAnswer(id, ErrorCode.internalError, `Portcullis: the client's reply ${problem}.`);
 }
 
 /** A round of ours that has expired, or that was for another call, makes a new call. Its fields are not the server's. */

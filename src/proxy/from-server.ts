@@ -2,6 +2,7 @@ import { writeErrorLine } from '../shared/terminal.ts';
 import { ErrorCode, errorAnswer } from '../wire/answers.ts';
 import type { Id } from '../wire/ids.ts';
 import type { Line, Request, Response, Unreadable } from '../wire/messages.ts';
+import { misfitInResult } from '../wire/shapes.ts';
 import type { Conversations } from './conversations.ts';
 import type { Definitions } from './definitions.ts';
 import { DROPPED, type Handling, type Passage, passing } from './handling.ts';
@@ -49,6 +50,11 @@ export class FromServer {
       this.#showStray(`dropped a reply that matches no request: ${reply.text}`);
       return DROPPED;
     }
+    const misfit = misfitInResult(asked.method, reply.result);
+    if (misfit) {
+      this.#showStray(`dropped a reply that ${misfit.problem}.`);
+      return handleLoss(this.#relay, reply.id, asked, 'invalid-message', `The server's reply ${misfit.problem}.`);
+    }
     if (asked.settle) {
       asked.settle(reply);
       return DROPPED;
@@ -60,7 +66,8 @@ export class FromServer {
       return passing(text);
     }
     if (GREETINGS.includes(asked.method)) return passing(this.#definitions.reviewGreeting(reply));
-    if (!asked.call || (asked.method === 'tasks/get' && !holdsOutput(reply.result))) return passing(reply.text);
+    const isStatus = /^tasks\/(?!result$)/.test(asked.method) && !holdsOutput(reply.result);
+    if (!asked.call || isStatus) return passing(reply.text);
     this.#tasks.noteReply(asked.call, reply);
     return handleOutput(this.#relay, reply, asked.call);
   }
@@ -68,10 +75,10 @@ export class FromServer {
   #handleRequest(request: Request): Handling {
     const { askedOfClient, askedOfServer } = this.#relay;
     const { id, method } = request;
-    const problem = id && this.#whyNotRemembered(id, method);
-    if (id && problem) {
+    const problem = request.misfit ?? (id && this.#whyNotRemembered(id, method));
+    if (problem) {
       this.#showStray(`dropped a request that ${problem}.`);
-      this.#refuse(id, ErrorCode.invalidRequest, problem);
+      if (id) this.#refuse(id, ErrorCode.invalidRequest, problem);
       return DROPPED;
     }
     if (id) askedOfClient.add(id, { method });

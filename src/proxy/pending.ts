@@ -41,6 +41,10 @@ export class Pending {
     return this.#open.get(id);
   }
 
+  mayBeAnswered(id: Id): boolean {
+    return this.#open.has(id) || this.#cancelled.has(id);
+  }
+
   add(id: Id, asked: Asked): void {
     this.#open.set(id, asked);
   }

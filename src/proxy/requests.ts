@@ -1,22 +1,26 @@
 // What a client's request says.
 import { canonical } from '../pins/canonical.ts';
-import { at, isObject } from '../shared/json.ts';
+import { at, isObject, type JsonObject, listOf } from '../shared/json.ts';
 import type { Call } from '../shared/types.ts';
 import { type Id, toId } from '../wire/ids.ts';
 import { textAt } from '../wire/json-text.ts';
 import type { Request } from '../wire/messages.ts';
 
-/** The call in a request: undefined for any other method, and `malformed` where it names no tool. */
-export function callIn({ method, params }: Request): Call | 'malformed' | undefined {
-  if (method !== 'tools/call' && method !== 'resources/read' && method !== 'prompts/get') return undefined;
-  if (!isObject(params)) return 'malformed';
+const READ = 'resources/read';
+/** These reach what a URI names, as a read does: a subscription tells that a file exists, and when it changes. */
+const REACHES_RESOURCE = /^(resources\/(?!unsubscribe$)|skills\/)/;
+
+/** The call in a request whose shape fits; undefined for any other method. */
+export function callIn({ method, params }: Request): Call | undefined {
   if (method === 'tools/call') {
-    return typeof params.name === 'string'
-      ? { method, name: params.name, arguments: params.arguments ?? {} }
-      : 'malformed';
+    return { method, name: at(params, 'name') as string, arguments: at(params, 'arguments') ?? {} };
   }
-  const { _meta, inputResponses, requestState, ...callArguments } = params;
-  return { method, name: method, arguments: callArguments };
+  const watched = method === 'subscriptions/listen' ? listOf(at(params, 'notifications', 'resourceSubscriptions')) : [];
+  if (watched.length > 0) return { method, name: READ, arguments: { uri: watched } };
+  const name = method === 'prompts/get' ? method : READ;
+  if (method !== name && !(REACHES_RESOURCE.test(method) && at(params, 'uri'))) return undefined;
+  const { _meta, inputResponses, requestState, ...callArguments } = isObject(params) ? params : ({} as JsonObject);
+  return { method, name, arguments: callArguments };
 }
 
 /** The same for the same call, whatever its id and the order of its keys. Parsing rounds long numbers, so they are added. */

@@ -9,7 +9,7 @@ const MAX_TASKS = 10_000;
 /** A call that became a task delivers its output through other methods. This ties that output to the call. */
 export class Tasks {
   readonly #engine: Engine;
-  readonly #calls = new Recent<string, OpenCall>(MAX_TASKS);
+  readonly #calls = new Recent<unknown, OpenCall>(MAX_TASKS);
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -22,7 +22,7 @@ export class Tasks {
 
   /** A task may outlive the process that started it. Its output is then inspected under the method's name, as untrusted. */
   callOf({ method, params }: Request): OpenCall {
-    const known = this.#calls.get(String(at(params, 'taskId')));
+    const known = this.#calls.get(at(params, 'taskId'));
     if (known) return known;
     return { ...openCall(method, this.#engine.callerOf(method, [])), isUntrusted: true };
   }

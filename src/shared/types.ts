@@ -57,10 +57,10 @@ export interface Party {
 /** The server name under which a client's own tools are decided and recorded. */
 export const BUILTIN = 'builtin';
 
-/** A `tools/call`, `resources/read` or `prompts/get`, as the client sent it. */
+/** A call of a tool, a use of a resource or a `prompts/get`, as the client sent it. */
 export interface Call {
-  readonly method: 'tools/call' | 'resources/read' | 'prompts/get';
-  /** The tool's name; for a resource or a prompt, the method. */
+  readonly method: string;
+  /** The tool's name, or else `resources/read` or `prompts/get`. */
   readonly name: string;
   readonly arguments: unknown;
   readonly party?: Party | undefined;

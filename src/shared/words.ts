@@ -3,6 +3,11 @@ export function wordsOf(name: string): string[] {
   return (name.match(/[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+/g) ?? []).map((word) => word.toLowerCase());
 }
 
+/** Without regard to case, by Unicode's folding, in which `ſ` is an `s`. This is how Go reads the keys of JSON. */
+export function folded(key: string): string {
+  return key.toUpperCase().toLowerCase();
+}
+
 /** A table of words, written as a line of text. */
 export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/));

@@ -17,8 +17,30 @@ export interface Edit extends Span {
 const [QUOTE, BACKSLASH, COLON, COMMA, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = Buffer.from('"\\:,{}[]');
 const SPACE = 0x20;
 
-/** How deep the text nests and how many keys it spells out, repeated ones included. It need not be valid. */
-export function measure(text: string): { depth: number; keys: number } {
+/** A value takes up to this much of the heap on its way through us, however few bytes spell it. */
+const HEAP_BYTES_A_VALUE = 400;
+const VALUES_THAT_ALWAYS_FIT = 50_000;
+
+interface Measure {
+  readonly depth: number;
+  /** Repeated ones included. */
+  readonly keys: number;
+  readonly values: number;
+}
+
+/** Why text of this measure must not be parsed, if it must not. It completes "The message ...". */
+export function excessIn({ depth, keys, values }: Measure, maxDepth: number): string | undefined {
+  if (depth > maxDepth) return `nests deeper than the limit of ${maxDepth} levels`;
+  if (keys + values <= VALUES_THAT_ALWAYS_FIT) return undefined;
+  const limit = Math.floor(
+    process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit / HEAP_BYTES_A_VALUE,
+  );
+  return keys + values > limit ? `holds more keys and values than the limit of ${limit}` : undefined;
+}
+
+/** The text need not be valid. */
+export function measure(text: string): Measure {
+  let values = 1;
   let depth = 0;
   let deepest = 0;
   let keys = 0;
@@ -26,10 +48,13 @@ export function measure(text: string): { depth: number; keys: number } {
     const code = text.charCodeAt(index);
     if (code === QUOTE) index = endOfString(text, index) - 1;
     else if (code === COLON) keys++;
-    else if (code === OPEN_BRACE || code === OPEN_BRACKET) deepest = Math.max(deepest, ++depth);
-    else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) depth--;
+    else if (code === COMMA) values++;
+    else if (code === OPEN_BRACE || code === OPEN_BRACKET) {
+      deepest = Math.max(deepest, ++depth);
+      values++;
+    } else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) depth--;
   }
-  return { depth: deepest, keys };
+  return { depth: deepest, keys, values };
 }
 
 /** The members of the object or array that starts at `start` in valid JSON; none for any other value. */

@@ -4,7 +4,8 @@ import { ErrorCode } from './answers.ts';
 import { type Envelope, EnvelopeScanner } from './envelopes.ts';
 import type { Frame } from './framing.ts';
 import { type Id, NULL_ID, toId } from './ids.ts';
-import { measure, membersOf, textAt } from './json-text.ts';
+import { excessIn, measure, membersOf, textAt } from './json-text.ts';
+import { lookalikeKey, misfitInParams } from './shapes.ts';
 
 export interface Request {
   readonly kind: 'request';
@@ -12,6 +13,8 @@ export interface Request {
   readonly id: Id | undefined;
   readonly method: string;
   readonly params: unknown;
+  /** Set where the parameters that we act on have another shape than they must. It completes "The message ...". */
+  readonly misfit?: string | undefined;
   readonly text: string;
 }
 
@@ -51,12 +54,6 @@ export interface Limits {
 type Sender = 'client' | 'server';
 
 const ENVELOPE_KEYS = ['jsonrpc', 'id', 'method', 'params', 'result', 'error'];
-/** The parameters that decide a call. Those of any other method are its own business. */
-const PARAMS_KEYS: ReadonlyMap<unknown, readonly string[]> = new Map([
-  ['tools/call', ['name', 'arguments']],
-  ['prompts/get', ['name', 'arguments']],
-  ['resources/read', ['uri']],
-]);
 const MAX_BATCH_MEMBERS = 10_000;
 
 /**
@@ -81,9 +78,8 @@ export function readLine(frame: Frame, limits: Limits, sender: Sender): Line | u
   // Servers differ in what they make of broken UTF-8. Clients replace it, as we do, so a reply may hold some.
   if (sender === 'client' && !isUtf8(bytes)) return unreadable(ErrorCode.parseError, 'is not valid UTF-8');
   const shape = measure(text);
-  if (shape.depth > limits.depth) {
-    return unreadable(ErrorCode.invalidRequest, `nests deeper than the limit of ${limits.depth} levels`);
-  }
+  const excess = excessIn(shape, limits.depth);
+  if (excess) return unreadable(ErrorCode.invalidRequest, excess);
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -135,8 +131,7 @@ function toMessages(value: unknown, text: string): Message[] | string {
 
 function toMessage(value: unknown, text: string): Message | string {
   if (!isObject(value)) return 'is not JSON-RPC 2.0';
-  const lookalike =
-    lookalikeKey(value, ENVELOPE_KEYS) ?? lookalikeKey(value.params, PARAMS_KEYS.get(value.method) ?? []);
+  const lookalike = lookalikeKey(value, ENVELOPE_KEYS);
   if (lookalike) return `has a key that differs from "${lookalike}" only in case`;
   if (value.jsonrpc !== '2.0') return 'is not JSON-RPC 2.0';
   const id = toId(value.id, () => textAt(text, 'id'));
@@ -146,19 +141,10 @@ function toMessage(value: unknown, text: string): Message | string {
   if (typeof method === 'string' && !answers) {
     // Some serialisers write every field, so their notifications have a null id. Nobody will answer those.
     const awaitsAnswer = id !== NULL_ID || !method.startsWith('notifications/');
-    return { kind: 'request', id: awaitsAnswer ? id : undefined, method, params, text };
+    const misfit = misfitInParams(method, params);
+    if (misfit?.isAmbiguous) return misfit.problem;
+    return { kind: 'request', id: awaitsAnswer ? id : undefined, method, params, text, misfit: misfit?.problem };
   }
   if (method === undefined && answers && id) return { kind: 'response', id, result, error, text };
   return 'is neither a request nor a response';
-}
-
-/** Go reads keys without regard to case, by Unicode's folding, in which `ſ` is an `s`. */
-function lookalikeKey(value: unknown, known: readonly string[]): string | undefined {
-  if (!isObject(value)) return undefined;
-  for (const key of Object.keys(value)) {
-    if (known.includes(key)) continue;
-    const folded = key.toUpperCase().toLowerCase();
-    if (known.includes(folded)) return folded;
-  }
-  return undefined;
 }

@@ -3,11 +3,14 @@ import { fstatSync, readSync } from 'node:fs';
 import { codeOf, UserError } from '../../shared/errors.ts';
 import { isObject, type JsonObject, jsonIn } from '../../shared/json.ts';
 
-/** The most that a policy can allow. Its own limit is known only once the event has named the project. */
+import { excessIn, measure } from '../../wire/json-text.ts';
+
+/** The most that a policy can allow. Its own limits are known only once the event has named the project. */
 const MAX_BYTES = 2 ** 28;
+const MAX_DEPTH = 1024;
 const CHUNK_BYTES = 2 ** 16;
 
-export function readEvent(): { text: string; bytes: number; payload: JsonObject } {
+export function readEvent(): { depth: number; bytes: number; payload: JsonObject } {
   if (fstatSync(0).isCharacterDevice()) throw new UserError("it expects a client's event on standard input.");
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -17,9 +20,12 @@ export function readEvent(): { text: string; bytes: number; payload: JsonObject 
     chunks.push(chunk);
   }
   const text = new TextDecoder().decode(Buffer.concat(chunks));
+  const shape = measure(text);
+  const excess = excessIn(shape, MAX_DEPTH);
+  if (excess) throw new UserError(`the event ${excess}.`);
   const payload = jsonIn(text);
   if (!isObject(payload)) throw new UserError('the event is not a JSON object.');
-  return { text, bytes, payload };
+  return { depth: shape.depth, bytes, payload };
 }
 
 export function write(stream: 'stdout' | 'stderr', line: string): Promise<unknown> {

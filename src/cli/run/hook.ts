@@ -15,7 +15,6 @@ import { printable, warn } from '../../shared/terminal.ts';
 import { BUILTIN, MODE_ALIASES, MODES } from '../../shared/types.ts';
 import { describeUnknown } from '../../shared/words.ts';
 import { type Store, unlessUnusable } from '../../store/store.ts';
-import { measure } from '../../wire/json-text.ts';
 import { engineOptions } from '../common/engine-setup.ts';
 import type { PolicyFlags } from '../common/options.ts';
 import { policyFor } from '../common/policy-setup.ts';
@@ -69,7 +68,7 @@ async function decide(
   wishes: Wishes,
   progress: Progress,
 ): Promise<JsonObject | undefined> {
-  const { text, bytes, payload } = readEvent();
+  const { depth: nesting, bytes, payload } = readEvent();
   const event = dialect.read(payload, process.env);
   progress.event = event;
   if (!event) return undefined;
@@ -92,7 +91,7 @@ async function decide(
   const conversation = stored ?? (policy.mode === 'observe' ? found : conversationOf(state, dialect.client, event));
   const { messageBytes, depth } = policy.limits;
   if (bytes > messageBytes) throw new UserError(`the event is larger than the limit of ${messageBytes} bytes.`);
-  if (measure(text).depth > depth) throw new UserError(`the event nests deeper than the limit of ${depth} levels.`);
+  if (nesting > depth) throw new UserError(`the event nests deeper than the limit of ${depth} levels.`);
 
   const gateFor = (server: string): Gate => {
     const gate = progress.gates.get(server) ?? openGate(server, event, conversation, policy, flags, settings, progress);

@@ -17,15 +17,16 @@ export interface RecordedCall {
   readonly hasOwnContext: boolean;
 }
 
-const CALL_METHODS = ['tools/call', 'resources/read', 'prompts/get'];
-const IS_CALL = `phase = 'request' AND method IN ('${CALL_METHODS.join("', '")}')`;
+/** Every use of a resource goes by the first name, whatever its method. */
+const NO_TOOLS = ['resources/read', 'prompts/get'];
+const IS_CALL = `phase = 'request' AND (method = 'tools/call' OR tool IN ('${NO_TOOLS.join("', '")}'))`;
 const HAS_CONTEXT = `instr(details, '"context":')`;
 /** By position and not by count, so that no read is long, however few records match. */
 const PAGE_POSITIONS = 2000;
 const MAX_CONTEXTS = 20_000;
 
-export function isCall({ phase, method }: AuditRecord): boolean {
-  return phase === 'request' && CALL_METHODS.includes(method);
+export function isCall({ phase, method, tool }: AuditRecord): boolean {
+  return phase === 'request' && (method === 'tools/call' || NO_TOOLS.includes(tool));
 }
 
 /** Gives each call its context. It has to see the calls in the order of the log. */

@@ -11,7 +11,6 @@ import { holdsMask } from '../../secrets/mask.ts';
 import { at, listOf } from '../../shared/json.ts';
 import { Recent } from '../../shared/recent.ts';
 import { findingOf, GUARD_RULES, RULE_IDS, type RuleId } from '../../shared/rules.ts';
-import type { Call } from '../../shared/types.ts';
 import { scopeOf } from '../../store/scoped.ts';
 import type { Store } from '../../store/store.ts';
 import { type CallCounts, TrialCounts } from '../call-counts.ts';
@@ -144,9 +143,13 @@ function decideAgain(
   const { record, context } = call;
   const { policy } = engine;
   engine.learnTool({ name: record.tool, inputSchema: context?.inputSchema, annotations: context?.annotations });
-  const method = record.method as Call['method'];
   const party = { subagent: record.subagent };
-  const examined = engine.examine({ method, name: record.tool, arguments: record.arguments ?? {}, party });
+  const examined = engine.examine({
+    method: record.method,
+    name: record.tool,
+    arguments: record.arguments ?? {},
+    party,
+  });
   const subject = { ...examined.subject, ...past };
   count?.(subject);
   const findings = withRecorded(examined.findings, call, policy);

@@ -32,7 +32,7 @@ export class Judging {
     const effects = effectsOf(assessment.subject.facts, redactor);
     const question = { server: engine.server, tool: call.name, arguments: call.arguments, findings, effects };
     const judgement = await judge.scoreCall(
-      { ...question, description: description ? String(description) : undefined },
+      { ...question, description: (typeof description === 'string' && description) || undefined },
       hold.signal,
     );
     const remark = this.#note(
