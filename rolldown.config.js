@@ -81,6 +81,7 @@ const config = defineConfig({
   platform: 'node',
   // jsonc-parser's main file is UMD, whose imports a bundler cannot follow.
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
+  external: ['@photostructure/sqlite'],
   plugins: [page, notices, commonJs, bytecode, hook, executable],
   output: {
     dir: 'dist',

@@ -86,6 +86,13 @@ test.each([
   expect(report.risks.some(({ reason }) => reason.includes(path))).toBe(status !== 'guarded');
 });
 
+test('a comment, for which Claude Code passes over its settings, is pointed out', async () => {
+  const world = new World();
+  world.write(CLAUDE, '// Mine\n{}');
+  expect((await world.run(['protect', '--yes'])).stdout).toContain('does nothing until you take them out');
+  expect((await hookReport(world, 'claude-code')).status).toBe('invalid');
+});
+
 test("Codex's trust is read from its own fingerprint", () => {
   const world = new World();
   const codex = HOOK_CLIENTS.find(({ id }) => id === 'codex');

@@ -147,6 +147,8 @@ test.skipIf(isWindows)("the line starts from an awkward folder, whatever a proje
   expect(runLine(line, shellCall(world, 'ls'), env)).toMatchObject({ status: 0, stdout: '' });
   expect(runLine(line, shellCall(world, 'cat .env'), env).stdout).toContain('"permissionDecision":"deny"');
   expect([existsSync(join(home, '.config/portcullis/audit.db')), existsSync(elsewhere)]).toEqual([true, false]);
+  const asCursorDoes = `${line} <<'END'\n${JSON.stringify(shellCall(world, 'ls'))}\nEND`;
+  expect(runLine(asCursorDoes, 'not the event')).toMatchObject({ status: 0, stdout: '' });
   // Gemini CLI would fill such a name in.
   expect(line).not.toMatch(/\$[\w{]/);
 });

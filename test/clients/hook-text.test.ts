@@ -49,7 +49,7 @@ test.each(HOOK_CLIENTS.filter(({ settings }) => settings))(
   },
 );
 
-test.each(['sh', 'powershell'])('a line for %s gives back any path', (shell) => {
+test.each(['sh', 'powershell', 'powershell-pipe'])('a line for %s gives back any path', (shell) => {
   const path = fc.string({ unit: fc.constantFrom(...`a \\'"’$;|&\n`), minLength: 1 });
   const place = { id: 'codex', path: 'C:\\hooks.json', platform: 'win32' };
   const property = fc.property(path, path, path, (userHome, node, home) => {

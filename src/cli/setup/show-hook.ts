@@ -1,3 +1,4 @@
+import { objectionTo } from '../../clients/hooks/installed.ts';
 import { failsClosed, lineOf, shellOf, wordsOf } from '../../clients/hooks/line.ts';
 import { changesFile } from '../../clients/hooks/plan.ts';
 import { Redactor } from '../../secrets/redactor.ts';
@@ -24,6 +25,8 @@ export function showHook(step: HookStep): void {
       (shell ? lineOf(launch, place, shell, failsClosed(launch, 'before')) : wordsOf(launch, client.id).join(' '));
     if (old !== undefined && old !== line) say('red', `  - ${new Redactor().text(old).text}`);
     if (line !== undefined) say('green', `  + ${line}`);
+    const objection = launch && objectionTo(client, whole ?? '');
+    if (objection) say('yellow', `  ${objection}, so the hook does nothing until you take them out.`);
     if (launch && client.isUntried)
       say('yellow', `  This follows ${client.title}'s documentation, and was not tried in it.`);
   }

@@ -1,10 +1,9 @@
 // The hooks' part of the doctor's report.
 import { UserError } from '../../shared/errors.ts';
-import { jsonIn } from '../../shared/json.ts';
 import { hookFileOf, hookFolderOf, isOnMachine } from '../hook-files.ts';
 import type { Machine } from '../locations.ts';
 import type { Risk } from '../risks.ts';
-import { type Installed, readInstalled } from './installed.ts';
+import { type Installed, objectionTo, readInstalled } from './installed.ts';
 import { hookReceipt } from './receipts.ts';
 import { switchesFor } from './switches.ts';
 import { HOOK_CLIENTS, type HookClient } from './table.ts';
@@ -91,11 +90,10 @@ function faultsOf(installed: Installed, { home, machine }: HookInspection): Faul
           ],
         ]
       : [['missing', 'its shell, file and web tools do not pass through Portcullis', `${run}.`]];
-  const tolerates = client.settings?.tolerates;
-  if (mark && tolerates?.includes('mark') === false)
+  if (mark && client.settings?.ignoredWith.includes('mark'))
     return [['invalid', `${client.title} does not read a file that starts with a byte order mark`, `${run}.`]];
-  if (tolerates?.includes('comments') === false && jsonIn(text) === undefined)
-    return [['invalid', `${client.title} does not read a file with comments or trailing commas`, 'Take them out.']];
+  const objection = objectionTo(client, text);
+  if (objection) return [['invalid', objection, 'Take them out.']];
   if (!installed.isIntact || !launch)
     return [['altered', 'the hook is not as "protect" writes it, so it was not tried', `${run}.`]];
   const cause = whyNotStarting(installed, launch, machine);
@@ -111,7 +109,7 @@ function obstaclesTo(installed: Installed, trust: Trust | undefined, machine: Ma
         : ['off', reason, 'Remove that setting.'],
   );
   if (trust === undefined || trust === 'trusted') return faults;
-  return [[trust === 'disabled' ? 'off' : 'untrusted', TRUST_REASONS[trust], trustAdvice(client)], ...faults];
+  return [...faults, [trust === 'disabled' ? 'off' : 'untrusted', TRUST_REASONS[trust], trustAdvice(client)]];
 }
 
 function readOrExplain(client: HookClient, path: string): Installed | string {

@@ -1,6 +1,7 @@
 // What of our hook stands in a client's file.
 
 import { UserError } from '../../shared/errors.ts';
+import { jsonIn } from '../../shared/json.ts';
 import { describeProblem, readWhole } from '../config-file.ts';
 import { type Handler, handlersIn, isAsWanted, seesEveryTool, wantedHandler } from './handlers.ts';
 import { type HookLaunch, type HookPlace, launchIn, shellOf } from './line.ts';
@@ -56,4 +57,10 @@ export function readInstalled(
       return first && !second && seesEveryTool(first) && isAsWanted(first, wanted);
     });
   return { ...file, handlers, isPresent: handlers.length > 0, launch, isIntact };
+}
+
+/** Why the client would pass over a file that we can read. */
+export function objectionTo({ title, settings }: HookClient, text: string): string | undefined {
+  const isIgnored = settings?.ignoredWith.includes('comments') && jsonIn(text.trimStart()) === undefined;
+  return isIgnored ? `${title} does not read a file with comments or trailing commas` : undefined;
 }

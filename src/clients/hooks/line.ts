@@ -23,10 +23,27 @@ interface Grammar {
   readonly word: string;
   quote(word: string): string;
   unquote(word: string): string;
-  start(assignments: readonly (readonly string[])[], words: string): string;
+  /** What the whole line stands in. */
+  readonly brackets: readonly [open: string, close: string];
+  assign(name: string, value: string): string;
+  /** What stands before the program. */
+  readonly call: string;
   orRefuse(advice: string): string;
   readonly orGoOn: string;
 }
+
+const POWERSHELL: Grammar = {
+  word: `(?:'[^']*')+`,
+  // Typographic quotes end a string too.
+  quote: (word) => `'${word.replace(/['‘’‚‛]/g, '$&$&')}'`,
+  unquote: (word) => word.slice(1, -1).replace(/(['‘’‚‛])\1/g, '$1'),
+  brackets: ['', ''],
+  // Not `$env:NAME`, which Gemini CLI would take for a variable of its own to fill in.
+  assign: (name, value) => `Set-Item Env:${name} ${value || "''"}; `,
+  call: '& ',
+  orRefuse: (advice) => `; if (-not $?) { [Console]::Error.WriteLine(${advice}); exit 2 }`,
+  orGoOn: '; exit 0',
+};
 
 const GRAMMARS: Readonly<Record<Shell, Grammar>> = {
   sh: {
@@ -34,21 +51,15 @@ const GRAMMARS: Readonly<Record<Shell, Grammar>> = {
     // Gemini CLI fills in `$NAME` before a shell sees the quotes, so the quotes part the two.
     quote: (word) => `'${word.replace(/['$]/g, (found) => (found === '$' ? "$''" : "'\\''"))}'`,
     unquote: (word) => word.replace(/'([^']*)'|\\(')/g, '$1$2'),
-    start: (assignments, words) => `${assignments.map(([name, value]) => `${name}=${value} `).join('')}${words}`,
+    // Cursor appends the event as a here-document, also to Claude Code's lines. Only the last command would get it.
+    brackets: ['{ ', '; }'],
+    assign: (name, value) => `${name}=${value} `,
+    call: '',
     orRefuse: (advice) => ` || { echo ${advice} >&2; exit 2; }`,
     orGoOn: ' || true',
   },
-  powershell: {
-    word: `(?:'[^']*')+`,
-    // Typographic quotes end a string too.
-    quote: (word) => `'${word.replace(/['‘’‚‛]/g, '$&$&')}'`,
-    unquote: (word) => word.slice(1, -1).replace(/(['‘’‚‛])\1/g, '$1'),
-    // Not `$env:NAME`, for the same reason.
-    start: (assignments, words) =>
-      `${assignments.map(([name, value]) => `Set-Item Env:${name} ${value || "''"}; `).join('')}& ${words}`,
-    orRefuse: (advice) => `; if (-not $?) { [Console]::Error.WriteLine(${advice}); exit 2 }`,
-    orGoOn: '; exit 0',
-  },
+  powershell: POWERSHELL,
+  'powershell-pipe': { ...POWERSHELL, brackets: ['& { ', ' }'], call: '$input | & ' },
 };
 
 const WORD = /(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+/g;
@@ -78,15 +89,18 @@ export function failsClosed({ mode }: HookLaunch, moment: Moment): boolean {
 
 /** Most clients run the call after any failure but status 2 with a message. */
 export function lineOf(launch: HookLaunch, place: HookPlace, shell: Shell, refuses: boolean): string {
-  const { quote, orRefuse, orGoOn } = GRAMMARS[shell];
-  return commandOf(launch, place, shell, quote) + (refuses ? orRefuse(quote(adviceOf(place.path))) : orGoOn);
+  const { quote, orRefuse, orGoOn, brackets } = GRAMMARS[shell];
+  const ending = refuses ? orRefuse(quote(adviceOf(place.path))) : orGoOn;
+  return startOf(launch, place, shell, quote) + ending + brackets[1];
 }
 
 /** The launch of a line that starts as `lineOf` writes it. What follows the command is not looked at. */
 export function launchIn(line: string, place: HookPlace, shell: Shell): HookLaunch | undefined {
   const { word, unquote } = GRAMMARS[shell];
   const blank = { userHome: '_', launcher: ['_', '_'], home: '_', mode: undefined };
-  const pattern = commandOf(blank, place, shell, () => `(${word})`);
+  const pattern = startOf(blank, place, shell, () => '\0')
+    .replace(/[{$|]/g, '\\$&')
+    .replaceAll('\0', () => `(${word})`);
   const found = new RegExp(`^${pattern}(?: --mode ([a-z]+))?`).exec(line);
   if (!found) return undefined;
   const [userHome, node, script, home] = found.slice(1, 5).map(unquote) as [string, string, string, string];
@@ -104,11 +118,10 @@ export function startsOurHook(line: string, place: HookPlace, shell: Shell): boo
   return length !== undefined && rest[length] === 'hook' && rest[length + 1] === place.id;
 }
 
-function commandOf(launch: HookLaunch, place: HookPlace, shell: Shell, quote: (word: string) => string): string {
+function startOf(launch: HookLaunch, place: HookPlace, shell: Shell, quote: (word: string) => string): string {
+  const { brackets, assign, call } = GRAMMARS[shell];
   const variables = Object.entries(variablesOf(launch, place.platform));
-  const quoted = wordsOf({ ...launch, launcher: launch.launcher.map(quote), home: quote(launch.home) }, place.id);
-  return GRAMMARS[shell].start(
-    variables.map(([name, value]) => [name, value && quote(value)]),
-    quoted.join(' '),
-  );
+  const words = wordsOf({ ...launch, launcher: launch.launcher.map(quote), home: quote(launch.home) }, place.id);
+  const assignments = variables.map(([name, value]) => assign(name, value && quote(value)));
+  return brackets[0] + assignments.join('') + call + words.join(' ');
 }

@@ -35,7 +35,7 @@ export function planHook(installed: Installed, how: Hooking): HookPlan {
   const { client, place, text, isPresent } = installed;
   const { settings } = client;
   const launch = launchFor(installed, how);
-  const mark = settings?.tolerates.includes('mark') ? installed.mark : '';
+  const mark = settings?.ignoredWith.includes('mark') ? '' : installed.mark;
   const plugin = pluginOf(launch, place);
   const whole = settings
     ? mark + withHook(text, settings, place, launch)

@@ -28,6 +28,7 @@ export function hookReceipts(home: string, id: string): HookReceipt[] {
       mark,
       blank: typeof blank === 'string' ? blank : undefined,
       hollows: Object.fromEntries(Object.entries(hollows).map(([keys, inside]) => [keys, String(inside)])),
+      hadHooks: at(value, 'hadHooks') === true,
       made: stringsIn(at(value, 'made')),
       added: stringsIn(at(value, 'added')),
     };

@@ -12,6 +12,7 @@ export interface Traces {
   readonly hollows: Hollows;
   /** The keys that we added beside `hooks`. */
   readonly added: readonly string[];
+  readonly hadHooks?: boolean;
   /** The text, where it held no value at all. */
   readonly blank?: string | undefined;
 }
@@ -23,6 +24,7 @@ export function tracesOf(text: string, settings: HookSettings): Traces {
   return {
     hollows: Object.fromEntries(empty.map((keys) => [JSON.stringify(keys), insideOf(text, keys)])),
     added: Object.keys(settings.requires ?? {}).filter((key) => at(value, key) === undefined),
+    hadHooks: hasHooks(text),
     blank: value === undefined ? text : undefined,
   };
 }
@@ -47,9 +49,8 @@ export function withHook(before: string, settings: HookSettings, place: HookPlac
 
 export function withoutHook(before: string, settings: HookSettings, place: HookPlace, traces: Traces): string {
   let text = without(before, handlersIn(before, settings, place), traces.hollows);
-  // Somebody else's hooks need those keys as much as ours did.
-  const isUsed = Object.values(at(valueIn(text), 'hooks') ?? {}).some((list) => listOf(list).length > 0);
-  for (const key of isUsed ? [] : traces.added)
+  // Hooks that came after ours were written to a file that had those keys.
+  for (const key of hasHooks(text) && !traces.hadHooks ? [] : traces.added)
     if (at(valueIn(text), key) !== undefined) text = prune(text, [key], traces.hollows);
   return traces.blank !== undefined && text.trim() === withRoot(traces.blank).trim() ? traces.blank : text;
 }
@@ -67,6 +68,10 @@ function addItem(text: string, event: string, item: unknown): string {
   if (!isObject(hooks)) return append(text, [], 'hooks', { [event]: [item] });
   const keys: Key[] = ['hooks', event];
   return Object.hasOwn(hooks, event) ? append(text, keys, undefined, item) : append(text, ['hooks'], event, [item]);
+}
+
+function hasHooks(text: string): boolean {
+  return Object.values(at(valueIn(text), 'hooks') ?? {}).some((list) => listOf(list).length > 0);
 }
 
 function withRoot(blank: string): string {

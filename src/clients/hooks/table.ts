@@ -2,7 +2,8 @@
 import type { JsonObject } from '../../shared/json.ts';
 
 export type Moment = 'before' | 'after' | 'prompt';
-export type Shell = 'sh' | 'powershell';
+/** With `powershell-pipe`, the client writes the line behind a `|` of its own. */
+export type Shell = 'sh' | 'powershell' | 'powershell-pipe';
 
 export interface HookClient {
   readonly id: string;
@@ -27,8 +28,8 @@ export interface HookSettings {
   readonly everyTool?: string;
   /** What the file needs beside `hooks`. */
   readonly requires?: JsonObject;
-  /** What the client accepts beyond plain JSON. */
-  readonly tolerates: readonly ('mark' | 'comments')[];
+  /** What makes the client pass over the file and go on unguarded. Trailing commas count as comments. */
+  readonly ignoredWith: readonly ('mark' | 'comments')[];
   readonly windowsShell: Shell;
   handler(line: string, use: Use): JsonObject;
 }
@@ -59,7 +60,7 @@ export const HOOK_CLIENTS: readonly HookClient[] = [
     settings: {
       events: { PreToolUse: 'before', PostToolUse: 'after', PostToolUseFailure: 'after', UserPromptSubmit: 'prompt' },
       everyTool: '*',
-      tolerates: ['mark'],
+      ignoredWith: ['comments'],
       // Git Bash.
       windowsShell: 'sh',
       handler: blockingHandler,
@@ -75,7 +76,7 @@ export const HOOK_CLIENTS: readonly HookClient[] = [
     settings: {
       events: { PreToolUse: 'before', PostToolUse: 'after', UserPromptSubmit: 'prompt' },
       everyTool: '.*',
-      tolerates: [],
+      ignoredWith: ['mark', 'comments'],
       windowsShell: 'powershell',
       handler: blockingHandler,
     },
@@ -89,7 +90,7 @@ export const HOOK_CLIENTS: readonly HookClient[] = [
     settings: {
       events: { BeforeTool: 'before', AfterTool: 'after', BeforeAgent: 'prompt' },
       everyTool: '.*',
-      tolerates: ['comments'],
+      ignoredWith: [],
       windowsShell: 'powershell',
       // Without a name it shows the whole line at every call.
       handler: (command) => ({ name: 'portcullis', type: 'command', command, timeout: TIMEOUT_SECONDS * 1000 }),
@@ -111,8 +112,8 @@ export const HOOK_CLIENTS: readonly HookClient[] = [
     settings: {
       events: { preToolUse: 'before', postToolUse: 'after', postToolUseFailure: 'after', beforeSubmitPrompt: 'prompt' },
       requires: { version: 1 },
-      tolerates: ['mark', 'comments'],
-      windowsShell: 'powershell',
+      ignoredWith: [],
+      windowsShell: 'powershell-pipe',
       handler: (command, { moment, failsClosed }) => ({
         command,
         timeout: TIMEOUT_SECONDS,
@@ -135,7 +136,7 @@ export const HOOK_CLIENTS: readonly HookClient[] = [
         userPromptSubmitted: 'prompt',
       },
       requires: { version: 1 },
-      tolerates: [],
+      ignoredWith: ['mark', 'comments'],
       windowsShell: 'powershell',
       handler: (line, { shell }) => ({
         type: 'command',

@@ -11,10 +11,12 @@ import type { Shell } from './table.ts';
 const CHECK = 'PortcullisCheck';
 const GIT_BASH = 'C:\\Program Files\\Git\\bin\\bash.exe';
 const WAIT_MS = 20_000;
+const POWERSHELL = ['powershell.exe', '-NoProfile', '-NonInteractive', '-Command'];
 const SHELLS: Readonly<Record<Shell, readonly string[]>> = {
   // On Windows a bare `bash` may be WSL's.
   sh: [process.platform === 'win32' ? (process.env.CLAUDE_CODE_GIT_BASH_PATH ?? GIT_BASH) : '/bin/sh', '-c'],
-  powershell: ['powershell.exe', '-NoProfile', '-NonInteractive', '-Command'],
+  powershell: POWERSHELL,
+  'powershell-pipe': [...POWERSHELL, '$input |'],
 };
 
 /**

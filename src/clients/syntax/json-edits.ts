@@ -12,8 +12,12 @@ export function append(text: string, keys: readonly Key[], name: string | undefi
   const last = parent.children().at(-1);
   const label = name === undefined ? '' : `${JSON.stringify(name)}: `;
   if (last) {
-    const written = label + laidOut(text, value, indentAt(text, last.start));
-    return applySplices(text, insertAfter(text, parent, last, [written]));
+    const indent = indentAt(text, last.start);
+    const written = label + laidOut(text, value, indent);
+    if (indent !== undefined && /^[ \t,]*\/\//.test(text.slice(last.end)))
+      return applySplices(text, insertAfter(text, parent, last, [written]));
+    const gap = indent === undefined ? ' ' : lineBreakOf(text) + indent;
+    return `${text.slice(0, last.end)},${gap}${written}${text.slice(last.end)}`;
   }
   const outer = /^[ \t]*/.exec(lineUpTo(text, parent.start))?.[0] ?? '';
   const indent = outer + unitOf(text);
@@ -33,8 +37,10 @@ export function prune(text: string, keys: readonly Key[], hollows: Hollows): str
   const parent = nodeAt(text, above);
   const children = parent.children();
   const index = children.findIndex(({ key }) => key === keys.at(-1));
+  const { start, end } = children[index] as Child;
+  const previous = children[index - 1];
+  if (previous && /^,\s*$/.test(text.slice(previous.end, start))) return text.slice(0, previous.end) + text.slice(end);
   if (children.length > 1) return applySplices(text, remove(text, parent, index, index));
-  const { start, end } = children[0] as Child;
   const comments =
     text.slice(parent.start + 1, start).replace(/(\r\n?|\n)[ \t]*$/, (found, _, at) => (at === 0 ? '' : found)) +
     text.slice(end, parent.end - 1).replace(/^((?:\s|\/\/[^\r\n]*[\r\n]|\/\*(?:[^*]|\*(?!\/))*\*\/)*),/, '$1');
