@@ -193,6 +193,8 @@ test.skipIf(isWindows)(
     expect(linesIn(hooksOf(world, 'claude-code'))).toEqual(
       Array(4).fill(expect.stringContaining(`'${home}' --mode strict`)),
     );
+    await world.run(['unprotect', '--yes']);
+    expect(existsSync(join(world.project, CLAUDE))).toBe(false);
   },
 );
 

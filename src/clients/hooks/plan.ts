@@ -42,7 +42,7 @@ export function planHook(installed: Installed, how: Hooking): HookPlan {
     : text.replaceAll('\r\n', '\n') === plugin
       ? installed.whole
       : plugin;
-  const earlier = hookReceipt(how.home, place);
+  const earlier = hookReceipt(homeOf(installed, how.home), place);
   const receipt = (isPresent && earlier) || {
     ...(settings ? tracesOf(text, settings) : NO_TRACES),
     path: place.path,
@@ -54,7 +54,7 @@ export function planHook(installed: Installed, how: Hooking): HookPlan {
 
 export function planHookRemoval(installed: Installed, home: string): HookPlan {
   const { client, place, text, isPresent } = installed;
-  const receipt = hookReceipt(home, place);
+  const receipt = hookReceipt(homeOf(installed, home), place);
   if (!isPresent) return { installed, whole: installed.whole, receipt };
   if (!client.settings) return { installed, whole: undefined, receipt };
   const rest = withoutHook(text, client.settings, place, receipt ?? NO_TRACES);
@@ -75,7 +75,8 @@ export function carryOutHook(plan: HookPlan, home: string): void {
     if (whole === undefined) removeFile(place.path, old);
     else replaceFile(place.path, old, whole);
   }
-  writeHookReceipt(home, place, launch && receipt);
+  if (launch) writeHookReceipt(launch.home, place, receipt);
+  if (launch?.home !== homeOf(installed, home)) writeHookReceipt(homeOf(installed, home), place, undefined);
   for (const folder of launch ? [] : (receipt?.made ?? []))
     if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && readdirSync(folder).length === 0)
       rmdirSync(folder);
@@ -94,6 +95,11 @@ function launchFor(installed: Installed, { home, isMoved, machine, launcher, mod
     home: old && !isMoved ? old.home : home,
     mode: mode ?? (installed.launch ? installed.launch.mode : byHand),
   };
+}
+
+/** A receipt is kept in the home that its hook names, so a later run finds it without `--home`. */
+function homeOf({ launch }: Installed, usual: string): string {
+  return launch?.home ?? usual;
 }
 
 function missingOnTheWay(path: string): string[] {
