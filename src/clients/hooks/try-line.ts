@@ -36,7 +36,8 @@ export function whyNotStarting({ client, place }: Installed, launch: HookLaunch,
     ? [...SHELLS[shell], lineOf(launch, place, shell, true)]
     : wordsOf(launch, client.id);
   const { status, stdout, stderr, error } = spawnSync(program, words, {
-    input: JSON.stringify(shell ? { hook_event_name: CHECK } : { hook: CHECK }),
+    // Copilot CLI's events have no name, so one with only a session is what passes there.
+    input: JSON.stringify(shell ? { hook_event_name: CHECK, sessionId: CHECK } : { hook: CHECK }),
     env: { ...machine.environment, ...(!shell && variablesOf(launch, place.platform)) },
     // Windows looks for a program in the working directory first, and that may be a stranger's project.
     cwd: machine.userHome,
