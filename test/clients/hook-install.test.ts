@@ -147,6 +147,8 @@ test.skipIf(isWindows)("the line starts from an awkward folder, whatever a proje
   expect(runLine(line, shellCall(world, 'ls'), env)).toMatchObject({ status: 0, stdout: '' });
   expect(runLine(line, shellCall(world, 'cat .env'), env).stdout).toContain('"permissionDecision":"deny"');
   expect([existsSync(join(home, '.config/portcullis/audit.db')), existsSync(elsewhere)]).toEqual([true, false]);
+  const asCursorDoes = `${line} <<'END'\n${JSON.stringify(shellCall(world, 'ls'))}\nEND`;
+  expect(runLine(asCursorDoes, 'not the event')).toMatchObject({ status: 0, stdout: '' });
   // Gemini CLI would fill such a name in.
   expect(line).not.toMatch(/\$[\w{]/);
 });
@@ -191,6 +193,8 @@ test.skipIf(isWindows)(
     expect(linesIn(hooksOf(world, 'claude-code'))).toEqual(
       Array(4).fill(expect.stringContaining(`'${home}' --mode strict`)),
     );
+    await world.run(['unprotect', '--yes']);
+    expect(existsSync(join(world.project, CLAUDE))).toBe(false);
   },
 );
 

@@ -11,10 +11,12 @@ import type { Shell } from './table.ts';
 const CHECK = 'PortcullisCheck';
 const GIT_BASH = 'C:\\Program Files\\Git\\bin\\bash.exe';
 const WAIT_MS = 20_000;
+const POWERSHELL = ['powershell.exe', '-NoProfile', '-NonInteractive', '-Command'];
 const SHELLS: Readonly<Record<Shell, readonly string[]>> = {
   // On Windows a bare `bash` may be WSL's.
   sh: [process.platform === 'win32' ? (process.env.CLAUDE_CODE_GIT_BASH_PATH ?? GIT_BASH) : '/bin/sh', '-c'],
-  powershell: ['powershell.exe', '-NoProfile', '-NonInteractive', '-Command'],
+  powershell: POWERSHELL,
+  'powershell-pipe': [...POWERSHELL, '$input |'],
 };
 
 /**
@@ -34,7 +36,8 @@ export function whyNotStarting({ client, place }: Installed, launch: HookLaunch,
     ? [...SHELLS[shell], lineOf(launch, place, shell, true)]
     : wordsOf(launch, client.id);
   const { status, stdout, stderr, error } = spawnSync(program, words, {
-    input: JSON.stringify(shell ? { hook_event_name: CHECK } : { hook: CHECK }),
+    // Copilot CLI's events have no name, so one with only a session is what passes there.
+    input: JSON.stringify(shell ? { hook_event_name: CHECK, sessionId: CHECK } : { hook: CHECK }),
     env: { ...machine.environment, ...(!shell && variablesOf(launch, place.platform)) },
     // Windows looks for a program in the working directory first, and that may be a stranger's project.
     cwd: machine.userHome,
