@@ -13,7 +13,7 @@ import { Redactor } from '../src/secrets/redactor.ts';
 import { openState } from '../src/store/state.ts';
 import { fragmentsOf } from '../src/taint/fragments.ts';
 import { guessLabels } from '../src/taint/labels.ts';
-import { secretsIn } from '../src/taint/secret-marks.ts';
+import { secretsIn } from '../src/taint/secrets.ts';
 import { Taint } from '../src/taint/taint.ts';
 
 const MEGABYTE = 1_000_000;

@@ -33,11 +33,8 @@ const WAITING_ID = Number.MAX_SAFE_INTEGER;
 export function compact(state: Store, key: Key, now: number, waiting: Waiting | undefined): void {
   const rows = state.statement(ROWS).all() as Stored[];
   state.statement('UPDATE taint_upkeep SET compacted_up_to = ?').run(rows.at(-1)?.id ?? 0);
-  if (waiting) {
-    const changes = changesTo([...rows, { ...waiting, id: WAITING_ID, seenAt: now }], now);
-    if (gainOf(changes) >= waiting.lacking) return apply(state, key, rows, changes);
-  }
-  const changes = changesTo(rows, now);
+  const withWaiting = waiting && changesTo([...rows, { ...waiting, id: WAITING_ID, seenAt: now }], now);
+  const changes = withWaiting && gainOf(withWaiting) >= waiting.lacking ? withWaiting : changesTo(rows, now);
   const load = rows.reduce((sum, row) => sum + costOf(row), 0);
   if (gainOf(changes) > (waiting ? 0 : load * MIN_GAIN)) apply(state, key, rows, changes);
 }

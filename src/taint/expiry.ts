@@ -1,15 +1,15 @@
 // Rows expire in the order of their ids, so one that is dated in the future would keep itself and all later ones.
 // It gets an hour from when that is noticed. Its date stays, in case it is the clock that is wrong now.
 import type { Store } from '../store/store.ts';
-import { LIFETIME_MS } from './rows.ts';
+import { KINDS, LIFETIME_MS } from './rows.ts';
 
 /** A small correction of the clock is no jump. */
 const SLACK_MS = 60_000;
 const EXPIRE = `DELETE FROM taint WHERE id < coalesce(
   (SELECT id FROM taint WHERE seen_at > ? ORDER BY id LIMIT 1), (SELECT max(id) + 1 FROM taint))`;
-const AHEAD = `SELECT ahead_since AS since, EXISTS (
-  SELECT 1 FROM taint WHERE kind IN ('untrusted', 'secret', 'used', 'overflow') AND seen_at > ?) AS isAhead
-  FROM taint_upkeep`;
+/** A query for each kind takes a fraction of the time of one with `IN`, which makes a temporary table. */
+const IS_AHEAD = KINDS.map((kind) => `EXISTS (SELECT 1 FROM taint WHERE kind = '${kind}' AND seen_at > ?1)`);
+const AHEAD = `SELECT ahead_since AS since, ${IS_AHEAD.join(' OR ')} AS isAhead FROM taint_upkeep`;
 const NOTE = 'UPDATE taint_upkeep SET ahead_since = ?, ahead_up_to = (SELECT max(id) FROM taint)';
 
 /** By the clock, and not by a call's own time, which may be that of a call that waited. */

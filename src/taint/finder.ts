@@ -1,9 +1,10 @@
 import type { Store } from '../store/store.ts';
+import type { Encoding } from './decodings.ts';
 import { bucketOfAnchor, bucketOfFragment, FRAGMENT_WIDTH, pointerTo, SECRET_BUCKETS, SECRET_WIDTH } from './folds.ts';
 import { HashList } from './hash-list.ts';
 import { hashOfFragment, hashOfSecret, type Key } from './hashes.ts';
 import { numbersIn, ROWS_AFTER, type Row, signOf, unpacked } from './rows.ts';
-import { anchorOf, type Encoding, Marks, markOf } from './secret-marks.ts';
+import { anchorOf, Marks, markOf } from './secret-marks.ts';
 
 interface TailRow {
   readonly hashes: HashList;

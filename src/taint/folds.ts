@@ -20,8 +20,8 @@ const TAGS = 2 ** 20;
 /** What reading the tail costs, counted in fragments. */
 const TAIL_COST = `SELECT total(128 + fragments * iif(kind = 'secret', 32, 1)) AS cost FROM taint WHERE id > ${FOLDED}`;
 const MAX_TAIL_COST = 16_384;
-const DROP_FOLDS = `DELETE FROM taint_folds WHERE up_to < coalesce((SELECT min(id) FROM taint), up_to + 1)
-  RETURNING up_to AS upTo, buckets`;
+const DEAD_FOLDS = `SELECT up_to AS upTo, buckets FROM taint_folds
+  WHERE up_to < coalesce((SELECT min(id) FROM taint), ${Number.MAX_SAFE_INTEGER})`;
 const DROP_BUCKETS = 'DELETE FROM taint_buckets WHERE up_to = ? AND bucket IN (SELECT value FROM json_each(?))';
 
 export function bucketOfFragment(hash: number): number {
@@ -76,7 +76,10 @@ export function foldTail(state: Store, key: Key): void {
 
 /** Removes the folds whose rows are all gone. For use inside a transaction. */
 export function dropDeadFolds(state: Store): void {
-  for (const { upTo, buckets } of state.statement(DROP_FOLDS).all()) state.statement(DROP_BUCKETS).run(upTo, buckets);
+  for (const { upTo, buckets } of state.statement(DEAD_FOLDS).all()) {
+    state.statement(DROP_BUCKETS).run(upTo, buckets);
+    state.statement('DELETE FROM taint_folds WHERE up_to = ?').run(upTo);
+  }
 }
 
 export function dropAllFolds(state: Store): void {

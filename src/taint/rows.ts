@@ -7,7 +7,8 @@ export const LIFETIME_MS = 3_600_000;
 export const ROW_COST = 25;
 
 /** `used` holds what the client came up with by itself. `overflow` stands for results that did not fit. */
-export type Kind = 'untrusted' | 'secret' | 'used' | 'overflow';
+export const KINDS = ['untrusted', 'secret', 'used', 'overflow'] as const;
+export type Kind = (typeof KINDS)[number];
 
 export interface Origin {
   readonly server: string;

@@ -1,47 +1,18 @@
 // Finds a remembered secret anywhere in a text, without holding the secret. A mark has an anchor, a 16-bit hash of the
 // secret's first characters that says where to look; its length; and a check, a 16-bit hash of all of it that takes no
 // time for any stretch of a text. The keyed hash of the few stretches that pass then says if the secret is there.
-import { unescape as percentDecode } from 'node:querystring';
-import { findSecrets } from '../secrets/find.ts';
-import type { Redactor } from '../secrets/redactor.ts';
+import { decodingsOf, type Encoding } from './decodings.ts';
 
-export type Encoding = 'plain' | 'base64' | 'hex' | 'percent-encoded';
-
-const ANCHOR_LENGTH = 8;
-const MAX_LENGTH = 63;
+export const ANCHOR_LENGTH = 8;
+export const MAX_LENGTH = 63;
 /** Below this lie anchor and length. Above it lies the check plus 1, or 0 in a mark that an earlier version stored. */
 export const CHECK_UNIT = 2 ** 22;
 const MULTIPLIER = 0x2c1b3c6d;
+const LINE_WORDS = 16;
+const LENGTH_WORDS = 2;
 const MAX_DECODINGS = 2;
 /** With many secrets remembered, a long text has more stretches than memory or a set can hold at once. */
 const WINDOW = 2 ** 16;
-/** Such as `postgres` or `development`: a local default, and in too many honest texts to be followed. */
-const PLAIN_WORD = /^[A-Za-z][a-z]{0,10}$/;
-/**
- * A run that was cut from a longer one, or follows other letters, may start at any offset.
- * Written with `{n,}`, these overflow the stack on a run of some megabytes.
- */
-const ENCODINGS = [
-  { name: 'base64', run: /[\w+/-][\w+/\r\n-]{10}[\w+/\r\n-]*/g, offsets: [0, 1, 2, 3] },
-  { name: 'hex', run: /[\da-f][\da-f\\x :,\r\n-]{15}[\da-f\\x :,\r\n-]*/gi, offsets: [0, 1] },
-] as const;
-
-/** The stretches to remember. A long secret, such as a private key, is remembered by each line and by its end. */
-export function secretsIn(texts: readonly string[], isUntrusted: boolean, redactor: Redactor): Set<string> {
-  const secrets = new Set<string>();
-  for (const text of texts) {
-    if (text.length < ANCHOR_LENGTH) continue;
-    // A signed link is meant to be followed.
-    const spans = findSecrets(text).filter(({ kind }) => !isUntrusted || kind !== 'url-token');
-    for (const secret of [...spans.map(({ start, end }) => text.slice(start, end)), ...redactor.knownValuesIn(text)]) {
-      for (const line of secret.split(/\n|\\n/).map((part) => part.trim())) {
-        if (line.length >= ANCHOR_LENGTH && !line.startsWith('-----') && !PLAIN_WORD.test(line))
-          secrets.add(line.slice(-MAX_LENGTH));
-      }
-    }
-  }
-  return secrets;
-}
 
 export function markOf(secret: string): number {
   let [anchor, sum] = [0, 0];
@@ -56,10 +27,13 @@ export function anchorOf(mark: number): number {
 
 export class Marks {
   readonly #load: (anchors: Uint16Array) => void;
-  /** For each anchor, a bit for each length. Pages that are never touched cost nothing. */
-  #lengths: Int32Array | undefined;
-  readonly #marks = new Set<number>();
-  #hasUnchecked = false;
+  /**
+   * Lines of the processor's cache, chosen by anchor: a bit for each length, then a bit for each mark at its slot, which
+   * spares nearly every look into `#known`. Anchors share a line while there are few marks.
+   */
+  #lines = new Int32Array(0);
+  readonly #marks: number[] = [];
+  readonly #known = new Set<number>();
 
   /** `load` adds the marks that have these anchors, before a text is searched. */
   constructor(load: (anchors: Uint16Array) => void = () => {}) {
@@ -67,12 +41,13 @@ export class Marks {
   }
 
   add(mark: number): void {
-    const [anchorAndLength, check] = [mark % CHECK_UNIT, Math.floor(mark / CHECK_UNIT)];
-    this.#lengths ??= new Int32Array(CHECK_UNIT / 32);
-    const word = anchorAndLength >>> 5;
-    this.#lengths[word] = (this.#lengths[word] as number) | (1 << (anchorAndLength & 31));
-    this.#marks.add(mixed(anchorAndLength, check));
-    this.#hasUnchecked ||= check === 0;
+    this.#marks.push(mark);
+    this.#known.add(mixed(mark % CHECK_UNIT, Math.floor(mark / CHECK_UNIT)));
+    const count = this.#lines.length / LINE_WORDS;
+    if (count < 2 ** 16 && this.#marks.length * 4 > count) {
+      this.#lines = new Int32Array(Math.max(2 ** 8, count * 16) * LINE_WORDS);
+      for (const one of this.#marks) this.#enter(one);
+    } else this.#enter(mark);
   }
 
   /** The stretches of a text, and of what it decodes to, that could be a remembered secret. */
@@ -87,26 +62,36 @@ export class Marks {
     }
   }
 
+  #enter(mark: number): void {
+    const lines = this.#lines;
+    const line = lineOf(lines, anchorOf(mark));
+    setBit(lines, line, mark % (MAX_LENGTH + 1));
+    if (mark < CHECK_UNIT) lines.fill(-1, line + LENGTH_WORDS, line + LINE_WORDS);
+    else setBit(lines, line, slotOf(Math.floor(mark / CHECK_UNIT)));
+  }
+
   #stretchesIn(text: string): Set<string> {
     const stretches = new Set<string>();
     const anchors = anchorsIn(text);
     this.#load(anchors);
-    const lengths = this.#lengths;
-    if (!lengths) return stretches;
+    const lines = this.#lines;
+    if (lines.length === 0) return stretches;
     const sums = new Int32Array(text.length + 1);
     for (let index = 0; index < text.length; index++)
       sums[index + 1] = summed(sums[index] as number, text.charCodeAt(index));
     const powers = new Int32Array(MAX_LENGTH + 1).fill(1);
     for (let length = 1; length <= MAX_LENGTH; length++) powers[length] = summed(powers[length - 1] as number, 0);
     for (let start = 0; start < anchors.length; start++) {
-      const first = 2 * (anchors[start] as number);
-      for (let word = first; word < first + 2; word++) {
-        for (let bits = lengths[word] as number; bits !== 0; bits &= bits - 1) {
-          const anchorAndLength = 32 * word + 31 - Math.clz32(bits & -bits);
-          const length = anchorAndLength & MAX_LENGTH;
+      const anchor = anchors[start] as number;
+      const line = lineOf(lines, anchor);
+      for (let word = 0; word < LENGTH_WORDS; word++) {
+        for (let bits = lines[line + word] as number; bits !== 0; bits &= bits - 1) {
+          const length = 32 * word + 31 - Math.clz32(bits & -bits);
           if (start + length > text.length) break;
           const sum = (sums[start + length] as number) - Math.imul(sums[start] as number, powers[length] as number);
-          if (this.#has(anchorAndLength, checkOf(sum))) stretches.add(text.slice(start, start + length));
+          const check = checkOf(sum);
+          if (hasBit(lines, line, slotOf(check)) && this.#has(anchor * (MAX_LENGTH + 1) + length, check))
+            stretches.add(text.slice(start, start + length));
         }
       }
     }
@@ -114,9 +99,24 @@ export class Marks {
   }
 
   #has(anchorAndLength: number, check: number): boolean {
-    const marks = this.#marks;
-    return marks.has(mixed(anchorAndLength, check)) || (this.#hasUnchecked && marks.has(mixed(anchorAndLength, 0)));
+    return this.#known.has(mixed(anchorAndLength, check)) || this.#known.has(mixed(anchorAndLength, 0));
   }
+}
+
+function lineOf(lines: Int32Array, anchor: number): number {
+  return (anchor * LINE_WORDS) & (lines.length - 1);
+}
+
+function slotOf(check: number): number {
+  return 32 * LENGTH_WORDS + (check % (32 * (LINE_WORDS - LENGTH_WORDS)));
+}
+
+function setBit(words: Int32Array, from: number, bit: number): void {
+  words[from + (bit >> 5)] = (words[from + (bit >> 5)] as number) | (1 << bit);
+}
+
+function hasBit(words: Int32Array, from: number, bit: number): boolean {
+  return ((words[from + (bit >> 5)] as number) & (1 << bit)) !== 0;
 }
 
 /** The sum of a stretch follows from those of the text before it and up to its end. */
@@ -146,18 +146,4 @@ function anchorsIn(text: string): Uint16Array {
 /** Each character is shifted out of the 16 bits after `ANCHOR_LENGTH` steps. */
 function rolled(anchor: number, code: number): number {
   return ((anchor << 2) ^ (Math.imul(code, 0x9e3779b1) >>> 16)) & 0xffff;
-}
-
-function decodingsOf(text: string): (readonly [string, Encoding])[] {
-  const decodings = ENCODINGS.map(({ name, run, offsets }): [string, Encoding] => {
-    const runs = (text.match(run) ?? []).map((found) => (name === 'hex' ? found.replace(/0x|[^\da-f]/gi, '') : found));
-    return [runs.flatMap((found) => offsets.map((offset) => Buffer.from(found.slice(offset), name))).join('\0'), name];
-  });
-  if (/[%+]/.test(text)) {
-    decodings.push(
-      [percentDecode(text), 'percent-encoded'],
-      [percentDecode(text.replaceAll('+', ' ')), 'percent-encoded'],
-    );
-  }
-  return decodings.filter(([decoded]) => decoded !== '' && decoded !== text);
 }

@@ -9,7 +9,7 @@ import { fragmentsOf } from './fragments.ts';
 import type { Labels } from './labels.ts';
 import { LIFETIME_MS, type Origin, TaintMemory } from './memory.ts';
 import { isPartOf } from './project.ts';
-import { secretsIn } from './secret-marks.ts';
+import { secretsIn } from './secrets.ts';
 import { exposureFindings, hasSink, secretFindings, type TaintSubject, taintOf, untrustedFindings } from './sinks.ts';
 
 const NO_ORIGIN: Origin = { server: '', tool: '', location: '', callId: '' };

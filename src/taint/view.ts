@@ -1,8 +1,8 @@
 import type { Store } from '../store/store.ts';
+import type { Encoding } from './decodings.ts';
 import type { Finder } from './finder.ts';
 import { readPointer, tagOf } from './folds.ts';
 import { type Kind, LIFETIME_MS, SOURCE_COLUMNS, type Source } from './rows.ts';
-import type { Encoding } from './secret-marks.ts';
 import { Typed } from './typed.ts';
 
 const BY_ID = `SELECT ${SOURCE_COLUMNS} FROM taint WHERE id = ?`;

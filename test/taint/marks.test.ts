@@ -25,3 +25,19 @@ test.each([
   expect(candidates).toContainEqual([secretOf(77), 'plain']);
   expect(candidates.length).toBeLessThan(text.length / 20);
 });
+
+const PHRASE = 'Zq81 LmVx/04Tb?Nc7R+kWd2>>YsHf~~95JuPa3EgOi6';
+test.each([
+  encodeURIComponent(PHRASE),
+  new URLSearchParams({ key: PHRASE }).toString(),
+  encodeURIComponent(encodeURIComponent(PHRASE)),
+  encodeURIComponent(btoa(`${'a'.repeat(2000)}${PHRASE}${'b'.repeat(2000)}`)),
+  encodeURIComponent([...Buffer.from(PHRASE)].map((byte) => `0x${byte.toString(16)}`).join(', ')),
+  btoa(encodeURIComponent(PHRASE)),
+])('a percent-encoded secret is found in the middle of a long text (%#)', (encoded) => {
+  const marks = new Marks();
+  marks.add(markOf(PHRASE));
+  const prose = 'Some words. '.repeat(500);
+  const found = [...marks.candidates(`50%25 + ${prose}${encoded} ${prose}`)];
+  expect(found.map(([stretch]) => stretch)).toContain(PHRASE);
+});
