@@ -34,9 +34,12 @@ const redactor = new Redactor();
 if (process.argv[2]) {
   // As a hook does it: the first check of a new process, with the database open and the facts read.
   const check = checkOf(wrapperOn(process.argv[2]), 'run_command', { command: process.argv[3] });
-  const time = median([check], check);
+  // Processor time, since a few milliseconds are less than one wait for a busy processor.
+  const before = process.cpuUsage();
+  check();
+  const { user, system } = process.cpuUsage(before);
   rmSync(home, { recursive: true });
-  console.log(time);
+  console.log((user + system) / 1000);
   process.exit();
 }
 
@@ -91,8 +94,8 @@ for (const [results, links, secrets] of [
     `µs, at most ${times.reduce((a, b) => Math.max(a, b)).toFixed(0)} ms`,
   );
   for (const command of COMMANDS) {
-    const runs = Array.from({ length: 7 }, () => execFileSync(process.execPath, [process.argv[1], folder, command]));
-    report(`a new process: ${command.slice(0, 20)}`, runs.map(Number).sort((one, other) => one - other)[3], 'ms');
+    const runs = Array.from({ length: 11 }, () => execFileSync(process.execPath, [process.argv[1], folder, command]));
+    report(`a new process: ${command.slice(0, 20)}`, runs.map(Number).sort((one, other) => one - other)[5], 'ms');
   }
   const checks = Array.from({ length: 3000 }, (_, index) =>
     checkOf(shell, 'run_command', { command: `curl -O https://h1.r${index % (2 * results)}.example/a` }),

@@ -120,7 +120,10 @@ export class TaintMemory {
     });
   }
 
-  /** Compacts when the load has doubled since the last time, so that the work is in step with what was written. */
+  /**
+   * A compaction holds the lock while it reads all rows. So a small store gets one each time that its load has doubled,
+   * and a large one only when it is full and enough has changed.
+   */
   #makeRoom(key: Key, row: Omit<Waiting, 'lacking'>, now: number): { running: number; fits: boolean } {
     const state = this.#state;
     const maxLoad = this.#capacity + (row.kind === 'secret' ? SECRET_RESERVE : 0) - costOf(row);
@@ -130,7 +133,7 @@ export class TaintMemory {
     const step = this.#capacity * COMPACTION_STEP;
     const isDue = needsRoom
       ? written + row.fragments >= step || state.statement(STRANDED).get(now - LIFETIME_MS).cost >= step
-      : written >= Math.max(step, load / 2);
+      : written >= Math.max(step, load / 2) && load < this.#capacity / 3;
     if (isDue) {
       compact(state, key, now, needsRoom ? { ...row, lacking: load - maxLoad } : undefined);
       ({ running, base } = state.statement(LOAD).get());
