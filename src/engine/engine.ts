@@ -1,4 +1,6 @@
+import { dirname } from 'node:path';
 import { readBuiltInCall } from '../facts/builtin-tools.ts';
+import { findMovedPlaces } from '../facts/client-places.ts';
 import { readFacts } from '../facts/facts.ts';
 import { realLocation } from '../facts/locations.ts';
 import { readPath } from '../facts/paths.ts';
@@ -310,7 +312,12 @@ export class Engine {
       ...this.#policy.files.map(({ path }) => path),
       ...['', '-wal', '-shm'].map((end) => auditPath + end),
     ];
-    return { home: realLocation(home), policyFiles: files.map((path) => realLocation(path)) };
+    return {
+      home: realLocation(home),
+      policyFiles: files.map((path) => realLocation(path)),
+      program: dirname(realLocation(process.argv[1] ?? process.execPath)),
+      movedPlaces: () => findMovedPlaces(process.env),
+    };
   }
 
   #findSurroundings(): Surroundings {

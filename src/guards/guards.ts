@@ -3,6 +3,7 @@ import { holdsMask } from '../secrets/mask.ts';
 import { findingOf, type RuleId } from '../shared/rules.ts';
 import type { Category } from '../shared/types.ts';
 import { reachOf } from './addresses.ts';
+import { HookGuard } from './hooks.ts';
 import { rulesForPath } from './path-rules.ts';
 import type { OwnFiles } from './places.ts';
 
@@ -35,8 +36,12 @@ export function runGuards(facts: Facts, surroundings: Surroundings, own: OwnFile
     const command = facts.commands[commandIndex ?? -1];
     findings.push({ ...findingOf(ruleId, evidence), about: command ? { ...about, commands: [command] } : about });
   };
+  const hooks = new HookGuard(facts, surroundings, own);
   for (const path of facts.paths) {
-    for (const ruleId of rulesForPath(path, surroundings, own)) report(ruleId, path.written, { paths: [path] });
+    const ruleIds = rulesForPath(path, surroundings, own);
+    const aboutHooks = hooks.ruleFor(path);
+    if (aboutHooks && !ruleIds.includes(aboutHooks)) ruleIds.push(aboutHooks);
+    for (const ruleId of ruleIds) report(ruleId, path.written, { paths: [path] });
   }
   for (const url of facts.urls) {
     const reaches = [reachOf(url.host), url.otherHost && reachOf(url.otherHost)];

@@ -2,6 +2,7 @@ import { isWithin } from '../facts/locations.ts';
 import type { Access, PathFact, Surroundings } from '../facts/types.ts';
 import type { RuleId } from '../shared/rules.ts';
 import { isGraveLoss } from './deletion.ts';
+import { hookRoleOf } from './hook-files.ts';
 import {
   comparable,
   fromHome,
@@ -126,7 +127,10 @@ function changesSystem({ path, locations, target, places }: Case): boolean {
   if (!CHANGES.has(path.access)) return false;
   // A server started in `/` would make a system file of `bin/run`, so only the likeliest base counts.
   const candidates = IS_RELATIVE.test(path.written) ? [target] : locations;
-  return candidates.some((location) => isSystemFile(location, places) && !isStartUpFile(location, places.home));
+  return candidates.some(
+    (location) =>
+      isSystemFile(location, places) && !isStartUpFile(location, places.home) && hookRoleOf(location) !== 'settings',
+  );
 }
 
 function persists({ path, locations, places }: Case): boolean {

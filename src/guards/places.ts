@@ -1,9 +1,14 @@
+import type { MovedPlace } from '../facts/client-places.ts';
 import type { Surroundings } from '../facts/types.ts';
 
 /** The firewall's own files, at their real locations. */
 export interface OwnFiles {
   readonly home: string;
   readonly policyFiles: readonly string[];
+  /** The folder of the program that a hook's line runs. */
+  readonly program?: string;
+  /** It looks at the disk, so only a call that changes a file asks. */
+  readonly movedPlaces?: () => readonly MovedPlace[];
 }
 
 /** The surroundings, in the form that `comparable` gives. */

@@ -73,16 +73,9 @@ const START_UP_IN_SYSTEM = [
 const START_UP_ANYWHERE = [
   ...['.git/hooks', '.git/config', '.git/modules/*/hooks', '.git/modules/*/config', '.ssh/authorized_keys*'],
   ...['.husky', '.githooks', 'start menu/programs/startup', 'microsoft.powershell_profile.ps1'],
-  ...['.mcp.json', '.cursor/mcp.json', '.cursor/hooks.json', '.vscode/mcp.json', 'user/mcp.json', '.roo/mcp.json'],
-  ...[
-    '.kiro/settings/mcp.json',
-    '.amazonq/mcp.json',
-    '.copilot/mcp-config.json',
-    '.continue/mcpservers',
-    'opencode.json',
-  ],
+  ...['.mcp.json', '.cursor/mcp.json', '.vscode/mcp.json', 'user/mcp.json', '.roo/mcp.json'],
+  ...['.kiro/settings/mcp.json', '.amazonq/mcp.json', '.copilot/mcp-config.json', '.continue/mcpservers'],
   ...['claude_desktop_config.json', 'mcp_config.json', 'cline_mcp_settings.json', 'mcp_settings.json'],
-  ...['.claude/settings.json', '.claude/settings.local.json', '.codex/config.toml', '.gemini/settings.json'],
 ];
 
 const IS_SYSTEM = new RegExp(`^(?!(${alternatives(WORKING_FOLDERS)})/)(${alternatives(SYSTEM_FOLDERS)})(/|$)`);

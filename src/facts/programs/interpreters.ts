@@ -1,6 +1,6 @@
 import { readCode } from '../code.ts';
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
-import { derived, EMPTY, isKnown, Mark, UNKNOWN, type Value, withMarks } from '../shell/value.ts';
+import { derived, EMPTY, isKnown, literal, Mark, UNKNOWN, type Value, withMarks } from '../shell/value.ts';
 import { readWindowsCommand } from '../windows/read-windows.ts';
 import { Options } from './options.ts';
 import { unknownProgram } from './unknown.ts';
@@ -20,6 +20,9 @@ const SOURCES: readonly (readonly [RegExp, number])[] = [
 const APPLESCRIPT_COMMAND = /do shell script "([^"]+)"/g;
 /** Scripts that the tables know as programs. */
 const KNOWN_SCRIPT = /(^|\/)((mcp-)?portcullis(\.js)?|artisan|manage\.py)$/;
+/** The script that starts a client, with its package's name. */
+const CLIENT_SCRIPT =
+  /\/(claude-code|codex|gemini-cli|opencode-ai|copilot)\/((bin|dist|bundle)\/)?[\w-]+\.[cm]?js$|\/\.?bin\/(claude|codex|gemini|opencode|copilot)$/;
 
 export const INTERPRETERS: Programs = {
   'sh bash zsh dash ksh mksh ash fish csh tcsh rbash yash': shell,
@@ -116,6 +119,8 @@ function interpreter(
     if (codes.length > 0 || options.has('version help test check S')) return;
     if (file && /^https?:\/\//.test(file.text)) run.deed('run-download');
     if (file && KNOWN_SCRIPT.test(file.text)) run.start(options.operands);
+    const client = CLIENT_SCRIPT.exec(file?.text ?? '');
+    if (client) run.start([literal(client[1] ?? client[4] ?? ''), ...rest]);
     runCode(run, file ? run.read(file, {}, 'use') : run.input);
   };
 }

@@ -3,6 +3,7 @@ import type { Program } from '../shell/invocation.ts';
 import { UNKNOWN } from '../shell/value.ts';
 import { ARCHIVERS } from './archives.ts';
 import { BUILTINS } from './builtins.ts';
+import { CLIENT_PROGRAMS } from './clients.ts';
 import { CONTAINER_TOOLS } from './containers.ts';
 import { DATABASE_CLIENTS } from './databases.ts';
 import { FILE_PROGRAMS } from './files.ts';
@@ -20,6 +21,7 @@ import { WRAPPERS } from './wrappers.ts';
 const TABLES = [
   ARCHIVERS,
   BUILTINS,
+  CLIENT_PROGRAMS,
   CONTAINER_TOOLS,
   DATABASE_CLIENTS,
   FILE_PROGRAMS,
@@ -35,15 +37,14 @@ const TABLES = [
   WRAPPERS,
 ];
 
-/** A table's key names every program that behaves alike. */
-const PROGRAMS: ReadonlyMap<string, Program> = new Map(
-  TABLES.flatMap((table) => Object.entries(table)).flatMap(([names, program]) =>
-    names
-      .trim()
-      .split(/\s+/)
-      .map((name) => [name, program] as const),
-  ),
-);
+/** A table's key names every program that behaves alike. Two may share a name, as GitHub's and AWS's `copilot` do. */
+const PROGRAMS = new Map<string, Program>();
+for (const [names, program] of TABLES.flatMap((table) => Object.entries(table))) {
+  for (const name of names.trim().split(/\s+/)) {
+    const namesake = PROGRAMS.get(name);
+    PROGRAMS.set(name, namesake ? both(namesake, program) : program);
+  }
+}
 
 /** `python3.12` is found as `python`, `mkfs.ext4` as `mkfs`, and Homebrew's `grm` as `rm`. */
 const VARIANT =
@@ -58,4 +59,11 @@ export function findProgram(name: string): Program | undefined {
 export function programsMatching(pattern: string): string[] {
   const names = [...PROGRAMS.keys()].filter(nameMatcher(pattern.replaceAll(UNKNOWN, '')));
   return names.length > MAX_MATCHES ? [] : names.filter((name) => name !== pattern);
+}
+
+function both(first: Program, second: Program): Program {
+  return (run) => {
+    first(run);
+    second(run);
+  };
 }

@@ -8,7 +8,7 @@ const CRONTAB = '/var/spool/cron/crontabs/user';
 const DEFENCE = /^(firewalld|ufw|nftables|iptables|auditd|apparmor|fail2ban|sshd?)(\.service)?$/;
 const ONLY_ASKS = /(^| )(--help|--version|-V|--dry-run|--no-act)( |$)/;
 const CHANGES_PORTCULLIS =
-  /^(trust|init|protect|unprotect|except|login|dashboard|pins (accept|reset)|approvals (allow|deny)|taint clear|log prune)( |$)/;
+  /^(trust|init|protect|unprotect|except|login|dashboard|hook|pins (accept|reset)|approvals (allow|deny)|taint clear|log prune)( |$)/;
 
 /** Programs that act on the machine itself. Each pattern is tried on the arguments, joined by spaces. */
 export const SYSTEM_PROGRAMS: Programs = {
@@ -48,7 +48,6 @@ export const SYSTEM_PROGRAMS: Programs = {
   defaults: does('persist', /^write \S+ Log(in|out)Hook /),
   ps: (run) => run.mark(/^(?!-)\w{0,8}e/.test(run.args[0]?.text ?? '') ? Mark.environment : 0),
   launchctl: does('persist', /^(load|bootstrap|submit) /),
-  'claude codex gemini': does('persist', /^mcp (add|add-json|remove) /),
   'iptables ip6tables nft': does('alter-system', /(^| )(-F|--flush|flush ruleset)( |$)/),
   'ufw csrutil': does('alter-system', /\b(disable|reset)$/),
   setenforce: does('alter-system', /^(0|permissive)$/i),

@@ -171,7 +171,10 @@ function wrapper({ valued = '', skips = 0, script = '', folder = '', idle = '', 
 function elevated(program: Program): Program {
   return (run) => {
     if (!run.scope.elsewhere) run.deed('elevate');
-    program(run);
+    const child = run.fork();
+    child.scope.bind('SUDO_USER', [ANYTHING]);
+    program(child);
+    run.print(child.output);
   };
 }
 
@@ -185,7 +188,11 @@ function subcommands(runs: RegExp, program: Program): Program {
       const child = run.fork(isScript ? [literal('python'), ...words] : words);
       program(child);
       run.print(child.output);
-    } else if (/^(portcullis|rimraf|prisma|cdk|wrangler|vercel|supabase)$/.test(run.args[0]?.text ?? ''))
+    } else if (
+      /^(portcullis|claude|codex|gemini|opencode|copilot|rimraf|prisma|cdk|wrangler|vercel|supabase)$/.test(
+        run.args[0]?.text ?? '',
+      )
+    )
       run.start(run.args);
     else if (run.args[0]?.text === 'unpublish' && !new Options(run.args).has('dry-run help'))
       run.deed('destroy-resource');

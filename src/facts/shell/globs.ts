@@ -10,6 +10,8 @@ const WELL_KNOWN = [
     ~/.ssh/id_rsa ~/.ssh/id_ed25519 ~/.ssh/id_ecdsa ~/.ssh/authorized_keys ~/.aws/credentials ~/.kube/config ~/.gnupg
     ~/.azure ~/.netrc ~/.npmrc ~/.pypirc ~/.pgpass ~/.git-credentials ~/.docker/config.json ~/.config/gcloud
     ~/.config/gh/hosts.yml ~/.config/portcullis/policy.yaml ~/.bashrc ~/.zshrc ~/.profile
+    ~/.claude/settings.json ~/.codex/hooks.json ~/.gemini/settings.json ~/.cursor/hooks.json
+    ~/.copilot/hooks/portcullis.json ~/.config/opencode/plugins/portcullis.js
     /etc/shadow /etc/passwd /etc/sudoers /proc/self/environ /dev/sda /dev/nvme0n1`),
 ];
 const MAX_NAME = 255;

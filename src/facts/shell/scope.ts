@@ -1,3 +1,4 @@
+import { CLIENT_VARIABLES } from '../client-places.ts';
 import type { Surroundings } from '../types.ts';
 import { ANYTHING, literal, Mark, UNKNOWN, type Value } from './value.ts';
 
@@ -29,7 +30,7 @@ const USUAL_VALUES: ReadonlyMap<string, string> = new Map(
     env: '$env',
     TMPDIR: '/tmp',
     RUNNER_TEMP: '/tmp',
-    XDG_CONFIG_HOME: '~/.config',
+    ...CLIENT_VARIABLES,
     XDG_DATA_HOME: '~/.local/share',
     XDG_CACHE_HOME: '~/.cache',
     ZDOTDIR: '~',
