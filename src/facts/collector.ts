@@ -5,6 +5,7 @@ import type { CommandFact, Deed, Facts, PathFact, SqlFact, UrlFact } from './typ
 /** For one call. A command line has limits of its own. */
 export const CALL_LIMITS = {
   'paths and addresses': 20_000,
+  'matches of wildcards': 500_000,
   'characters of paths': 1024 * 1024,
   'commands and scripts': 256,
   'characters of commands, code and SQL': 4 * 1024 * 1024,
@@ -55,7 +56,9 @@ export class Collector {
     for (const url of urls) this.facts.urls.push(url);
     for (const statement of sql) this.facts.sql.push({ ...statement, commandIndex });
     for (const deed of deeds) this.facts.deeds.push({ ...deed, commandIndex });
-    this.affords('paths and addresses', paths.length + urls.length);
+    const matches = paths.filter(({ matched }) => matched).length;
+    this.affords('paths and addresses', paths.length - matches + urls.length);
+    this.affords('matches of wildcards', matches);
     this.#isPastLimit ||= deeds.some(({ kind }) => kind === 'past-limit');
   }
 }

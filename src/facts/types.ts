@@ -44,6 +44,8 @@ export interface PathFact extends FromCommand {
   readonly sent?: boolean;
   /** The new permissions let everyone write it, or let it run as its owner. */
   readonly opens?: boolean;
+  /** A command's wildcard matches it. The pattern itself is another fact. */
+  readonly matched?: boolean;
   /** It names a file in a repository or service elsewhere, so only its name can be judged. */
   readonly remote?: boolean;
 }

@@ -1,6 +1,7 @@
-import { readdirSync } from 'node:fs';
+import { type Dirent, readdirSync } from 'node:fs';
 import { compileGlob, hasWildcard, type Matcher } from '../../shared/glob.ts';
 import { wordSet } from '../../shared/words.ts';
+import { followLinks } from '../locations.ts';
 import type { Report } from './report.ts';
 
 /** A wildcard is tried on these too: the server may see another disk, or the file may not be there yet. */
@@ -15,26 +16,45 @@ const WELL_KNOWN = [
     /etc/shadow /etc/passwd /etc/sudoers /proc/self/environ /dev/sda /dev/nvme0n1`),
 ];
 const MAX_NAME = 255;
+/** Asking the disk costs about as much as this many names of a listing. */
+const DISK_COST = 4;
 
-/** The paths that an absolute pattern may match. */
-export function matchPaths(pattern: string, folder: string, report: Report): string[] {
-  const { home } = report.surroundings;
+/** A path that a pattern may stand for. */
+export interface Match {
+  readonly path: string;
+  /** With the links of its folders followed. */
+  readonly entry: string;
+  /** With its own link followed too, if it is one. */
+  readonly target: string;
+}
+
+/** What an absolute pattern may match. A listing tells which names are links, so no other name needs a look-up. */
+export function matchPaths(pattern: string, folder: string, report: Report): Match[] {
+  const { home, isRemote } = report.surroundings;
   const known = WELL_KNOWN.map((path) => path.replace(/^[.~]/, (start) => (start === '~' ? home : folder)));
+  const below = (parent: Match, name: string, mayBeLink: boolean): Match => {
+    const path = `${parent.path}/${name}`;
+    const entry = parent.target === parent.path ? path : `${parent.target.replace(/\/$/, '')}/${name}`;
+    return { path, entry, target: mayBeLink && !isRemote ? followLinks(name, `${parent.target}/`) : entry };
+  };
   const [root = '', ...names] = pattern.split('/');
-  let paths = [root];
+  let matches: Match[] = [{ path: root, entry: root, target: root }];
   for (const name of names.filter((name) => name !== '')) {
-    report.spend('work', paths.length * name.length);
-    if (!hasWildcard(name)) paths = paths.map((path) => `${path}/${name}`);
-    else {
-      const matches = nameMatcher(name);
-      paths = paths.flatMap((path) => {
-        const entries = entriesOf(`${path}/`, known, report);
-        report.spend('work', entries.length * (8 + name.length));
-        return entries.filter(matches).map((entry) => `${path}/${entry}`);
-      });
+    report.spend('work', matches.length * name.length);
+    if (!hasWildcard(name)) {
+      report.spend('names', matches.length * DISK_COST);
+      matches = matches.map((parent) => below(parent, name, true));
+      continue;
     }
+    const fits = nameMatcher(name);
+    matches = matches.flatMap((parent) => {
+      const entries = entriesOf(`${parent.path}/`, known, report);
+      report.spend('names', DISK_COST + entries.size);
+      report.spend('work', entries.size * name.length);
+      return [...entries].filter(([entry]) => fits(entry)).map(([entry, isLink]) => below(parent, entry, isLink));
+    });
   }
-  return paths;
+  return matches;
 }
 
 export function nameMatcher(pattern: string): Matcher {
@@ -43,18 +63,19 @@ export function nameMatcher(pattern: string): Matcher {
   return (name) => (!name.startsWith('.') || pattern.startsWith('.')) && matches(name);
 }
 
-function entriesOf(folder: string, known: readonly string[], report: Report): string[] {
-  report.spend('lookups', 1);
+/** Each name, and whether it is a link. */
+function entriesOf(folder: string, known: readonly string[], { surroundings }: Report): Map<string, boolean> {
   const expected = known.filter((path) => path.startsWith(folder));
-  const names = expected.map((path) => path.slice(folder.length).replace(/\/.*/, ''));
-  return [...new Set([...names, ...(report.surroundings.isRemote ? [] : list(folder))])];
+  const entries = new Map(expected.map((path) => [path.slice(folder.length).replace(/\/.*/, ''), true]));
+  for (const entry of surroundings.isRemote ? [] : list(folder)) entries.set(entry.name, entry.isSymbolicLink());
+  return entries;
 }
 
-function list(folder: string): string[] {
+function list(folder: string): Dirent[] {
   // Listing a network share would sign in to it, and `/proc` would show our own process.
   if (/^\/(\/|proc\/|dev\/)/.test(folder)) return [];
   try {
-    return readdirSync(folder);
+    return readdirSync(folder, { withFileTypes: true });
   } catch {
     return [];
   }

@@ -151,6 +151,7 @@ export class Invocation implements Setting {
 
   /** The value goes into the environment. That uses a file of settings, until the environment is printed. */
   load(value: Value): void {
+    this.report.spend('work', value.files.length);
     for (const file of value.files) if (SETTINGS.test(file.target)) this.report.loaded.add(file);
   }
 

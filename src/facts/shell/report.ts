@@ -10,8 +10,10 @@ export const LIMITS = {
   expansions: 4096,
   /** Characters parsed and produced by expansion, loops and calls included. */
   work: 32 * 1024 * 1024,
-  /** Different paths looked up, and folders listed to match wildcards. */
+  /** Different paths looked up. */
   lookups: 20_000,
+  /** Names in the folders that wildcards are tried on, each time that one is. */
+  names: 500_000,
 } as const;
 
 export const MAX_EVIDENCE = 200;
@@ -42,7 +44,7 @@ export class Report {
   complete = true;
   /** It may touch a path that only running it would tell. */
   hasUntoldPath = false;
-  readonly #spent = { work: 0, lookups: 0, depth: 0 };
+  readonly #spent = { work: 0, lookups: 0, names: 0, depth: 0 };
   readonly #evidence = new Map<DeedKind, Set<string>>();
 
   constructor(surroundings: Surroundings) {
@@ -61,7 +63,7 @@ export class Report {
     this.deeds.push({ kind, evidence });
   }
 
-  spend(limit: 'work' | 'lookups' | 'depth', amount: number): void {
+  spend(limit: 'work' | 'lookups' | 'names' | 'depth', amount: number): void {
     this.#spent[limit] += amount;
     if (this.#spent[limit] > LIMITS[limit]) throw new PastLimit(limit);
   }

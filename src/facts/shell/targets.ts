@@ -5,7 +5,7 @@ import { isAbsolute, isWithin } from '../locations.ts';
 import { expandHome, readPath, remotePath } from '../paths.ts';
 import { isFolder } from '../surroundings.ts';
 import type { Access, PathFact } from '../types.ts';
-import { matchPaths } from './globs.ts';
+import { type Match, matchPaths } from './globs.ts';
 import { type Report, readable } from './report.ts';
 import type { Folder, Scope } from './scope.ts';
 import { isKnown, Mark, UNKNOWN, type Value } from './value.ts';
@@ -85,14 +85,27 @@ function locate(place: Place, path: string, access: Access, manner: Manner, matc
     return /[^/.\uE000]/.test(whole) ? [byName(report, path, whole, access, { ...manner, recursive: false })] : [];
   }
   const written = lookUp(report, scope.folder, text, access === 'delete');
-  const facts = [written];
+  const facts: PathFact[] = [{ ...written, access, ...manner }];
   const pattern = written.locations[0] ?? '';
   if ((matchesDisk && hasWildcard(text)) || hasWildcard(scope.folder.path)) {
     for (const match of matchPaths(pattern, scope.folder.path, report)) {
-      facts.push({ ...lookUp(report, scope.folder, match, access === 'delete'), climbs: written.climbs });
+      const fact = factOf(match, access, written.climbs, manner);
+      facts.push(report.links.size === 0 ? fact : throughNewLinks(report, fact, access === 'delete'));
     }
   }
-  return facts.map((fact) => ({ ...fact, access, ...manner }));
+  return facts;
+}
+
+/** Every match is a fact of its own, so that no file can hide from a rule among many others. */
+function factOf({ path, entry, target: linked }: Match, access: Access, climbs: boolean, manner: Manner): PathFact {
+  // Deleting a symbolic link leaves what it leads to.
+  const target = access === 'delete' ? entry : linked;
+  const places = target === path ? [path] : [path, target];
+  // A policy may spell a name in the other Unicode form.
+  const locations = /[^ -~]/.test(path + target)
+    ? [...new Set(places.flatMap((place) => [place, place.normalize('NFC'), place.normalize('NFD')]))]
+    : places;
+  return { written: path, access, locations, target, climbs, matched: true, ...manner };
 }
 
 /** `git clone URL a && rm -rf a/.git` loses no history. */

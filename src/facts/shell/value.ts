@@ -56,7 +56,7 @@ export function withMarks(value: Value, marks: number): Value {
 
 export function concatenate(left: Value, right: Value, separator = ''): Value {
   const keepsLeft = right.files.length === 0 || left.files === right.files || left.files.length >= MAX_FILES_FOLLOWED;
-  const files = keepsLeft ? left.files : [...left.files, ...right.files];
+  const files = keepsLeft ? left.files : left.files.length === 0 ? right.files : [...left.files, ...right.files];
   return { text: left.text + separator + right.text, marks: left.marks | right.marks, files };
 }
 
