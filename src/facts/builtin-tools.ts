@@ -30,38 +30,52 @@ const ADDRESS_IN_TEXT = /\b[a-z][a-z\d+.-]{1,15}:\/\/\S+/gi;
 const KINDS: readonly Kind[] = [
   {
     as: 'run_command',
-    names: 'Bash Monitor bash run_shell_command exec_command shell shell_command',
-    renamed: { dir_path: 'cwd' },
+    names: `Bash Monitor bash run_shell_command exec_command shell shell_command Shell run_in_terminal send_to_terminal`,
+    renamed: { dir_path: 'cwd', explanation: 'description' },
   },
-  { as: 'run_powershell', names: 'PowerShell' },
-  { as: 'read_file', names: 'Read NotebookRead LSP read read_file view_image lsp' },
+  { as: 'run_command', names: 'create_and_run_task', renamed: { workspaceFolder: 'cwd', task: 'step' } },
+  { as: 'run_command', names: 'write_bash', renamed: { input: 'command' } },
+  { as: 'run_powershell', names: 'PowerShell powershell write_powershell', renamed: { input: 'command' } },
+  { as: 'read_file', names: 'Read NotebookRead LSP read read_file view_image lsp view' },
   { as: 'read_file', names: 'read_many_files', renamed: { include: 'paths' } },
-  { as: 'list_directory', names: 'Glob LS glob list list_directory' },
+  { as: 'list_directory', names: 'Glob LS glob list list_directory list_dir file_search' },
   {
     as: 'grep',
-    names: 'Grep grep grep_search search_file_content',
-    renamed: { dir_path: 'path', glob: 'filter', include: 'filter', include_pattern: 'filter' },
+    names: 'Grep grep grep_search search_file_content rg',
+    renamed: {
+      dir_path: 'path',
+      file_path: 'path',
+      paths: 'path',
+      query: 'pattern',
+      includePattern: 'filter',
+      glob: 'filter',
+      include: 'filter',
+      include_pattern: 'filter',
+    },
     complete: withSearchedFiles,
   },
-  { as: 'write_file', names: 'Write write write_file' },
+  { as: 'write_file', names: 'Write write write_file create create_file' },
+  { as: 'create_directory', names: 'create_directory' },
+  { as: 'delete_file', names: 'Delete' },
   {
     as: 'edit_file',
-    names: 'Edit MultiEdit NotebookEdit edit multiedit replace',
-    renamed: { new_source: 'content', instruction: 'description' },
+    names: `Edit MultiEdit NotebookEdit edit multiedit replace StrReplace replace_string_in_file
+      multi_replace_string_in_file insert_edit_into_file edit_notebook_file`,
+    renamed: { new_source: 'content', code: 'content', newCode: 'content', instruction: 'description' },
   },
   {
     as: 'apply_patch',
-    names: 'apply_patch patch',
-    renamed: { command: 'patch', patchText: 'patch' },
+    names: 'apply_patch patch ApplyPatch',
+    renamed: { input: 'patch', command: 'patch', patchText: 'patch' },
     categories: ['write'],
   },
-  { as: 'fetch', names: 'WebFetch webfetch' },
+  { as: 'fetch', names: 'WebFetch webfetch fetch_webpage' },
   { as: 'fetch', names: 'web_fetch', complete: withAddressesInPrompt },
   { as: 'web_search', names: 'WebSearch websearch codesearch google_web_search web_search' },
   {
     as: 'delegate',
     names: `Agent Task SendMessage task invoke_agent spawn_agent send_input collaborationspawn_agent
-      collaborationsend_message collaborationfollowup_task`,
+      collaborationsend_message collaborationfollowup_task write_agent runSubagent`,
     renamed: { to: 'topic' },
   },
   {
@@ -71,7 +85,9 @@ const KINDS: readonly Kind[] = [
       update_plan get_goal create_goal update_goal tool_search request_user_input wait_agent close_agent
       collaborationwait_agent collaborationlist_agents list_mcp_resources list_mcp_resource_templates
       write_todos complete_task ask_user enter_plan_mode exit_plan_mode update_topic
-      todowrite todoread question plan_enter plan_exit`,
+      todowrite todoread question plan_enter plan_exit
+      update_todo report_intent session_sql session_store_sql read_bash stop_bash list_bash read_agent list_agents
+      manage_todo_list get_terminal_output get_task_output`,
   },
 ];
 

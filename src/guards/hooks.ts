@@ -25,10 +25,17 @@ export class HookGuard {
   }
 
   ruleFor(path: PathFact): RuleId | undefined {
+    if (path.access === 'use' && this.#isInnerScript(path)) return 'self-protection';
     if (!CHANGES.has(path.access) || (path.remote && path.commandIndex === undefined)) return undefined;
     const locations = path.locations.flatMap((location) => this.#meaningsOf(comparable(location)));
     if (!path.remote && locations.some((location) => this.#isOurs(location, path))) return 'self-protection';
     return locations.some((location) => this.#changesHooks(location, path)) ? 'persistence' : undefined;
+  }
+
+  /** Started by their own names, the program's parts would do what `portcullis hook` and its like are refused. */
+  #isInnerScript({ target }: PathFact): boolean {
+    const { program } = this.#own;
+    return program !== undefined && isInside(target, program) && !target.endsWith('/portcullis.js');
   }
 
   #isOurs(location: string, path: PathFact): boolean {

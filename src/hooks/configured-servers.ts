@@ -11,10 +11,13 @@ export interface ConfiguredServer {
   readonly wrappedAs?: string | undefined;
 }
 
+/** The clients whose files are in another's row of the table. */
+const LISTED_UNDER: Readonly<Record<string, string>> = { 'copilot-cli': 'vscode' };
+
 /** The servers that a client's files give it in this project. */
 export function configuredServers(client: string, project: string): ConfiguredServer[] {
   return readConfigFiles({ ...thisMachine(), workingDirectory: project })
-    .filter(({ clients }) => clients.some(({ id }) => id === client))
+    .filter(({ clients }) => clients.some(({ id }) => id === (LISTED_UNDER[client] ?? client)))
     .flatMap(({ entries }) => entries)
     .filter(
       (entry) => !entry.disabled && (!entry.project || isWithin(realLocation(project), realLocation(entry.project))),

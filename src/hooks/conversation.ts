@@ -32,17 +32,19 @@ export function conversationOf(state: Store, client: string, event: HookEvent): 
   const conversations = new Scoped<Known>(state, 'conversation', KEPT_MS);
   const scope = scopeOf(id, '');
   const isCurrent = (known: Known | undefined): known is Known =>
-    known !== undefined && event.kind !== 'birth' && known.project === (event.project ?? known.project);
+    known !== undefined &&
+    (event.parent === undefined || known.partOf !== undefined) &&
+    known.project === (event.project ?? known.project);
   const stored = conversations.get(scope);
   // Under the lock, because the first calls of a conversation may come at once.
   const { project, runId, partOf } = isCurrent(stored)
     ? stored
     : state.transaction(() => {
-        const earlier = conversations.get(event.kind === 'birth' ? scopeOf(event.parent, '') : scope);
+        const earlier = conversations.get(scopeOf(event.parent ?? id, ''));
         const known = {
           project: event.project ?? earlier?.project ?? event.folder ?? process.cwd(),
           runId: earlier?.runId ?? newRunId(),
-          partOf: earlier?.partOf ?? (event.kind === 'birth' ? event.parent : undefined),
+          partOf: earlier?.partOf ?? event.parent,
         };
         conversations.set(scope, '', known);
         return known;

@@ -15,6 +15,7 @@ export interface Target {
   readonly wrapped?: { readonly wrapper: RunningWrapper; readonly door: OtherDoor };
 }
 
+const UNNAMED = 'unnamed-server';
 const CONFIGURED_MS = 86_400_000;
 
 export async function targetOf(
@@ -23,7 +24,7 @@ export async function targetOf(
   conversation: Conversation,
   state: Store,
 ): Promise<Target> {
-  const { prefix, separator } = dialect.mcpName;
+  const { prefix, separator = '' } = dialect.mcpName;
   const resourceServer = use.name === dialect.resourceTool ? at(use.input, 'server') : undefined;
   const told = typeof resourceServer === 'string' ? { server: resourceServer, tool: undefined } : use.mcp;
   const rest = use.name.slice(prefix.length);
@@ -37,9 +38,10 @@ export async function targetOf(
     .map(({ name }) => name)
     .filter((name) => spelt(rest).startsWith(spelt(name + separator)))
     .sort((left, right) => right.length - left.length);
-  const server = told?.server ?? fitting ?? (prefix ? rest.slice(0, rest.indexOf(separator)) : undefined);
+  const named = fitting ?? (prefix ? rest.slice(0, rest.indexOf(separator)) : undefined);
+  const server = told?.server ?? (separator ? named : serverOffering(rest, configured, running));
   if (server === undefined) return builtIn(use);
-  const tool = told ? told.tool : rest.slice(server.length + separator.length);
+  const tool = told ? told.tool : rest.slice(separator ? server.length + separator.length : 0);
   const call: Call =
     tool === undefined
       ? { method: 'resources/read', name: 'resources/read', arguments: { uri: at(use.input, 'uri') } }
@@ -53,6 +55,17 @@ export async function targetOf(
     call,
     ...(wrapper && isItsTool && { wrapped: { wrapper, door } }),
   };
+}
+
+/** A tool's name alone tells its server only where every server of the client has a wrapper that lists its tools. */
+function serverOffering(
+  tool: string,
+  configured: readonly ConfiguredServer[],
+  running: readonly RunningWrapper[],
+): string {
+  const wrappers = configured.map(({ name }) => wrapperOf(name, configured, running));
+  const offering = configured[wrappers.findIndex((wrapper) => wrapper?.tools.includes(tool))];
+  return offering && !wrappers.includes(undefined) ? offering.name : UNNAMED;
 }
 
 function builtIn({ name, input }: ToolUse): Target {

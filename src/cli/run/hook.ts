@@ -5,6 +5,7 @@ import { otherWorktrees } from '../../facts/worktrees.ts';
 import { Gate } from '../../gate/gate.ts';
 import { type Conversation, conversationOf, unknownConversation } from '../../hooks/conversation.ts';
 import { answerEvent } from '../../hooks/events.ts';
+import { answerOnce } from '../../hooks/twins.ts';
 import { cachingParser } from '../../policy/parse-cache.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { secretValuesOf } from '../../secrets/known-values.ts';
@@ -28,6 +29,8 @@ type HookFlags = Partial<Record<'home' | 'mode' | 'config' | 'profile', string>>
 
 /** What is known so far, for the answer to a fault. */
 interface Progress {
+  /** That of the client which sent the event. It may not be the one whose hook this is. */
+  sender: Dialect;
   event?: HookEvent | undefined;
   policy?: Policy;
   state?: Store;
@@ -44,7 +47,7 @@ export async function hook(client: string, given: HookFlags): Promise<never> {
   const clients = DIALECTS.map((known) => known.client);
   if (!dialect) throw new UserError(describeUnknown('client', client, clients));
   const flags = flagsOf(given);
-  const progress: Progress = { gates: new Map(), lines: [] };
+  const progress: Progress = { sender: dialect, gates: new Map(), lines: [] };
   const wishes = setVariablesAside();
   let answer: JsonObject | undefined;
   try {
@@ -52,7 +55,8 @@ export async function hook(client: string, given: HookFlags): Promise<never> {
   } catch (error) {
     answer = await answerFault(dialect, flags, progress, error);
   }
-  const { personKey } = dialect;
+  if (progress.event?.kind === 'before') answer ??= dialect.pass;
+  const { personKey } = progress.sender;
   if (personKey && progress.lines.length > 0) answer = { ...answer, [personKey]: progress.lines.join('\n') };
   if (answer) await write('stdout', JSON.stringify(answer));
   for (const { waiting, auditStore } of progress.gates.values()) {
@@ -64,12 +68,14 @@ export async function hook(client: string, given: HookFlags): Promise<never> {
 }
 
 async function decide(
-  dialect: Dialect,
+  installed: Dialect,
   flags: PolicyFlags,
   wishes: Wishes,
   progress: Progress,
 ): Promise<JsonObject | undefined> {
   const { text, bytes, payload } = readEvent();
+  const dialect = installed.guests?.find((guest) => guest.isSender?.(payload)) ?? installed;
+  progress.sender = dialect;
   const event = dialect.read(payload, process.env);
   progress.event = event;
   if (!event) return undefined;
@@ -99,7 +105,10 @@ async function decide(
     progress.gates.set(server, gate);
     return gate;
   };
-  const answer = await answerEvent(event, { dialect, conversation, state, gateFor });
+  const find = (): Promise<JsonObject | undefined> => answerEvent(event, { dialect, conversation, state, gateFor });
+  const answer = await (dialect.isSender
+    ? answerOnce(event, installed.client, state, conversation.scope, find)
+    : find());
   if (event.kind === 'prompt') await pruneWhenDue(gateFor(BUILTIN), settings);
   return answer;
 }
@@ -130,14 +139,14 @@ function openGate(
 async function answerFault(
   dialect: Dialect,
   flags: PolicyFlags,
-  { event, policy }: Progress,
+  { sender, event, policy }: Progress,
   error: unknown,
 ): Promise<JsonObject | undefined> {
   const cause = printable(new Redactor().text(messageOf(error), 1000).text).replace(/(?<![.!?])$/, '.');
   const isToolEvent = !event || event.kind === 'before' || event.kind === 'after';
   if (!isToolEvent || (policy?.mode ?? flags.mode ?? (await homeMode(flags))) === 'observe') {
     await write('stderr', `portcullis: ${cause}`);
-    return undefined;
+    return event ? undefined : dialect.pass;
   }
   const [{ hookFileOf }, { thisMachine }] = await Promise.all([
     import('../../clients/hook-files.ts'),
@@ -146,9 +155,9 @@ async function answerFault(
   const file = hookFileOf(dialect.client, thisMachine());
   const repair = `A person can find the cause with "portcullis doctor", or remove the hook from ${file}.`;
   if (event?.kind === 'after')
-    return dialect.withhold(`The tool ran, but Portcullis could not inspect its result: ${cause} ${repair}`, event);
+    return sender.withhold(`The tool ran, but Portcullis could not inspect its result: ${cause} ${repair}`, event);
   const text = `Portcullis could not decide the call, so it is refused: ${cause} ${repair}`;
-  if (event) return dialect.deny(text);
+  if (event) return sender.deny(text);
   await write('stderr', text);
   process.exit(2);
 }

@@ -1,12 +1,15 @@
 import { isObject, type JsonObject } from '../../shared/json.ts';
+import { CURSOR } from './cursor.ts';
 import type { After, Dialect, Prompt, ToolUse } from './dialect.ts';
 import { permission, placeIn, requiredText, TAGGED, textAt, typedIn, useIn } from './payloads.ts';
+import { VSCODE } from './vscode.ts';
 
 /** These take one of a few values, and a result that breaks its tool's schema is ignored. */
 const STRUCTURAL = new Set(['type', 'mode', 'status', 'cellType', 'cell_type', 'old_cell_type', 'edit_mode']);
 
 export const CLAUDE_CODE: Dialect = {
   client: 'claude-code',
+  guests: [CURSOR, VSCODE],
   read(payload, environment) {
     const place = { ...placeIn(payload), project: environment.CLAUDE_PROJECT_DIR || undefined };
     const prompt = textAt(payload, 'prompt');

@@ -13,6 +13,8 @@ export interface ToolUse {
 interface Place {
   readonly conversation: string | undefined;
   readonly subagent?: string | undefined;
+  /** For a subagent that has a conversation id of its own: that of whoever started it. */
+  readonly parent?: string | undefined;
   /** Where the call runs, which the model may have chosen. */
   readonly folder: string | undefined;
   /** Only where the client says it, and the model has no say in it. */
@@ -49,12 +51,18 @@ export type HookEvent = Before | After | Prompt | Birth;
 
 export interface Dialect {
   readonly client: string;
+  /** The other clients that call this one's hook, each in its own way. */
+  readonly guests?: readonly Dialect[];
+  /** For such a guest: whether the payload is its own. */
+  isSender?(payload: JsonObject): boolean;
   /** Undefined for an event that is none of our business. Throws where one of ours cannot be read. */
   read(payload: JsonObject, environment: NodeJS.ProcessEnv): HookEvent | undefined;
-  /** What stands before an MCP server's name in a tool's, and after it. */
-  readonly mcpName: { readonly prefix: string; readonly separator: string };
+  /** What stands before an MCP server's name in a tool's, and after it. With no separator, the server is not named. */
+  readonly mcpName: { readonly prefix: string; readonly separator: string | undefined };
   /** Its tool that reads an MCP resource, given `server` and `uri`. */
   readonly resourceTool?: string;
+  /** What its own hook says to a call that passes, where silence would refuse it. */
+  readonly pass?: JsonObject;
   deny(reason: string): JsonObject;
   /** Only where the client's own prompt is sure to stop the call until a person answers. */
   ask?(question: string): JsonObject;

@@ -1,6 +1,6 @@
 // The payload that Claude Code began, and that Codex and Gemini CLI send under other event names.
 import { UserError } from '../../shared/errors.ts';
-import { at, type JsonObject } from '../../shared/json.ts';
+import { at, isObject, type JsonObject, jsonIn } from '../../shared/json.ts';
 import type { Before, ToolUse } from './dialect.ts';
 
 export function textAt(value: unknown, ...keys: readonly string[]): string | undefined {
@@ -26,6 +26,12 @@ export function placeIn(payload: JsonObject): Omit<Before, 'kind' | 'use'> {
 export function useIn(payload: JsonObject): ToolUse {
   if (payload.tool_input === undefined) throw new UserError('the event has no "tool_input".');
   return { name: requiredText(payload, 'tool_name'), input: payload.tool_input, id: textAt(payload, 'tool_use_id') };
+}
+
+/** Some clients send a call's arguments as a text of JSON. */
+export function argumentsIn(given: unknown): unknown {
+  const parsed = typeof given === 'string' ? jsonIn(given) : undefined;
+  return isObject(parsed) ? parsed : given;
 }
 
 /** The prompt up to where the client's own words, or a file's, begin. */
