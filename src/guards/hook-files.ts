@@ -16,11 +16,11 @@ interface ClientFolder {
 /** Managed settings lie in the system's folders, which `system-change` covers. */
 const CLIENT_FOLDERS: readonly ClientFolder[] = [
   {
-    names: '.claude .claude-*',
+    names: '.claude',
     settings: 'settings.json settings.local.json remote-settings.json',
     code: 'hooks plugins skills/*/.claude-plugin skills/*/hooks/hooks.json shell-snapshots session-env',
   },
-  { names: '.codex .codex-*', settings: 'config.toml *.config.toml hooks.json', code: 'hooks plugins' },
+  { names: '.codex', settings: 'config.toml *.config.toml hooks.json', code: 'hooks plugins' },
   { names: '.gemini', settings: 'settings.json trustedfolders.json trusted_hooks.json', code: 'hooks extensions' },
   {
     names: '.opencode .config/opencode',
@@ -40,6 +40,9 @@ const CLIENT_FOLDERS: readonly ClientFolder[] = [
 /** The files that hold our hook and nothing else. */
 export const OWN_HOOK_FILES = ['~/.config/opencode/plugins/portcullis.js', '~/.copilot/hooks/portcullis.json'];
 
+/** People keep a second account in a folder such as `~/.claude-work`. This is the ending, in a path from the home. */
+export const SECOND_ACCOUNT = /(?<=^\/\.(claude|codex))[-_][^/]+/;
+
 /** Files that are edited every day, each with the text by which it would come to be about hooks. */
 export const MAY_HOLD_HOOKS: readonly (readonly [file: RegExp, text: RegExp])[] = [
   [/\/\.(claude|copilot|github)\/(agents|skills|commands)\/.*\.md$/, /(^|[\n'"+]|\\n)hooks["']? ?:/],
@@ -58,9 +61,9 @@ export function hookRoleOf(path: string): 'settings' | 'code' | 'folder' | undef
     ),
   };
   if (patterns.settings.test(path)) return 'settings';
+  // A plugin keeps its data beside its code.
   if (patterns.code.test(path)) return path.includes('/plugins/data/') ? undefined : 'code';
-  // `.claude-plugin` holds the manifest of a plugin that is being written.
-  return patterns.folder.test(path) && !path.endsWith('-plugin') ? 'folder' : undefined;
+  return patterns.folder.test(path) ? 'folder' : undefined;
 }
 
 function rowsOf(column: 'settings' | 'code'): string {

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { MovedPlace } from '../facts/client-places.ts';
 import type { Access, Facts, PathFact, Surroundings } from '../facts/types.ts';
 import type { RuleId } from '../shared/rules.ts';
-import { hookRoleOf, MAY_HOLD_HOOKS, OWN_HOOK_FILES } from './hook-files.ts';
+import { hookRoleOf, MAY_HOLD_HOOKS, OWN_HOOK_FILES, SECOND_ACCOUNT } from './hook-files.ts';
 import { comparable, isInside, isTemporary, type OwnFiles, type Places, placesOf, withoutWildcard } from './places.ts';
 
 const CHANGES: ReadonlySet<Access> = new Set(['write', 'append', 'delete', 'permissions']);
@@ -91,10 +91,11 @@ export class HookGuard {
   /** The location, and the usual place of the settings that it stands for. */
   #meaningsOf(location: string): string[] {
     this.#moved ??= (this.#own.movedPlaces?.() ?? []).map(([real, usual]) => [comparable(real), usual]);
+    const { home } = this.#places;
     const moved = this.#moved.filter(([real]) => isInside(location, real));
-    return [
-      location,
-      ...moved.map(([real, usual]) => this.#places.home + usual.slice(1) + location.slice(real.length)),
-    ];
+    const meanings = moved.map(([real, usual]) => home + usual.slice(1) + location.slice(real.length));
+    const local = isInside(location, home) ? location.slice(home.length) : '';
+    if (SECOND_ACCOUNT.test(local)) meanings.push(home + local.replace(SECOND_ACCOUNT, ''));
+    return [location, ...meanings];
   }
 }
