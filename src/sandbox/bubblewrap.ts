@@ -46,7 +46,7 @@ export const bubblewrap: Engine = {
       return lacking('bubblewrap is older than 0.8, or does not work.', 'Upgrade it, or install Docker or Podman.');
     }
     const missing = ['prlimit', ...identity.through.slice(0, 1)].find((name) => !findProgram(name, SEARCH_PATH));
-    return missing ? lacking(`bubblewrap needs ${missing} to confine a command.`, 'Install util-linux.') : undefined;
+    return missing ? lacking(`bubblewrap needs ${missing} to confine a command.`, 'Install util-linux.') : 'bubblewrap';
   },
   launch(program, shellWords, workspace, settings) {
     const { memoryBytes, processes, network } = settings;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { query } from './programs.ts';
-import type { Engine, SandboxSettings, Workspace } from './types.ts';
+import type { Engine, EngineName, Obstacle, SandboxSettings, Workspace } from './types.ts';
 import { MOUNT_POINT, NOBODY } from './workspace.ts';
 
 /** Where two engines with one command line differ. */
@@ -16,6 +16,8 @@ interface Dialect {
 
 const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'FTP_PROXY', 'ALL_PROXY', 'NO_PROXY'];
 const TIMEOUT_MARGIN_SECONDS = 10;
+/** Only Podman's client has it. */
+const PODMAN_FLAG = '--read-only-tmpfs';
 
 export const docker = containerEngine({
   name: 'docker',
@@ -48,18 +50,7 @@ function containerEngine(dialect: Dialect): Engine {
   const { name } = dialect;
   return {
     program: name,
-    async check(program, { image }, signal) {
-      const inspected = await query(program, ['image', 'inspect', '--format={{.Id}}', '--', image], signal);
-      if (inspected.failure === undefined) return undefined;
-      const { failure } = await query(program, ['version'], signal);
-      return failure === undefined
-        ? {
-            lacks: 'image',
-            cause: `${name} does not have the image ${image}.`,
-            advice: `Run \`${name} pull ${image}\`.`,
-          }
-        : { lacks: 'engine', cause: `${name} does not work: ${failure}.`, advice: dialect.startAdvice };
-    },
+    check: (program, { image }, signal) => checkEngine(dialect, program, image, signal),
     launch(program, shellWords, workspace, settings) {
       const container = `portcullis-${randomUUID()}`;
       const flags = [...confinement(settings), ...dialect.flags(settings), ...mounts(workspace, dialect)];
@@ -73,6 +64,36 @@ function containerEngine(dialect: Dialect): Engine {
         removal: ['rm', '--force', '--volumes', container],
       };
     },
+  };
+}
+
+async function checkEngine(
+  { name, startAdvice }: Dialect,
+  program: string,
+  image: string,
+  signal: AbortSignal,
+): Promise<EngineName | Obstacle> {
+  const ask = (...words: string[]): ReturnType<typeof query> => query(program, words, signal);
+  const [version, help] = await Promise.all([ask('version'), ask('run', '--help')]);
+  if (version.failure !== undefined) {
+    return { lacks: 'engine', cause: `${name} does not work: ${version.failure}.`, advice: startAdvice };
+  }
+  // Not `--version`: Podman gives whatever name it was started under.
+  const engine = help.output.includes(PODMAN_FLAG) ? 'podman' : name;
+  if (engine === 'docker' && version.output.includes('Podman Engine')) {
+    return {
+      lacks: 'engine',
+      cause: "docker talks to Podman, and Docker's client cannot make Podman hide a secret folder.",
+      advice: 'Put `podman` on PATH, and set sandbox.engine to `podman` or `auto`.',
+    };
+  }
+  const inspected = await ask('image', 'inspect', '--format={{.Id}}', '--', image);
+  // In Resource Saver mode, Docker Desktop lists an image that it cannot inspect.
+  if (inspected.failure === undefined || (await ask('images', '--quiet', '--', image)).output.trim()) return engine;
+  return {
+    lacks: 'image',
+    cause: `${name} does not have the image ${image}.`,
+    advice: `Run \`${name} pull ${image}\`.`,
   };
 }
 

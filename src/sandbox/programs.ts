@@ -3,7 +3,6 @@ import { statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { printable, shorten } from '../shared/terminal.ts';
 
-const ANSWER_WAIT_MS = 10_000;
 const MAX_COMPLAINT_LENGTH = 400;
 
 /** Relative entries of PATH are passed over: they would let a project supply its own engine. */
@@ -19,13 +18,11 @@ export function findProgram(name: string, searchPath = process.env.PATH ?? ''): 
 export function query(
   program: string,
   words: readonly string[],
-  signal: AbortSignal | undefined,
+  signal: AbortSignal,
 ): Promise<{ output: string; failure: string | undefined }> {
   return new Promise((resolve) => {
-    const options = { timeout: ANSWER_WAIT_MS, killSignal: 'SIGKILL', signal, windowsHide: true } as const;
-    execFile(program, words, options, (error, output, stderr) => {
-      const complaint = error?.killed ? `no answer in ${ANSWER_WAIT_MS / 1000} seconds` : stderr || error?.message;
-      resolve({ output, failure: error ? quoteComplaint(complaint ?? '') : undefined });
+    execFile(program, words, { signal, windowsHide: true }, (error, output, stderr) => {
+      resolve({ output, failure: error ? quoteComplaint(stderr || error.message) : undefined });
     });
   });
 }

@@ -39,7 +39,7 @@ function checkCommand(command: string): Unavailable | undefined {
 async function prepare(job: Job, settings: SandboxSettings, signal: AbortSignal): Promise<Launch | Unavailable> {
   const found = await findEngine(settings, signal);
   // Only this may lead to the host. A call can bring about the later failures, and so could choose to leave the sandbox.
-  if (found.kind === 'unavailable') return settings.allowsFallback ? onHost(job) : found;
+  if (found.kind === 'unavailable') return settings.allowsFallback && !found.isSlow ? onHost(job) : found;
   const workspace = await surveyWorkspace(job, signal);
   if (workspace.kind === 'unavailable') return workspace;
   return ENGINES[found.engine].launch(found.program, announced(job.command), workspace, settings);

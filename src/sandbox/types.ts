@@ -66,13 +66,13 @@ export interface Launch {
 
 export interface Engine {
   readonly program: string;
-  /** What keeps it from serving these settings. It runs no container. */
-  check(program: string, settings: SandboxSettings, signal?: AbortSignal): Promise<Obstacle | undefined>;
+  /** Which engine the program really is, or what keeps it from serving these settings. It runs no container. */
+  check(program: string, settings: SandboxSettings, signal: AbortSignal): Promise<EngineName | Obstacle>;
   launch(program: string, shellWords: readonly string[], workspace: Workspace, settings: SandboxSettings): Launch;
 }
 
 export interface Obstacle {
-  readonly lacks: 'engine' | 'image';
+  readonly lacks: 'engine' | 'image' | 'answer';
   readonly cause: string;
   readonly advice: string;
 }

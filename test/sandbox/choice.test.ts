@@ -11,7 +11,7 @@ const refusal = (cause, advice = '') => ({
   advice: expect.stringContaining(advice),
 });
 
-test('auto passes over a Docker that does not answer, and prefers Podman to bubblewrap', async (context) => {
+test('auto passes over a Docker that is not running, and prefers Podman to bubblewrap', async (context) => {
   const { world, bin } = setting(context, 'podman', 'bubblewrap');
   chmodSync(world.write(join(bin, 'docker'), '#!/bin/sh\necho no daemon >&2; exit 1'), 0o755);
   expect(await findEngine(SETTINGS)).toEqual({ kind: 'found', engine: 'podman', program: join(bin, 'podman') });
