@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Redactor } from '../secrets/redactor.ts';
 import { messageOf } from '../shared/errors.ts';
+import { Recent } from '../shared/recent.ts';
 import { printable, warn } from '../shared/terminal.ts';
 import type { Store } from '../store/store.ts';
 import { ContextWriter } from './contexts.ts';
@@ -20,12 +21,15 @@ type Value = string | number | null;
 
 const LIMITS = { name: 200, reason: 1000, evidence: 300, findings: 10, arguments: 16_384, result: 2048 };
 const MAX_REMEMBERED_NAMES = 1000;
+const MAX_CALLS_WITH_SECRETS = 100;
 const INSERT = `INSERT INTO records (${HASHED_COLUMNS}, hash) VALUES (${'?, '.repeat(HASHED_COLUMNS.length)}?)`;
 
 /** The one way into the log. Whatever passes through here is bounded, redacted and chained. */
 export class AuditLog {
   readonly #options: AuditOptions;
   readonly #names = new Map<string, string>();
+  /** For the latest calls that held a secret, which their other fields and later records may repeat. */
+  readonly #redactors = new Recent<string, Redactor>(MAX_CALLS_WITH_SECRETS);
   readonly #contexts = new ContextWriter();
   #staged: Value[][] = [];
   #mirrorWorks = true;
@@ -68,8 +72,10 @@ export class AuditLog {
 
   /** In the order of `HASHED_COLUMNS`. */
   #valuesOf(entry: AuditEntry, timestamp: string): Value[] {
-    const { run, redactor } = this.#options;
-    const callArguments = entry.arguments === undefined ? undefined : redactor.json(entry.arguments, LIMITS.arguments);
+    const { run, redactor: shared } = this.#options;
+    const callArguments = entry.arguments === undefined ? undefined : shared.json(entry.arguments, LIMITS.arguments);
+    if (callArguments?.redacted) this.#redactors.set(entry.callId, shared.forCall(entry.arguments, LIMITS.arguments));
+    const redactor = this.#redactors.get(entry.callId) ?? shared;
     const result = entry.result === undefined ? undefined : redactor.json(entry.result, LIMITS.result);
     const findings = entry.findings
       ?.slice(0, LIMITS.findings)
@@ -86,7 +92,7 @@ export class AuditLog {
       findings: findings?.length ? findings : undefined,
       redacted: callArguments?.redacted || result?.redacted || undefined,
       truncated: callArguments?.truncated || result?.truncated || undefined,
-      context: this.#contexts.dueFor(entry, redactor),
+      context: this.#contexts.dueFor(entry, shared),
     };
     return [
       0,
@@ -104,7 +110,7 @@ export class AuditLog {
       entry.decision,
       entry.action,
       JSON.stringify(entry.ruleIds.map((ruleId) => this.#name(ruleId))),
-      entry.reason === undefined ? null : this.#line(entry.reason, LIMITS.reason),
+      entry.reason === undefined ? null : this.#line(entry.reason, LIMITS.reason, redactor),
       Math.round(entry.durationMs * 1000),
       callArguments?.text ?? null,
       result?.text ?? null,
@@ -121,8 +127,8 @@ export class AuditLog {
     return line;
   }
 
-  #line(text: string, limit: number): string {
-    return printable(this.#options.redactor.text(text, limit).text);
+  #line(text: string, limit: number, redactor = this.#options.redactor): string {
+    return printable(redactor.text(text, limit).text);
   }
 
   /** The database is the record, so a copy that fails stops nothing. */

@@ -1,8 +1,8 @@
 import { isObject, type JsonObject } from '../shared/json.ts';
-import { knownProgram } from './commands.ts';
 import { CUT, cut, excerpt, type Redacted } from './excerpt.ts';
-import { NOWHERE, PAIR_NAMES, PAIR_VALUES, type Place, placeAfter, placeUnder } from './fields.ts';
+import { NOWHERE, type Place, placeAfter } from './fields.ts';
 import { mask } from './mask.ts';
+import { inArguments, placeOf } from './siblings.ts';
 
 const DEEPEST = 128;
 const LONGEST_KEY = 256;
@@ -14,8 +14,8 @@ const MARKER_ROOM = 24;
 const MANY_KEYS = 256;
 
 /** A JSON value as masked JSON text of about `limit` characters at most. What is not written is not read. */
-export function boundedJson(value: unknown, limit: number, known: readonly string[]): Redacted {
-  const writer = new Writer(known);
+export function boundedJson(value: unknown, limit: number, known: readonly string[], taken?: string[]): Redacted {
+  const writer = new Writer(known, taken);
   const text = writer.write(value, limit, NOWHERE, 0);
   return { text, redacted: writer.redacted, truncated: writer.truncated };
 }
@@ -24,11 +24,13 @@ class Writer {
   redacted = false;
   truncated = false;
   readonly #known: readonly string[];
+  readonly #taken: string[] | undefined;
   /** Listing keys is the one step that costs as much as the input, so it is done once for a large object. */
   #keyLists: Map<JsonObject, string[]> | undefined;
 
-  constructor(known: readonly string[]) {
+  constructor(known: readonly string[], taken: string[] | undefined) {
     this.#known = known;
+    this.#taken = taken;
   }
 
   write(value: unknown, room: number, place: Place, depth: number): string {
@@ -50,7 +52,7 @@ class Writer {
   #string(value: string, room: number, place: Place): string {
     // A mask may be longer than the short secret that it stands for, and should not be cut for that.
     const limit = Math.max(room - 2, value.length <= room ? value.length + MARKER_ROOM : 1);
-    const { text, redacted, truncated } = excerpt(value, limit, place, this.#known);
+    const { text, redacted, truncated } = excerpt(value, limit, place, this.#known, this.#taken);
     this.redacted ||= redacted;
     this.truncated ||= truncated;
     let quoted = JSON.stringify(text);
@@ -67,11 +69,12 @@ class Writer {
 
   #list(items: readonly unknown[], room: number, list: Place, depth: number): string {
     let place = list;
+    const parts = inArguments(items, list.command);
     const { members, omitted } = this.#members(items.length, room, ITEM_SHARE, {
       size: (index, most) => this.#size(items[index], most, depth + 1),
       write: (index, share) => {
         place = placeAfter(items[index - 1], place, list);
-        return this.write(items[index], share, place, depth + 1);
+        return this.write(items[index], share, parts[index] ? { ...place, parts: parts[index] } : place, depth + 1);
       },
     });
     if (omitted > 0) members.push(`"${CUT} ${omitted} more"`);
@@ -85,7 +88,7 @@ class Writer {
       write: (index, share) => {
         const key = keys[index] as string;
         const name = this.#string(key, Math.min(share, LONGEST_KEY), NOWHERE);
-        return `${name}:${this.write(object[key], share - name.length - 1, placeOf(object, key, outer), depth + 1)}`;
+        return `${name}:${this.write(object[key], share - name.length - 1, placeOf(object, keys, key, outer), depth + 1)}`;
       },
     });
     if (omitted > 0) members.push(`"${CUT}":"${omitted} more"`);
@@ -147,14 +150,4 @@ class Writer {
 interface Member {
   size(index: number, most: number): number;
   write(index: number, room: number): string;
-}
-
-/** A field's place comes from its name, and from its neighbours: the name of a pair, the command beside `args`. */
-function placeOf(object: JsonObject, key: string, outer: Place): Place {
-  const place = placeUnder(key, outer);
-  const { command } = object;
-  if (Array.isArray(object[key]) && typeof command === 'string') return { ...place, program: knownProgram(command) };
-  if (!PAIR_VALUES.has(key)) return place;
-  const names = PAIR_NAMES.map((field) => object[field]).filter((name) => typeof name === 'string');
-  return names.reduce((inner, name) => placeUnder(name, inner), place);
 }

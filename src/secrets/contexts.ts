@@ -55,6 +55,19 @@ const CONTEXTS: readonly Context[] = [
     rest: /[^\s"'`@]*/y,
   },
   {
+    // Go's MySQL driver.
+    kind: 'url-password',
+    cues: ['@tcp', '@unix(', '@cloudsql'],
+    pattern: /(?=@[a-z\d-]{3,16}\()(?<=(?:^|[\s"'`=(/])[\w.-]{1,64}:(?!\/\/)([^\s"'`]{1,128}))/y,
+    strength: 'sure',
+  },
+  {
+    kind: 'url-password',
+    cues: ['jdbc:'],
+    pattern: /jdbc:oracle:\w{3,4}:\w{1,64}\/([^\s"'@]{1,128})(?=@)/y,
+    strength: 'sure',
+  },
+  {
     kind: 'url-token',
     cues: ['://'],
     pattern: /:\/\/([\w-]{20,256})(?=@|:(?:x-oauth-basic)?@)/y,

@@ -12,11 +12,21 @@ export const CUT = '…';
 /** Every pattern knows a secret within this many characters of its start. */
 const LOOKAHEAD = 640;
 
-/** At most `limit` characters of a text, masked. It reads a little past the cut, so that no part of a secret is left. */
-export function excerpt(text: string, limit: number, place: Place, known: readonly string[]): Redacted {
+/**
+ * At most `limit` characters of a text, masked. It reads a little past the cut, so that no part of a secret is left.
+ * The secrets themselves are added to `taken`.
+ */
+export function excerpt(
+  text: string,
+  limit: number,
+  place: Place,
+  known: readonly string[],
+  taken?: string[],
+): Redacted {
   const reach = text.length <= limit ? limit : known.reduce((most, { length }) => Math.max(most, length), LOOKAHEAD);
   const isWhole = text.length <= limit + reach;
   const spans = secretsAt(isWhole ? text : text.slice(0, limit + reach), place, true, known);
+  if (taken) for (const { start, end } of spans) taken.push(text.slice(start, end));
   const end = isWhole ? text.length : limit;
   const result = masked(text, spans, end);
   const redacted = (spans[0]?.start ?? end) < end;

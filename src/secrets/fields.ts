@@ -1,7 +1,9 @@
 import { readString } from './assignments.ts';
 import { knownProgram } from './commands.ts';
 import { searchText } from './find.ts';
+import type { Range } from './literals.ts';
 import { type Strength, strengthOf } from './names.ts';
+import { readRoles } from './roles.ts';
 import { merged, type SecretSpan } from './spans.ts';
 
 /** What the place of a string, in JSON or in a list of arguments, says about it. */
@@ -12,6 +14,10 @@ export interface Place {
   /** The program whose argument it is, and the flag before it. */
   readonly program?: string | undefined;
   readonly flag?: string | undefined;
+  /** For a list, the command that it holds the arguments of. */
+  readonly command?: string | undefined;
+  /** The stretches that are secret by their role in a command. */
+  readonly parts?: readonly Range[] | undefined;
 }
 
 export const NOWHERE: Place = {};
@@ -40,7 +46,9 @@ export function placeAfter(previous: unknown, place: Place, list: Place): Place 
 /** The secrets in a string, by its own text and by its place. */
 export function secretsAt(text: string, place: Place, eager: boolean, known: readonly string[]): SecretSpan[] {
   const found = searchText(text, eager);
-  const { name, strength, program, flag } = place;
+  const { name, strength, program, flag, parts = [] } = place;
+  if (eager) readRoles({ text, eager, found });
+  for (const { start, end } of parts) found.push({ start, end, kind: 'password' });
   if (name && strength && !(flag === name && text.startsWith('-'))) {
     readString({ text, eager, found }, { start: 0, end: text.length }, name, strength);
   }

@@ -20,9 +20,12 @@ export function secretValuesOf(environment: NodeJS.ProcessEnv, commandLine: read
     const [, flag, value] = /^(--?[\w-]+)=(.*)$/s.exec(argument) ?? [];
     return flag && value && isSecretName(flag) ? partsOf(value, placeUnder(flag, NOWHERE)) : partsOf(argument, here);
   });
-  return [...new Set([...values, ...argumentValues])].filter(
-    (value) => value.length >= SHORTEST && !COMMON.has(value.toLowerCase()) && !PATH.test(value),
-  );
+  return [...new Set([...values, ...argumentValues])].filter(isDistinctive);
+}
+
+/** Whether a secret can be masked wherever it occurs. */
+export function isDistinctive(value: string): boolean {
+  return value.length >= SHORTEST && !COMMON.has(value.toLowerCase()) && !PATH.test(value);
 }
 
 /** The ways a known value is written inside other text: as it is, in a URL, and in JSON. */

@@ -1,4 +1,5 @@
-import { endOf, matchAt } from './spans.ts';
+import { endOf, matchAt, type Search } from './spans.ts';
+import { isSecretValue } from './values.ts';
 
 export interface Range {
   readonly start: number;
@@ -11,7 +12,7 @@ export interface Quoted extends Range {
 }
 
 /** Backslashes stand before the quotes of JSON that is itself inside a string. */
-const OPENING = /(?:[bru@]|\\{1,7})?(?:"""|'''|["'`])/y;
+const OPENING = /(?:[bruN@]|\\{1,7})?(?:"""|'''|["'`])/y;
 const PLAIN = /[^"'`\\\n]*/y;
 const BACKSLASHES = /\\*/y;
 
@@ -19,7 +20,7 @@ const BACKSLASHES = /\\*/y;
 export function quotedAt(text: string, index: number): Quoted | undefined {
   const opening = matchAt(OPENING, text, index)?.[0];
   if (opening === undefined) return undefined;
-  const quote = opening.replace(/^[bru@\\]+/, '');
+  const quote = opening.replace(/^[bruN@\\]+/, '');
   const escapes = opening.startsWith('\\') ? opening.length - quote.length : 0;
   const start = index + opening.length;
   for (let position = start; ; ) {
@@ -65,4 +66,13 @@ export function blockAt(text: string, index: number): Range | undefined {
   let end = endOf(REST_OF_LINE, text, start);
   while (text.startsWith(`\n${opening[1]}`, end)) end = endOf(REST_OF_LINE, text, end + 1);
   return { start, end };
+}
+
+/** Where a shell around the text would start a command. A mask stops there, so that the command stays in sight. */
+const COMMAND = /\$\([\w./~-]{1,64}[ )]|`[\w./~-]{1,64} |["'] ?(?:[;|]|&&) ?[\w./~-]{1,64} /;
+
+/** Takes a string that is secret by its role, unless it only stands for a value. */
+export function takeLiteral({ text, found }: Search, { start, end }: Range): void {
+  const [value = ''] = text.slice(start, end).split(COMMAND, 1);
+  if (isSecretValue(value, 'sure', true)) found.push({ start, end: start + value.length, kind: 'password' });
 }

@@ -28,6 +28,7 @@ const KINDS = [
   'discord',
   'telegram',
   'age',
+  'terraform',
   'api-key',
 ] as const;
 

@@ -24,10 +24,11 @@ const SHAPES: readonly Shape[] = [
   ['github', 'github_', /github_pat_\w{22}/],
   [
     'gitlab',
-    'glpat glptt gldt glrt glcbt glft glsoat gloas glagent glimt',
-    /gl(?:pat|dt|rt|cbt|ptt|ft|soat|oas|agent|imt)-[\w-]{20}/,
+    'glpat glptt gldt glrt glcbt glft glsoat gloas glagent glimt glffct',
+    /gl(?:pat|dt|rt|cbt|ptt|ft|soat|oas|agent|imt|ffct)-[\w-]{20}/,
     DOTTED,
   ],
+  ['gitlab', 'GR1348941', /GR1348941[\w-]{20}/],
   ['aws-access-key', 'AKIA ASIA ABIA ACCA', /\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}(?![A-Z\d])/, ALPHANUMERIC],
   ['aws-access-key', 'AKI', /AKIA(?![A-Z\d]{0,13}AAA)(?=[A-Z]{0,15}\d)[A-Z\d]{16}/, /[A-Z\d]*/y],
   ['google', 'AIz', /\bAIza[\w-]{30}|AIzaSy[\w-]{28}/],
@@ -40,10 +41,10 @@ const SHAPES: readonly Shape[] = [
     /(?<=hooks\.slack\.com\/)(?:services|workflows|triggers)\/[\w/]{20}/,
     /[\w/]*/y,
   ],
-  ['stripe', 'sk_ rk_ whs', /[sr]k_(?:live|test)_[A-Za-z\d]{16}|whsec_[A-Za-z\d+/]{24}/, BASE64],
+  ['stripe', 'sk_ rk_ whs', /[sr]k_(?:live|test|prod)_[A-Za-z\d]{16}|whsec_[A-Za-z\d+/]{24}/, BASE64],
   ['npm', 'npm_', /npm_[A-Za-z\d]{30}/],
   ['pypi', 'pyp', /pypi-Ag[\w-]{30}/],
-  ['huggingface', 'hf_', /hf_[A-Za-z\d]{30}/],
+  ['huggingface', 'hf_ api_org_', /(?:hf|api_org)_[A-Za-z\d]{30}/],
   ['supabase', 'sbp sb_', /sbp_(?:oauth_|v0_)?[A-Za-z\d]{20}|sb_secret_[\w-]{20}/],
   ['vercel', 'vcp vci vca vcr vck', /\bvc[piark]_[A-Za-z\d]{20}/],
   ['vercel', 'vercel_', /vercel_(?:blob_rw_\w{20}|(?=[A-Za-z]{0,19}\d)[A-Za-z\d]{20})/],
@@ -76,22 +77,51 @@ const SHAPES: readonly Shape[] = [
   ['api-key', 'ntn_ lin_ secret_', /\b(?:ntn_|lin_api_|secret_)(?=[A-Za-z]{0,30}\d)[A-Za-z\d]{40}/],
   ['api-key', 'figd_ sq0', /\b(?:figd_|sq0(?:atp|csp)-)[\w-]{22}/],
   ['api-key', 'shp PMAK rubygems_ xkeysib', /\b(?:shp(?:at|ca|pa|ss)_|PMAK-|rubygems_|xkeysib-)[a-f\d]{24}/],
+  // Amazon Bedrock, Alibaba Cloud, Cloudflare's origin CA, OpenShift.
+  ['api-key', 'ABSK bedrock-', /\b(?:ABSKQmVkcm9ja0|bedrock-api-key-YmVk)[A-Za-z\d+/]{24}/, BASE64],
+  ['api-key', 'LTAI', /\b(?<![+/])LTAI(?=[A-Za-z]{0,19}\d)[A-Za-z\d]{20}(?![\w+/])/],
+  ['api-key', 'v1.0- sha256~', /\b(?:v1\.0-[a-f\d]{24}-[a-f\d]{24}|sha256~[\w-]{40})/],
+  // Heroku, Fly.io, HCP Terraform, Prefect, Sourcegraph, ReadMe, Clojars.
+  ['api-key', 'HRKU- fo1_ fm1 fm2_', /\b(?:HRKU-|fo1_|fm(?:1a|1r|2)_)(?=[\w+/-]{0,35}\d)[\w+/-]{36}/, BASE64],
+  ['terraform', '.atlasv1.', /(?<=[A-Za-z\d]{14})\.atlasv1\.[\w-]{40}/, BASE64],
+  ['api-key', 'pnu_ rdme_ CLOJARS_ sgp_', /\b(?:(?:pnu|rdme|CLOJARS)_[A-Za-z\d]{36}|sgp_(?:local_)?[a-f\d_]{40})/],
+  // Artifactory, Dynatrace, Grafana's older keys, 1Password's secret key.
+  ['api-key', 'AKCp cmVmdGtu eyJrIjoi', /\b(?<![+/])(?:AKCp|cmVmdGtu|eyJrIjoi)[A-Za-z\d]{56}/, BASE64],
+  ['api-key', 'dt0', /\bdt0[cs]\d\d\.[A-Za-z\d]{24}\.[A-Za-z\d]{24}/],
+  ['api-key', 'A3-', /\bA3-[A-Z\d]{6}-[A-Z\d]{6}-?[A-Z\d]{5}(?:-[A-Z\d]{5}){3}/],
+  // Airtable, Meta, Adobe, Microsoft Teams.
+  ['api-key', 'pat', /\bpat[A-Za-z\d]{14}\.[a-f\d]{40}/],
+  ['api-key', 'EAA', /\b(?<![+/])EAA(?![A-Za-z\d]{0,90}AAA)[A-Za-z\d]{90}/],
+  ['api-key', 'p8e-', /\bp8e-[\w-]{32}/],
+  ['api-key', 'webhookb2/', /(?<=\.office\.com\/)webhookb2\/[a-f\d-]{36}@/, /[\w/@-]*/y],
+  // EasyPost, Shippo, Duffel, Flutterwave.
+  ['api-key', 'EZAK EZTK', /\b(?<![+/])EZ[AT]K[A-Za-z\d]{54}(?![\w+/])/],
+  [
+    'api-key',
+    'shippo_ duffel_ FLWSECK',
+    /\b(?:(?:shippo|duffel)_(?:live|test)_|FLWSECK(?:_TEST)?-)(?=[\w-]{0,31}\d)[\w-]{32}/,
+  ],
 ];
 
 /** Where a token is known by its middle: the part before that belongs to it. */
-const HEADS: Partial<Record<Kind, RegExp>> = { azure: /[\w~.]{0,3}$/, telegram: /\d{8,12}$/ };
+const HEADS: Partial<Record<Kind, RegExp>> = {
+  azure: /[\w~.]{0,3}$/,
+  terraform: /[A-Za-z\d]{14}$/,
+  telegram: /\d{8,12}$/,
+};
 
 /** What documentation puts in place of a token. */
 const FILLER = /[_-](?:x{12}|X{12}|your[_-]|YOUR[_-])/;
 
 export const SHAPE_READERS: readonly Reader[] = SHAPES.map(([kind, cues, { source }, rest = WORD]) => {
-  const pattern = new RegExp(source.replaceAll('\\b', WORD_START), 'y');
+  let pattern: RegExp | undefined;
   return {
     cues: cues.split(' '),
     read({ text, eager, found }, index) {
+      pattern ??= new RegExp(source.replaceAll('\\b', WORD_START), 'y');
       const known = endOf(pattern, text, index);
       if (known < 0 || (!eager && FILLER.test(text.slice(index, known)))) return index;
-      const head = HEADS[kind]?.exec(text.slice(Math.max(0, index - 12), index))?.[0] ?? '';
+      const head = HEADS[kind]?.exec(text.slice(Math.max(0, index - 14), index))?.[0] ?? '';
       const end = endOf(rest, text, known);
       found.push({ start: index - head.length, end, kind });
       return end;
