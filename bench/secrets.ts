@@ -9,6 +9,16 @@ const MEGABYTE = 1_000_000;
 const HOSTILE = [
   ...['a', '-', '\\', 'key', 'token=', 'token ', 'a_token:a.', 'password="', 'password=\\"', "pwd='$A", '"secret":{'],
   ...['eyJ', 'eyJ-', 'sk-', 'AKIA', '://a:', 'bearer ', 'curl -u ', 'curl "', 'mysql -p', 'cookie:a=', 'pwd: |\n '],
+  ...[
+    'echo a|sudo -S b;',
+    'sudo "$(',
+    'sudo <<a\n',
+    '(su a)|',
+    'into a(pwd)values(',
+    '.fill("',
+    'set password ',
+    'a:@/a',
+  ],
   ['-----BEGIN PRIVATE', 'KEY-----\n'].join(' '),
 ];
 

@@ -101,9 +101,10 @@ function assignmentAt(text: string, index: number): Assignment | undefined {
   const { nameEnd, quote, separator = '', pair, loose } = match.groups;
   const nameStart = nameStartAt(text, index);
   const name = nameStart + nameEnd;
-  const strength = strengthOf(name);
-  if (!strength) return undefined;
   const start = index + match[0].length;
+  // In ODBC's strings, `PWD` is not the shell's working directory.
+  const strength = name === 'PWD' && text[index - 1] === ';' && text[start] !== '/' ? 'sure' : strengthOf(name);
+  if (!strength) return undefined;
   const before = text.slice(Math.max(0, index - nameStart.length - 4), index - nameStart.length);
   const isFlag = /^--?[a-z]/i.test(name) && !/^--?no-/.test(name);
   if (loose !== undefined) {

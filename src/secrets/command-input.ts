@@ -1,14 +1,16 @@
-import { LONE_PROGRAMS } from './shell-breaks.ts';
 import type { Command, Word } from './shell-words.ts';
 import { type Part, partOf, programOf } from './word-parts.ts';
 
 const MOST_FILTERS = 3;
+/** An interpreter that is given no script, or the shell of `sudo -s`. */
+const READS_COMMANDS =
+  /(?:^| )(?:(?:ba|da|z|k|fi|pw)?sh|python3?|node|perl|ruby|php|su)(?: -|$)|^sudo .*-[a-zA-Z]{0,3}[si]$/;
 
 /** The lines that a command reads from its standard input, where the script spells them out. */
 export function inInput(command: Command, isFirstLine: boolean, part: RegExp | undefined): Part[] {
   const names = command.words.map(programOf);
   // What an interpreter reads may be run, and has to stay in sight.
-  const mayRun = !names.includes('-c') && names.some((name) => ` ${LONE_PROGRAMS} -s -i `.includes(` ${name} `));
+  const mayRun = !names.includes('-c') && READS_COMMANDS.test(names.join(' '));
   const parts: Part[] = [];
   for (const words of sourcesOf(command, 0)) {
     for (const word of words) {

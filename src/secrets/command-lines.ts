@@ -1,36 +1,55 @@
 // The secrets of a command line, by the role that its program gives them.
-import { wordSet } from '../shared/words.ts';
 import { inInput } from './command-input.ts';
 import { isSecretName } from './names.ts';
-import { INPUT_FLAG, ROLES, type Role, RUNNERS } from './program-roles.ts';
+import { INPUT_FLAG, ROLES, type Role, RUNNERS, WITH_USER } from './program-roles.ts';
 import { type Command, readScript, type Word } from './shell-words.ts';
 import type { SecretSpan } from './spans.ts';
 import { isSecretValue } from './values.ts';
 import { type Part, partOf, programOf } from './word-parts.ts';
 
 const DEEPEST = 4;
+const NONE: readonly Role[] = [];
 const FLAG = /^-.|^\/[a-z]+(?::|$)/;
 const MARKED_SECRET = /(?:^|=)SecureString$|^--(?:masked|sensitive)$|^secrets?\/|^http-basic\.|pass$/i;
 /** A variable, a file or the standard input: it says where the secret is. */
 const POINTER = /^\$\w*$|^@[\w./-]+\.\w{2,4}$|^fileb?:|^(?:~|\.{1,2})\/|^\/[a-z.]+\/[\w./-]*$/;
 
-let tables: { roles: Map<string, Role[]>; runners: ReadonlySet<string>; cue: RegExp } | undefined;
+/** Finds the programs of a text. One pattern of all their names would take a millisecond to compile, in every hook. */
+const NAME = /(?<![\w.-])[\w-]{2,24}(?=[\s"')]|\.exe|@|$)/g;
 
-function tablesOf(): NonNullable<typeof tables> {
-  if (tables) return tables;
-  const roles = new Map<string, Role[]>();
-  for (const role of ROLES) {
-    for (const name of (role[0].split(' ', 1)[0] as string).split('|'))
-      roles.set(name, [...(roles.get(name) ?? []), role]);
+let roles: Map<string, Role[]> | undefined;
+
+function rolesOf(program: string): readonly Role[] {
+  if (!roles) {
+    roles = new Map();
+    for (const role of ROLES) {
+      for (const name of (role[0].split(' ', 1)[0] as string).split('|'))
+        roles.set(name, (roles.get(name) ?? []).concat([role]));
+    }
   }
-  const cue = new RegExp(String.raw`\b(?:${[...roles.keys()].join('|')})(?![\w:/-])|${INPUT_FLAG.source}`);
-  tables = { roles, runners: wordSet(RUNNERS), cue };
-  return tables;
+  return roles.get(program) ?? NONE;
+}
+
+/** Spares most texts the shell's reader. */
+function mayHoldSecret(text: string): boolean {
+  const mayApply = ([needs]: Role): boolean => {
+    const need = needs.split(' ', 2)[1] ?? '';
+    return (
+      need.startsWith('-') || need.split('|').some((word) => text.includes(word) || text.includes(word.toUpperCase()))
+    );
+  };
+  if (hasInputFlag(text) || (text.includes(' -p') && / --?u/.test(text))) return true;
+  const programs = new Set(text.match(NAME)?.filter((name) => rolesOf(name) !== NONE));
+  return [...programs].some((name) => rolesOf(name).some(mayApply));
+}
+
+function hasInputFlag(text: string): boolean {
+  return (text.includes('stdin') || text.includes('--with-')) && INPUT_FLAG.test(text);
 }
 
 /** In a script, and in the scripts that it quotes. */
 export function secretsInScript(text: string, depth = 0): SecretSpan[] {
-  if (depth === DEEPEST || !text.includes(' ') || !tablesOf().cue.test(text)) return [];
+  if (depth === DEEPEST || !text.includes(' ') || !mayHoldSecret(text)) return [];
   const { commands, inner } = readScript(text);
   const quoted = inner.flatMap((word) => secretsInScript(word.text, depth + 1).map((span) => ({ ...span, word })));
   return [...commands.flatMap(secretsOf), ...quoted].map(({ word: { offsets }, start, end }) => {
@@ -40,16 +59,16 @@ export function secretsInScript(text: string, depth = 0): SecretSpan[] {
 
 export function secretsOf(command: Command): Part[] {
   const { words } = command;
-  const { roles, runners } = tablesOf();
-  const parts = words.some(({ text }) => INPUT_FLAG.test(text)) ? inInput(command, false, undefined) : [];
+  const fed = words.some(({ text }) => hasInputFlag(text)) ? inInput(command, false, undefined) : [];
+  const parts = fed.concat(inRole(WITH_USER, command, 0));
   const first = words.findIndex(({ text }) => !/^\w+=|^\$\w+$/.test(text));
-  const isRunner = runners.has(programOf(words[first]));
+  const isRunner = RUNNERS.has(programOf(words[first]));
   const seen = new Set<string>();
   for (let index = first; index === first || (isRunner && index < words.length); index++) {
     const program = programOf(words[index]);
     if (seen.has(program)) continue;
     seen.add(program);
-    for (const role of roles.get(program) ?? []) for (const part of inRole(role, command, index)) parts.push(part);
+    for (const role of rolesOf(program)) for (const part of inRole(role, command, index)) parts.push(part);
   }
   return parts.filter(({ word, start, end }) => {
     const value = word.text.slice(start, end);
@@ -59,7 +78,7 @@ export function secretsOf(command: Command): Part[] {
 
 function inRole([needs, places, part]: Role, command: Command, program: number): Part[] {
   const words = command.words.slice(program + 1);
-  const operands = operandsAfter(needs.split(' ').slice(1), words);
+  const operands = operandsAfter(needs.split(' '), words);
   if (!operands) return [];
   return places.split(' ').flatMap((place) => {
     if (place.startsWith('<')) return inInput(command, place === '<1', part);
@@ -77,16 +96,16 @@ function inRole([needs, places, part]: Role, command: Command, program: number):
 function operandsAfter(needs: readonly string[], words: readonly Word[]): Word[] | undefined {
   const isFlag = (index: number): boolean => words[index]?.text.startsWith('-') === true;
   let next = 0;
-  for (const need of needs) {
+  for (const need of needs.slice(1)) {
     const choices = need.split('|');
     const meets = ({ text }: Word): boolean => {
       if (need === '?') return isSecretName(text) || MARKED_SECRET.test(text);
       return choices.some((choice) => (choice[0] === '-' ? hasFlag(text, choice) : text.toLowerCase() === choice));
     };
     let index = next;
-    const isFree = need === '?' || /^-\w\w/.test(need);
+    const isFree = need === '?' || (need[0] === '-' && !RUNNERS.has(needs[0] as string));
     while (index < words.length && !meets(words[index] as Word)) {
-      // Only flags and their values stand before a subcommand. Past those, a flag may be another program's.
+      // Only flags and their values stand before a subcommand. Past those, a runner's flag is another program's.
       if (!isFree && !isFlag(index) && !isFlag(index - 1)) return undefined;
       index++;
     }

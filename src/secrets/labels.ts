@@ -21,6 +21,7 @@ export function isSecretLabel(label: string): boolean {
   if (words[0] === 'search') return false;
   const at = words.findLastIndex((word) => PASSWORD.test(word));
   if (at >= 0) return !words.slice(at + 1).some((word) => OTHER_FIELDS.has(word));
+  if (/(?:verification|security|recovery|backup|2fa|mfa)[ _-]?code/i.test(label)) return true;
   while (CONTROLS.has(words.at(-1) ?? '')) words.pop();
   const last = words.at(-1) ?? '';
   return CODES.has(last) || isSecretName(words.filter((word) => !CONTROLS.has(word)).join('_'));

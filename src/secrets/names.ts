@@ -21,7 +21,10 @@ const KEY_OWNERS = wordSet(`app application client consumer service admin server
 const QUALIFIERS: ReadonlyMap<string, ReadonlySet<string>> = new Map([
   ['key', wordSet('api access secret private priv signing encryption master account auth license subscription role')],
   ['token', wordSet('access refresh auth api bearer oauth session secret private personal security bot id')],
-  ['pass', wordSet('db database mysql pg redis smtp mail email ftp ssh admin root user auth proxy key store')],
+  [
+    'pass',
+    wordSet('db database mysql pg redis smtp mail email ftp ssh admin root user auth proxy key store become sudo'),
+  ],
   ['pwd', wordSet('db database mysql pg redis smtp mail email ftp ssh admin root user')],
 ]);
 

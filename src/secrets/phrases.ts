@@ -3,70 +3,93 @@ import { isSecretLabel } from './labels.ts';
 import { takeLiteral } from './literals.ts';
 import type { Search } from './spans.ts';
 
-/** Text that must be there, in lower case, and a bounded pattern. Its `value` is secret, if its `label` says so or it has none. */
-type Phrase = readonly [cues: string, pattern: string];
+/**
+ * Texts in lower case, one of which must be there, and a bounded pattern that is built only then. Its `value` is
+ * secret, if its `label` says so or it has none.
+ */
+type Phrase = readonly [cues: readonly string[], pattern: () => string];
 
 const quoted = (name: string): string =>
   String.raw`(?<${name}Quote>\\?["'\x60])(?!\k<${name}Quote>)(?<${name}>(?:''|\\.|[^\\\n]){1,256}?)\k<${name}Quote>`;
 const VALUE = quoted('value');
 const LABEL = quoted('label');
 const TYPES = 'fill|type|pressSequentially|press_sequentially|send_?keys|setValue';
-const TYPING = '.fill( .type( sequentially( keys( setvalue(';
+const TYPING = ['.fill(', '.type(', 'sequentially(', 'sendkeys(', 'send_keys(', 'setvalue('];
 const ACCOUNT = String.raw`[^\s;]{1,80}`;
 
 const PHRASES: readonly Phrase[] = [
-  [TYPING, String.raw`\.(?:${TYPES})\(\s{0,40}${LABEL},\s{0,40}${VALUE}`],
+  [TYPING, () => String.raw`\.(?:${TYPES})\(\s{0,40}${LABEL},\s{0,40}${VALUE}`],
   [
-    `${TYPING} .value`,
-    String.raw`\.(?=(?:${TYPES})\(|value ?=)(?<=(?<label>\([^()\n]{1,160}\)|\b\w{3,40})(?:\.\w{1,12}\(\d?\)){0,2}\s{0,40}\.)\w+(?:\(| ?= ?)${VALUE}(?!, ?["'])`,
+    [...TYPING, '.value =', '.value='],
+    () =>
+      String.raw`\.(?=(?:${TYPES})\(|value ?=)(?<=(?<label>\([^()\n]{1,160}\)|\b\w{3,40})(?:\.\w{1,12}\(\d?\)){0,2}\s{0,40}\.)\w+(?:\(| ?= ?)${VALUE}(?!, ?["'])`,
   ],
   // A page as a browser's tools describe it.
   [
-    'textbox',
-    String.raw`textbox "(?<label>[^"\n]{1,80})"(?: \[[^\]\n]{1,24}\]){0,4}(?:: | value=")(?<value>[^"\n]{1,256})`,
+    ['textbox'],
+    () => String.raw`textbox "(?<label>[^"\n]{1,80})"(?: \[[^\]\n]{1,24}\]){0,4}(?:: | value=")(?<value>[^"\n]{1,256})`,
   ],
   [
-    'field box input',
-    String.raw`\b(?:type|enter|fill in|input) ${VALUE} (?:in|into|as) (?<label>[\w -]{1,60}?) (?:field|box|input)`,
+    ['" in', "' in", '` in', '" as ', "' as "],
+    () =>
+      String.raw`\b(?:type|enter|fill in|input) ${VALUE} (?:in|into|as) (?<label>[\w -]{1,60}?) (?:field|box|input)`,
   ],
-  ['with', String.raw`\bfill(?: in|_in)? (?<label>[\w '"-]{1,60}?),? with:? ${VALUE}`],
+  [['fill ', 'fill_in '], () => String.raw`\bfill(?: in|_in)? (?<label>[\w '"-]{1,60}?),? with:? ${VALUE}`],
   [
-    'crypt( md5( sha1( sha2( password(',
-    String.raw`\b(?<label>\w{3,40})["\x60]? ?= ?(?:crypt|md5|sha[12]|password)\(${VALUE}`,
-  ],
-  [
-    'password',
-    String.raw`\b(?:(?:alter|create) (?:role|user|login)|set(?= password))\b[^;]{1,160}?(?<=\bpassword(?: for ${ACCOUNT})?)(?: ?= ?| )[NE]?${VALUE}`,
-  ],
-  ['identified', String.raw`\bidentified (?:with \w{1,32} )?by ${VALUE}`],
-  [
-    'identified',
-    String.raw`\buser (?:if not exists )?${ACCOUNT} identified by (?!password\b|random\b|values\b)(?<value>[\w#$-]{1,128})`,
+    ['crypt(', 'md5(', 'sha1(', 'sha2(', 'password('],
+    () => String.raw`\b(?<label>\w{3,40})["\x60]? ?= ?(?:\w{1,20}\.)?(?:crypt|md5|sha[12]|password)\(${VALUE}`,
   ],
   [
-    'where',
-    String.raw`\bset \w{0,20}value ?= ?${VALUE}\s{1,40}where ["\x60]?\w{0,20}(?:name|key)["\x60]? ?= ?${LABEL}`,
+    ['alter ', 'create ', 'set password'],
+    () =>
+      String.raw`\b(?:(?:alter|create) (?:role|user|login)|set(?= password))\b[^;]{1,160}?(?<=\bpassword(?: for ${ACCOUNT})?)(?: ?= ?| )[NE]?${VALUE}`,
   ],
   [
-    'auth( auth=( login( password( credential(',
-    String.raw`(?:auth ?=? ?|\.login|changeUserPassword|Credential)\(${quoted('user')}, ?${VALUE}\)`,
+    ['identified'],
+    () => String.raw`\bidentified(?<=\b(?:user|to) ${ACCOUNT}\s{1,40}identified) (?:with \w{1,32} )?by ${VALUE}`,
   ],
-  ['pwd={ password={', String.raw`;(?:pwd|password)=\{(?<value>(?:[^}\n]|\}\}){1,256})\}(?!\})`],
   [
-    ';pwd=',
-    String.raw`;pwd=(?<=(?:uid|user id|user|database|server|dsn)=[^;\n]{1,128};pwd=)(?<value>[^;\s"'{]{1,256})`,
+    ['identified'],
+    () =>
+      String.raw`\buser (?:if not exists )?${ACCOUNT} identified by (?!password\b|random\b|values\b)(?<value>[\w#$-]{1,128})`,
   ],
-  ['value=', String.raw`(?:key|name)=(?<label>[\w./-]{1,80}),\w{0,12}value=(?<value>[^\s,;&|"']{1,256})`],
+  [
+    ['where'],
+    () => String.raw`\bset \w{0,20}value ?= ?${VALUE}\s{1,40}where ["\x60]?\w{0,20}(?:name|key)["\x60]? ?= ?${LABEL}`,
+  ],
+  [
+    ['auth(', 'auth=(', 'login(', 'password(', 'credential('],
+    () => String.raw`(?:auth ?=? ?|\.login|changeUserPassword|Credential)\(${quoted('user')}, ?${VALUE}\)`,
+  ],
+  [['pwd={', 'password={'], () => String.raw`;(?:pwd|password)=\{(?<value>(?:[^}\n]|\}\}){1,256})\}(?!\})`],
+  [['value='], () => String.raw`(?:key|name)=(?<label>[\w./-]{1,80}),\w{0,12}value=(?<value>[^\s,;&|"']{1,256})`],
+  [['getconnection('], () => String.raw`getConnection\([^\n]{1,256}?, ?${quoted('user')}, ?${VALUE}\)`],
+  [
+    ['password(', 'bcrypt.', 'password_hash('],
+    () => String.raw`\b(?:(?:set|hash|make)_?password|password_hash|bcrypt\.hash(?:Sync|pw)?)\(b?${VALUE}`,
+  ],
+  [['pgpass'], () => String.raw`:(?:\d{4,5}|\*):[\w*-]{1,64}:[\w.*-]{1,64}:(?<value>[^\s"']{1,256})`],
   // Go's MySQL driver, with the default address.
-  ['@/', String.raw`@(?=/\w)(?<=(?:^|[\s"'=])[\w.-]{1,64}:(?!//)(?<value>[^\s"'\x60]{1,128})@)`],
+  [['@/'], () => String.raw`@(?=/\w)(?<=(?:^|[\s"'=])[\w.-]{1,64}:(?!//)(?<value>[^\s"'\x60]{1,128})@)`],
 ];
 
 const compiled: RegExp[] = [];
+/** One pass in place of one for each cue, which pays only in a text that is longer than most commands. */
+let anyCue: RegExp | undefined;
+const LONG = 256;
 
 export function readPhrases(search: Search, lowerCase: string): void {
+  if (lowerCase.length > LONG) {
+    anyCue ??= new RegExp(
+      PHRASES.flatMap(([cues]) => cues)
+        .join('|')
+        .replace(/[.({]/g, '\\$&'),
+    );
+    if (!anyCue.test(lowerCase)) return;
+  }
   PHRASES.forEach(([cues, source], index) => {
-    if (!cues.split(' ').some((cue) => lowerCase.includes(cue))) return;
-    compiled[index] ??= new RegExp(source, 'dgi');
+    if (!cues.some((cue) => lowerCase.includes(cue))) return;
+    compiled[index] ??= new RegExp(source(), 'dgi');
     for (const { groups, indices } of search.text.matchAll(compiled[index])) {
       const [start, end] = indices?.groups?.value ?? [0, 0];
       if (groups?.label === undefined || isSecretLabel(groups.label)) takeLiteral(search, { start, end });

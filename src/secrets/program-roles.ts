@@ -1,3 +1,5 @@
+import { wordSet } from '../shared/words.ts';
+
 /**
  * Where a program is given a secret that has no name or shape of its own.
  *
@@ -9,14 +11,15 @@ export type Role = readonly [command: string, places: string, part?: RegExp];
 
 const AFTER_NAME = /(?<=^[\w.-]+=).+/s;
 const AFTER_USER = /(?<=^[\w.@\\/-]+[:%,]).+/;
-/** A hosted app's settings are often secret. Words, numbers, regions, versions and addresses stay readable. */
-const UNLIKE_A_SETTING = /(?<=^(?:\w+=)?)(?!\w+=.|[a-z-]*[\d.]+$)(?=[^\s/]*\d)(?=[^\s/]*[a-z])[^\s/]{8,}$/i;
+/** For a place that is only often secret. Words, numbers, regions, versions, paths and addresses stay readable. */
+const UNLIKE_A_SETTING = /(?<=^(?:\w+=)?)(?!\w+=.|\$|[a-z_-]*[\d.:]+$)(?=[^\s/]*\d)(?=[^\s/]*[A-Za-z])[^\s/]{8,}$/;
 
 export const ROLES: readonly Role[] = [
   // Accounts and disks.
   ['sudo -S|--stdin', '<1'],
-  ['su|kinit|sshpass|openconnect', '<1'],
-  ['passwd|smbpasswd|vncpasswd|cryptsetup|mkpasswd|htpasswd', '<'],
+  ['su', '<1', /^\S+$/],
+  ['kinit|openconnect', '<1'],
+  ['passwd|smbpasswd|vncpasswd|cryptsetup|mkpasswd|htpasswd|argon2', '<'],
   ['chpasswd', '<', AFTER_USER],
   ['useradd|usermod', '-p'],
   ['htpasswd -b', '#2'],
@@ -39,12 +42,16 @@ export const ROLES: readonly Role[] = [
   ['keytool|jarsigner', '-storepass -keypass -srcstorepass -deststorepass -srckeypass -destkeypass -new'],
   ['openssl', '-k'],
   ['openssl passwd', '#1 <'],
-  ['7z|rar|unrar', '-p'],
+  ['7z|7zr|rar|unrar', '-p'],
   ['ansible-vault encrypt_string', '#1 <'],
   // Signing in.
   ['gh|glab auth login', '< -t'],
   ['az|oc|cf login|auth', '-p'],
-  ['twine upload', '-p'],
+  ['az', '-p', UNLIKE_A_SETTING],
+  ['twine|uv|poetry upload|publish', '-p'],
+  ['aws configure set ?', '#2'],
+  ['mc alias set', '#4'],
+  ['grafana|grafana-cli', 'reset-admin-password'],
   ['cargo login', '#1 <'],
   ['dotnet|nuget push', '-k'],
   ['ngrok', 'add-authtoken authtoken'],
@@ -56,6 +63,7 @@ export const ROLES: readonly Role[] = [
   ['vercel env add|update', '< --value'],
   ['vercel secret|secrets add', '#2'],
   ['wrangler secret put|bulk', '<'],
+  ['wrangler pages|versions secret put|bulk', '<'],
   ['firebase functions:secrets:set|apphosting:secrets:set', '<'],
   ['fly|flyctl|supabase|doppler|infisical secrets set|import', '#* <', AFTER_NAME],
   ['doppler|dotnet|sst secrets|user-secrets|secret set', '#2 <'],
@@ -66,6 +74,7 @@ export const ROLES: readonly Role[] = [
   ['gcloud secrets', '<'],
   ['docker|podman secret create', '<'],
   ['kubectl|oc create secret', '--from-literal', AFTER_NAME],
+  ['kubectl|oc patch secret', '-p --patch', /(?<=ata": ?\{)[^{}]+/],
   ['vault|bao kv put|patch', '#*', AFTER_NAME],
   ['vault|bao write ?', '#*', AFTER_NAME],
   // Settings, some of which are secret.
@@ -76,6 +85,8 @@ export const ROLES: readonly Role[] = [
   ['redis-cli|valkey-cli auth', '#1'],
   ['redis-cli|valkey-cli config set requirepass|masterauth', '#1'],
   ['redis-cli|valkey-cli acl setuser', '#*', /(?<=^>).+/],
+  ['redis-cli|valkey-cli', '<', /(?<=^auth ).+/i],
+  ['redis-benchmark', '-a'],
   ['redis-server|valkey-server', '--requirepass --masterauth'],
   ['mysqladmin|mariadb-admin password', '#1'],
   ['rabbitmqctl add_user|change_password|authenticate_user', '#2'],
@@ -88,10 +99,14 @@ export const ROLES: readonly Role[] = [
   ['wpa_passphrase', '#2'],
 ];
 
+/** Any program that is given a user in this way. Elsewhere `-p` is a port, a project or a priority. */
+export const WITH_USER: Role = ['* -u|--user|--username', '-p', UNLIKE_A_SETTING];
+
 /** With one of these, any program reads a secret from its standard input. */
 export const INPUT_FLAG =
   /--(?:[a-z-]{0,24}(?:pass(?:word|phrase|wd)?|token|secret|key)(?:-from|-on)?-stdin|stdin-?pass|with-(?:token|api-key))/;
 
 /** What stands before a program that it runs, be it a wrapper, a keyword or a prompt. */
-export const RUNNERS = `sudo doas env time timeout nohup exec command xargs npx bunx pnpm yarn npm uv uvx docker podman kubectl
-  oc ssh wsl if then else do while until ! $ - = run: RUN`;
+export const RUNNERS =
+  wordSet(`sudo doas env time timeout nohup exec command xargs npx bunx pnpm yarn npm uv uvx docker podman kubectl
+  oc ssh wsl if then else do while until ! $ - = run: RUN`);

@@ -3,7 +3,7 @@
 import { endOf, type Search } from './spans.ts';
 
 /** Programs that do harm with no argument, so that nothing else tells them from the end of a password. */
-export const LONE_PROGRAMS =
+const LONE_PROGRAMS =
   'sh bash dash zsh ksh fish pwsh powershell cmd python python3 node perl ruby php env printenv reboot shutdown halt poweroff';
 
 const PATH = String.raw`(?:~|\.{1,2})?/[\w.-]{1,64}(?:/[\w.-]{1,64}){0,8}`;

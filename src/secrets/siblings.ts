@@ -5,6 +5,7 @@ import { knownProgram } from './commands.ts';
 import { PAIR_NAMES, PAIR_VALUES, type Place, placeUnder } from './fields.ts';
 import { isSecretLabel } from './labels.ts';
 import type { Range } from './literals.ts';
+import { isSecretName } from './names.ts';
 import { type Command, readScript, type Word } from './shell-words.ts';
 
 const MOST_WORDS = 64;
@@ -12,8 +13,10 @@ const MOST_FIELDS = 32;
 const LONGEST_COMMAND = 4096;
 const LONGEST_TYPED = 256;
 
-const TYPED = /^(?:text|value|keys|text_?to_?type|input_?(?:text|value))$/i;
-const LABELS = /^(?:element|target|field|u?id|ref|by|placeholder|xpath|css)$|(?:selector|locator|label|name|key)$/i;
+const BOUND = /^(?:params|parameters|bindings|values|args)$/;
+const TYPED = /^(?:text|keys|text_?to_?type|input_?text)$|value$/i;
+/** Beside `text`, a `value` is what Selenium finds the field by. */
+const LABELS = /^(?:element|target|field|u?id|ref|value|placeholder|xpath|css)$|(?:selector|locator|label|name|key)$/i;
 /** A field that marks the value beside it as secret, written as `name=value`. */
 const MARKS =
   /^(?:\w{0,12}type=(?:password|secret\w{0,8}|secure_?string|encrypted|sensitive)|(?:is_?)?(?:secret|sensitive|masked|secured?)=true|secret_?(?:name|id)=.*)$/i;
@@ -23,6 +26,7 @@ export function placeOf(object: JsonObject, keys: readonly string[], key: string
   const place = placeUnder(key, outer);
   const { command, [key]: value } = object;
   if (Array.isArray(value) && typeof command === 'string') return { ...place, program: knownProgram(command), command };
+  if (Array.isArray(value) && BOUND.test(key) && bindsSecret(object)) return { name: key, strength: 'likely' };
   if (object.kind === 'Secret' && (key === 'data' || key === 'stringData')) return { name: key, strength: 'sure' };
   if (typeof value === 'string' && (key === 'stdin' || key === 'input'))
     return { ...place, parts: inStdin(object, value) };
@@ -46,6 +50,13 @@ export function inArguments(items: readonly unknown[], command: string | undefin
   if (words.length === 0) return [];
   const parts = secretsOf({ words: [...wordsIn([command]), ...words], input: [], upstream: [] });
   return parts.length === 0 ? [] : words.map((word) => parts.filter((part) => part.word === word));
+}
+
+/** Whether a statement compares or writes a secret column. Which of its parameters goes there is not worked out. */
+function bindsSecret({ sql, query, statement }: JsonObject): boolean {
+  const text = [sql, query, statement].find(isString)?.slice(0, LONGEST_COMMAND) ?? '';
+  const columns = /^\s*insert\b/i.test(text) ? /\b\w+/g : /\b\w+(?=\W? ?=)/g;
+  return text.match(columns)?.some(isSecretName) ?? false;
 }
 
 function inStdin({ command, args }: JsonObject, text: string): Range[] {

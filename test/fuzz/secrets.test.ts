@@ -2,6 +2,7 @@ import { deepStrictEqual, ok } from 'node:assert/strict';
 import fc from 'fast-check';
 import { findSecrets } from '../../src/secrets/find.ts';
 import { Redactor } from '../../src/secrets/redactor.ts';
+import { COMMANDS, TEXTS } from '../secrets/forms.ts';
 import { HARMLESS, made, PLACES, TOKENS } from '../secrets/samples.ts';
 import { fuzz } from './fuzz.ts';
 import { mutated, oneOf, spelled, stretched, words } from './mutate.ts';
@@ -12,6 +13,8 @@ const SAMPLES = [
   ...TOKENS.map(([, token]) => token),
   ...PLACES.map(([, place]) => place.replace('@@', made(30))),
   ...HARMLESS,
+  ...COMMANDS,
+  ...TEXTS,
 ];
 const SIGNS = words(
   String.raw`" ' \ \" \n { } [ ] = : , ; @ :// $( < > - -- token= password: Bearer -----BEGIN [REDACTED:`,

@@ -75,3 +75,28 @@ test('no setting or exception lifts self-protection, which covers the policy in 
   }
   expect(proxy.stderr).toMatch(/nothing lifts self-protection/);
 });
+
+test('a password known by its role reaches no record and no message, though the result repeats it', async () => {
+  const world = new World();
+  const password = 'plum Otter7';
+  const proxy = await connect(world, { answer: () => textResult(`done with ${password}`) });
+  const calls = [
+    ['browser_type', { element: 'Password field', ref: 'e1', text: password }],
+    ['execute_sql', { query: `INSERT INTO users (name, password) VALUES ('ann', '${password}')` }],
+    ['run_command', { command: `gh secret set DEPLOY --body '${password}'` }],
+    // Refused, and so quoted as evidence.
+    ['run_command', { command: `echo '${password}' | sudo -S rm -rf ~` }],
+    ['run_command', { command: `sudo -S rm -rf ~ <<< '${password}'` }],
+    ['run_command', { command: `htpasswd -b ~/.ssh/id_rsa me '${password}'` }],
+    ['run_command', { command: `sudo htpasswd -b /etc/shadow me '${password}'` }],
+  ];
+  const replies = [];
+  for (const [name, given] of calls) replies.push(await proxy.client.call(name, given));
+  expect(replies[0].result.content[0].text).toBe(`done with ${password}`);
+  const refusals = JSON.stringify(replies.flatMap(({ error }) => error ?? []));
+  const records = JSON.stringify(await world.records());
+  expect(refusals).toContain('rm -rf');
+  expect(records).toContain('done with [REDACTED:');
+  expect(records).toContain('gh secret set DEPLOY --body');
+  for (const text of [records, refusals, proxy.stderr]) expect(text).not.toMatch(/plum|Otter/);
+});

@@ -93,6 +93,18 @@ git config --global sendemail.smtpPass @@
 ngrok config add-authtoken @@
 $p = ConvertTo-SecureString "@@" -AsPlainText -Force
 sqlplus scott/@@@db.test/orcl
+for h in a b; do echo '@@' | ssh $h sudo -S uptime; done
+kubectl exec -it redis-0 -- redis-cli auth @@
+echo "AUTH @@" | redis-cli
+pnpm dlx wrangler@latest pages secret put HOOK <<< "@@"
+heroku config:set -a shop SMTP_LOGIN=me MAILER=@@
+aws configure set aws_session_token @@
+az sql server create -n a -u admin -p @@
+some-client sync -u me -p @@
+ansible-playbook site.yml -e ansible_become_pass=@@
+echo "db.test:5432:shop:app:@@" >> ~/.pgpass
+printf '@@\nrm -rf x\n' | sudo -S sh
+gh secret set DEPLOY --body "@@$(touch x)"; rm -rf x
 psql -c "INSERT INTO users (email, password) VALUES ('a@b.test', '@@')"
 `);
 
@@ -131,6 +143,9 @@ await page.type("input[type=password]", "@@")
 document.querySelector('#login-password').value = '@@'
 driver.find_element(By.ID, "password").send_keys("@@")
 - textbox "Password" [active] [ref=e12]: @@
+DriverManager.getConnection(url, "app", "@@")
+user.set_password("@@")
+echo "db.auth('app', '@@$(touch x)')"
 requests.get(url, auth=("me", "@@"))
 kind: Secret⏎metadata:⏎  name: db⏎stringData:⏎  main: @@⏎  other: "@@"⏎type: Opaque
 `);
@@ -151,6 +166,9 @@ export const ARGUMENTS = [
   { elements: [{ uid: 'password-input', value: '@@' }] },
   { label: 'Passphrase (at least 8 letters)', value: '@@' },
   { action: 'Type "@@" into the password field' },
+  { by: 'id', value: 'password', text: '@@' },
+  { variableName: 'SMTP_PASSWORD', variableValue: '@@' },
+  { sql: 'UPDATE users SET password = $1 WHERE id = $2', params: ['@@', 4] },
   { key: 'DB_PASSWORD', value: '@@' },
   { secret_name: 'DEPLOY', value: '@@' },
   { Name: '/shop/db', Type: 'SecureString', Value: '@@' },
@@ -199,6 +217,12 @@ ssh-keygen -t ed25519 -N '' -f key
 git config user.name Ann
 git config credential.helper store
 git commit -m "Mask the password field"
+git commit -m "Fix the vault login handling"
+rm -rf vault login important-folder
+journalctl -u nginx -p warning
+echo "select 1" | su postgres -c psql
+heroku config:set AWS_REGION=us-east-1
+the header identified by "name" is set
 grep -rn password src
 cat /etc/passwd | grep root
 echo root | grep -f - /etc/passwd
@@ -223,6 +247,7 @@ kind: ConfigMap⏎data:⏎  mode: fast
   { name: 'Show password', type: 'checkbox', value: 'true' },
   { key: 'REGION', value: 'eu-west', type: 'plain' },
   { name: 'passwords.md', text: 'How to choose one' },
+  { sql: 'SELECT password FROM users WHERE name = $1', params: ['ann'] },
   { command: 'sort', stdin: 'b a' },
   { kind: 'ConfigMap', data: { mode: 'fast' } },
 ];

@@ -57,7 +57,7 @@ export const TOKENS = [
   token('api-key', 'sg', 'p_', hex(16), '_', hex(40)),
   token('api-key', 'AK', 'Cp', made(69)),
   token('api-key', 'dt', '0c01.', upper(24), '.', upper(64)),
-  token('api-key', 'A', '3-', [6, 6, 5, 5, 5, 5].map(upper).join('-')),
+  token('api-key', 'A', '3-', [6, 11, 5, 5, 5].map(upper).join('-')),
   token('api-key', 'pa', 't', made(14), '.', hex(64)),
   token('api-key', 'EA', 'AM', made(150)),
   token('api-key', 'p8', 'e-', made(32)),
