@@ -42,6 +42,11 @@ export class AuditLog {
     return this.#staged.length > 0;
   }
 
+  /** The secrets among them are masked in the call's records from here on. */
+  noteArguments(callId: string, callArguments: unknown): void {
+    this.#redactors.set(callId, this.#options.redactor.forCall(callArguments, LIMITS.arguments));
+  }
+
   /** Keeps them for the next `append`, and for the one after if that fails. */
   stage(entries: readonly AuditEntry[]): void {
     const timestamp = new Date().toISOString();
@@ -74,7 +79,7 @@ export class AuditLog {
   #valuesOf(entry: AuditEntry, timestamp: string): Value[] {
     const { run, redactor: shared } = this.#options;
     const callArguments = entry.arguments === undefined ? undefined : shared.json(entry.arguments, LIMITS.arguments);
-    if (callArguments?.redacted) this.#redactors.set(entry.callId, shared.forCall(entry.arguments, LIMITS.arguments));
+    if (callArguments?.redacted) this.noteArguments(entry.callId, entry.arguments);
     const redactor = this.#redactors.get(entry.callId) ?? shared;
     const result = entry.result === undefined ? undefined : redactor.json(entry.result, LIMITS.result);
     const findings = entry.findings

@@ -29,6 +29,11 @@ export class Recorder {
     this.#tell = tell;
   }
 
+  /** For a call that another process recorded: its result may repeat a secret that only its arguments give away. */
+  noteArguments(callId: string, callArguments: unknown): void {
+    this.#log.noteArguments(callId, callArguments);
+  }
+
   /** One commit serves all of them, and they finish in the order given. */
   settle<Outcome>(steps: readonly Step<Outcome>[]): Outcome[] {
     const entries: AuditEntry[] = [];

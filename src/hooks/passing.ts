@@ -43,6 +43,7 @@ export async function passResult(
   call: KeptCall,
   event: After,
 ): Promise<JsonObject | undefined> {
+  gate.recorder.noteArguments(call.callId, event.use.input);
   if (call.asked) {
     // That it ran is all that we see. A person may have said yes, or another hook.
     const outcome = {
