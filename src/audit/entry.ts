@@ -8,8 +8,8 @@ export interface Run {
   readonly session: string;
 }
 
-/** `decision` is any later word on a held call, such as a person's answer or the client's cancellation. */
-export type Phase = 'request' | 'decision' | 'webhook_result' | 'response';
+/** `decision` is any later word on a held call, such as a person's answer or the client's cancellation. `pruning` is of no call. */
+export type Phase = 'request' | 'decision' | 'webhook_result' | 'response' | 'pruning';
 
 /** One step in the life of a call, before redaction. The log bounds and redacts every field. */
 export interface AuditEntry {

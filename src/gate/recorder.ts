@@ -2,6 +2,8 @@ import type { AuditLog } from '../audit/audit-log.ts';
 import type { AuditEntry } from '../audit/entry.ts';
 import type { Engine } from '../engine/engine.ts';
 import { messageOf } from '../shared/errors.ts';
+import type { LockHolder } from '../store/lock-holder.ts';
+import { StoreError } from '../store/store.ts';
 
 /** Something that happens in two halves, because its record comes first. */
 export interface Step<Outcome> {
@@ -16,6 +18,8 @@ const ROUTINE_DELAY_MS = 3;
 
 /** Record, then act. Only this finishes a step. */
 export class Recorder {
+  /** The process whose lock made the last failed commit fail. */
+  lockHolder: LockHolder | undefined;
   readonly #log: AuditLog;
   readonly #engine: Engine;
   readonly #tell: (text: string) => void;
@@ -58,6 +62,7 @@ export class Recorder {
       if (previous !== undefined) this.#tell('the log can be written again.');
     } catch (error) {
       this.#failure = messageOf(error);
+      this.lockHolder = error instanceof StoreError ? error.holder : undefined;
       const consequence = observes ? 'calls go unrecorded' : 'calls are refused until it can be';
       if (previous !== this.#failure) this.#tell(`the log cannot be written, so ${consequence}. ${this.#failure}.`);
     }

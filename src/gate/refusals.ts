@@ -3,6 +3,7 @@ import type { Demand } from '../engine/verdict.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import { messageOf } from '../shared/errors.ts';
 import { printable, shorten } from '../shared/terminal.ts';
+import { describeHolder, type LockHolder } from '../store/lock-holder.ts';
 import { StoreError } from '../store/store.ts';
 
 export interface Grounds {
@@ -37,9 +38,10 @@ export function groundsOf(demands: readonly Demand[], redactor: Redactor): Groun
   return { ruleIds: named.map(({ ruleId }) => ruleId), reasons: named.map((demand) => reasonOf(demand, redactor)) };
 }
 
-/** The cause stays with the person: it names files of ours. */
-export function unrecorded(kind: Refusal['kind']): Refusal {
-  return { kind, ruleIds: ['audit-unavailable'], reasons: ['The audit log cannot be written'] };
+/** The cause stays with the person: it names files of ours. A process that holds the lock is named to both. */
+export function unrecorded(kind: Refusal['kind'], holder: LockHolder | undefined): Refusal {
+  const reasons = ['The audit log cannot be written', ...(holder ? [describeHolder(holder)] : [])];
+  return { kind, ruleIds: ['audit-unavailable'], reasons };
 }
 
 /** Tells the person that we could not do something, and says why in words that are fit for the model. */

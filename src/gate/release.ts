@@ -11,7 +11,7 @@ import { unrecorded } from './refusals.ts';
  * question. There is no assessment only where `observe` passes a call that could not be decided.
  */
 export function release(
-  { engine, tell }: Parts,
+  { engine, recorder, tell }: Parts,
   assessment: Assessment | undefined,
   entry: AuditEntry,
   answer: Release,
@@ -29,7 +29,7 @@ export function release(
     finish(mayPass) {
       // No decision waits for this, so it runs once the call has left.
       queueMicrotask(() => remember(mayPass));
-      return mayPass ? answer : { kind: 'refused', refusal: unrecorded('denied') };
+      return mayPass ? answer : { kind: 'refused', refusal: unrecorded('denied', recorder.lockHolder) };
     },
   };
 }

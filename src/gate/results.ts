@@ -72,7 +72,7 @@ function delivery(
         parts.tell(`${what} the reply of ${call.caller.name} (call ${call.callId}). ${why}`);
       }
       if (passes && mayPass) return { kind: 'delivered', masked: isMissed ? undefined : masked };
-      return { kind: 'refused', refusal: passes ? unrecorded('withheld') : refusal };
+      return { kind: 'refused', refusal: passes ? unrecorded('withheld', parts.recorder.lockHolder) : refusal };
     },
   };
 }

@@ -1,5 +1,6 @@
 import { messageOf } from '../shared/errors.ts';
 import { warn } from '../shared/terminal.ts';
+import { keepPolicy } from './kept.ts';
 import { findPolicyTexts, type PolicyLookup, type PolicyText } from './lookup.ts';
 import type { Parser } from './parse-cache.ts';
 import { compilePolicy, type Policy, type PolicyOverrides } from './policy.ts';
@@ -21,6 +22,9 @@ export async function loadPolicy(
   const compile = async (texts: readonly PolicyText[]): Promise<Policy> => {
     const policy = await compilePolicy(texts, overrides, parse);
     for (const warning of policy.warnings) warn(warning);
+    const { state, stranger, readOnly } = lookup;
+    const good = texts.filter(({ path, trusted, vacancy }) => !vacancy && (trusted || path === stranger));
+    if (state && !readOnly) for (const { path, text } of good) keepPolicy(state, path, text);
     return policy;
   };
   const texts = findPolicyTexts(lookup, 'create');
@@ -38,7 +42,7 @@ function poll(
   const look = async (): Promise<void> => {
     const found = readOrFail(lookup);
     const current = JSON.stringify(found);
-    // An editor empties a file before it writes it, and an empty policy allows much. So wait for two looks to agree.
+    // Half of what an editor is writing may load, and allow more. So wait for two looks to agree.
     const isSettled = current === previous;
     previous = current;
     if (isSettled && current !== applied) {

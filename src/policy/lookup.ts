@@ -1,8 +1,10 @@
 import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { UserError } from '../shared/errors.ts';
-import { readTextFile } from '../shared/text-file.ts';
+import { dirname, join } from 'node:path';
+import type { Store } from '../store/store.ts';
 import { DEFAULT_POLICY } from './default-policy.ts';
+import { keptPolicy, mayHaveHadPolicy, noteEarlierUse } from './kept.ts';
+import { isTrusted, wasEverTrusted } from './trust.ts';
+import { NoPolicyError, readPolicyFile, type Vacancy } from './vacancy.ts';
 
 export interface PolicyLookup {
   readonly home: string;
@@ -11,8 +13,11 @@ export interface PolicyLookup {
   readonly named: string | undefined;
   /** A file that may only tighten, whatever else is in force. */
   readonly stranger?: string | undefined;
-  readonly isTrusted: (path: string, text: string) => boolean;
-  /** Where the home has no policy yet, the default is used without being written. */
+  /** Without it no project's file is trusted, and the default stands in for the home's. */
+  readonly state: Store | undefined;
+  /** Whether the home's log shows that calls were decided here. */
+  readonly hasDecided?: () => boolean;
+  /** Nothing is written: neither the default, where the home has no policy yet, nor the text to keep. */
   readonly readOnly?: boolean;
 }
 
@@ -20,6 +25,8 @@ export interface PolicyText {
   readonly path: string;
   readonly text: string;
   readonly trusted: boolean;
+  /** Set where `text` is the last good one, and not what the file holds. */
+  readonly vacancy?: Vacancy | undefined;
 }
 
 /** Many tools have a `policies.yaml`, so it is ours only if it has profiles by name. */
@@ -30,53 +37,93 @@ const PROJECT_FILES: Readonly<Record<string, RegExp>> = {
   'policies.yaml': /(^|^\{[\s\S]*?[\s,]|^\{)["']?profiles["']?\s*:(?!\s*[-[])/m,
 };
 
-/** The files in force, the one whose settings count first. */
-export function findPolicyTexts(lookup: PolicyLookup, onMissing: 'create' | 'fail'): PolicyText[] {
-  const texts = findOwnTexts(lookup, onMissing);
-  const { stranger } = lookup;
+/** The files in force, the one whose settings count first. `onNewHome` is for a home that never had a policy. */
+export function findPolicyTexts(lookup: PolicyLookup, onNewHome: 'create' | 'fail'): PolicyText[] {
+  const texts = findOwnTexts(lookup, onNewHome);
+  const { stranger, state } = lookup;
   if (stranger === undefined || texts.some(({ path }) => path === stranger)) return texts;
-  return [...texts, { ...readRequired(stranger), trusted: false }];
+  return [...texts, { ...readNamed(stranger, state), trusted: false }];
 }
 
-function findOwnTexts(lookup: PolicyLookup, onMissing: 'create' | 'fail'): PolicyText[] {
-  if (lookup.named !== undefined) return [readRequired(lookup.named)];
-  const project = findProjectFiles(lookup.workingDirectory).map(({ path, text }) => ({
-    path,
-    text,
-    trusted: lookup.isTrusted(path, text),
-  }));
+function findOwnTexts(lookup: PolicyLookup, onNewHome: 'create' | 'fail'): PolicyText[] {
+  const { named, state, workingDirectory } = lookup;
+  if (named !== undefined) return [readNamed(named, state)];
+  const project = Object.entries(PROJECT_FILES).flatMap(
+    ([name, mark]) => readProjectFile(join(workingDirectory, name), mark, state) ?? [],
+  );
   const strangers = project.filter((file) => !file.trusted);
   if (strangers.length < project.length) return [...project.filter((file) => file.trusted), ...strangers];
-  const path = join(lookup.home, 'policy.yaml');
-  if (onMissing === 'fail') return [readRequired(path), ...strangers];
-  const text = readTextFile(path) ?? (lookup.readOnly ? DEFAULT_POLICY : writeDefault(lookup.home, path));
-  return [{ path, text, trusted: true }, ...strangers];
+  return [readHomeFile(lookup, onNewHome), ...strangers];
 }
 
-export function findProjectFiles(folder: string): Omit<PolicyText, 'trusted'>[] {
-  return Object.entries(PROJECT_FILES).flatMap(([name, mark]) => {
-    const path = join(folder, name);
-    const text = readTextFile(path);
-    return text !== undefined && mark.test(text) ? [{ path, text }] : [];
-  });
+export function findProjectFiles(folder: string): Pick<PolicyText, 'path' | 'text'>[] {
+  return Object.entries(PROJECT_FILES).flatMap(
+    ([name, mark]) => readProjectFile(join(folder, name), mark, undefined) ?? [],
+  );
 }
 
-function readRequired(path: string): PolicyText {
-  const text = readTextFile(path);
-  if (text === undefined) throw new UserError(`${path}: there is no such policy file.`);
-  return { path, text, trusted: true };
+export function homePolicyPath(home: string): string {
+  return join(home, 'policy.yaml');
 }
 
-function writeDefault(home: string, path: string): string {
-  // Whole or not at all: an empty policy would load, and allow more.
+/** What the person is told of a text that stands in for its file. */
+export function noticesOf({ path, vacancy }: Pick<PolicyText, 'path' | 'vacancy'>): string[] {
+  return vacancy ? [`${path} is ${vacancy}, so the last good policy that it held is in force.`] : [];
+}
+
+function readNamed(path: string, state: Store | undefined): PolicyText {
+  const { text, vacancy } = readPolicyFile(path);
+  const inForce = vacancy ? state && keptPolicy(state, path) : text;
+  if (inForce !== undefined) return { path, text: inForce, trusted: true, vacancy };
+  if (vacancy === 'missing') throw new NoPolicyError(`${path}: there is no such policy file.`);
+  throw noPolicy(path, vacancy, 'write "mode: protect" in it for the defaults');
+}
+
+/** A trusted file that is gone altogether was deleted, as by a switch of branch, and the home's policy applies. */
+function readProjectFile(path: string, mark: RegExp, state: Store | undefined): PolicyText | undefined {
+  const { text, vacancy } = readPolicyFile(path);
+  const trusts = (content: string): boolean => state !== undefined && isTrusted(state, path, content);
+  const file = text !== undefined && mark.test(text) ? { path, text, trusted: trusts(text) } : undefined;
+  if (!vacancy || vacancy === 'missing' || file?.trusted || !state || !wasEverTrusted(state, path)) return file;
+  const kept = keptPolicy(state, path);
+  if (kept !== undefined && trusts(kept)) return { path, text: kept, trusted: true, vacancy };
+  throw noPolicy(path, vacancy, "delete it, and the home's policy applies");
+}
+
+function readHomeFile(lookup: PolicyLookup, onNewHome: 'create' | 'fail'): PolicyText {
+  const { home, state, readOnly } = lookup;
+  const path = homePolicyPath(home);
+  const { text, vacancy } = readPolicyFile(path);
+  if (!vacancy) return { path, text, trusted: true };
+  if (!state) return { path, text: DEFAULT_POLICY, trusted: true };
+
+  const kept = keptPolicy(state, path);
+  const hasLostState = (state.isFresh || !existsSync(state.path)) && lookup.hasDecided?.();
+  const isNew = vacancy === 'missing' && kept === undefined && !hasLostState && !mayHaveHadPolicy(state, path);
+  if (isNew && onNewHome === 'create' && !readOnly) writeDefault(path);
+  // Of many that start at once on a new home, another may have written the file and left its traces meanwhile.
+  const again = readPolicyFile(path);
+  if (!again.vacancy) return { path, text: again.text, trusted: true };
+  if (kept !== undefined) return { path, text: kept, trusted: true, vacancy };
+  if (isNew && onNewHome === 'create') return { path, text: DEFAULT_POLICY, trusted: true };
+  // Or the next command that makes a state.db would make the home look new.
+  if (hasLostState && !readOnly) noteEarlierUse(state);
+  throw noPolicy(path, vacancy, 'run "portcullis init" for the defaults');
+}
+
+function noPolicy(path: string, vacancy: Vacancy | undefined, wayOut: string): NoPolicyError {
+  return new NoPolicyError(`${path}: it is ${vacancy}, and no good copy of it is kept. Restore it, or ${wayOut}.`);
+}
+
+function writeDefault(path: string): void {
+  // Whole or not at all: another process would refuse an empty policy.
   const draft = `${path}.${process.pid}`;
   try {
-    mkdirSync(home, { recursive: true, mode: 0o700 });
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileSync(draft, DEFAULT_POLICY, { mode: 0o600 });
     linkSync(draft, path);
   } catch {
-    // Another wrapper was first, or the home cannot be written, which the log will report. The text is the same.
+    // Another process was first, or the home cannot be written, which the log will report.
   }
   if (existsSync(draft)) rmSync(draft);
-  return DEFAULT_POLICY;
 }

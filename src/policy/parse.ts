@@ -7,6 +7,7 @@ import {
   isScalar,
   isSeq,
   LineCounter,
+  type Node,
   parseDocument,
   visit,
 } from 'yaml';
@@ -52,14 +53,15 @@ const LINE_ADVICE: readonly (readonly [sign: RegExp, advice: string])[] = [
 /** Throws a UserError that names file, line and cause. */
 export function parsePolicy(file: string, text: string): ParsedPolicy {
   const lineCounter = new LineCounter();
-  const source = file.endsWith('.json') ? withoutComments(text) : text;
-  const tree = parseDocument(source.replace(/\r\n?/g, '\n'), { lineCounter, merge: true, prettyErrors: false });
+  const source = (file.endsWith('.json') ? withoutComments(text) : text).replace(/\r\n?/g, '\n');
+  const tree = parseDocument(source, { lineCounter, merge: true, prettyErrors: false });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line || 1;
   const position = (offset: number): string => `${file}:${lineAt(offset)}`;
 
   const [slip] = [...tree.errors, ...tree.warnings];
   if (slip) {
-    const line = source.split(/\r\n?|\n/)[lineCounter.linePos(slip.pos[0]).line - 1] ?? '';
+    rejectUnspacedKeys(tree, source, position);
+    const line = source.split('\n')[lineCounter.linePos(slip.pos[0]).line - 1] ?? '';
     const unquoted = line.replace(/"[^"]*"|'[^']*'/g, '');
     const cause = SYNTAX_ADVICE[slip.code] ?? LINE_ADVICE.find(([sign]) => sign.test(unquoted))?.[1] ?? slip.message;
     throw new UserError(`${position(slip.pos[0])}: ${cause}`);
@@ -72,6 +74,8 @@ export function parsePolicy(file: string, text: string): ParsedPolicy {
   // A misspelt key also makes the right one missing, and the misspelling is the news.
   const problems = parsed.error.issues.map((issue) => innermost(issue, []));
   const { path, message } = problems.find((problem) => problem.isUnknownKey) ?? (problems[0] as Problem);
+  const blamed = tree.getIn(path, true);
+  if (message === `expected ${KINDS.object}` && isNode(blamed)) rejectUnspacedKeys(blamed, source, position);
   throw new UserError(`${locate(file, lines, path)}: ${path.length > 0 ? `${path.join('.')}: ` : ''}${message}`);
 }
 
@@ -88,6 +92,23 @@ function rejectMisreadings(tree: Document, position: (offset: number) => string)
       if (key === 'value' && isPair(parent) && PROSE_KEYS.includes(String(parent.key))) return;
       if (/^[“”‘’„]/.test(node.value)) throw problem('these are typographic quotes. Use plain ones.');
       if (/^\u00a0|\u00a0$|:\u00a0/.test(node.value)) throw problem(ODD_SPACE);
+    },
+  });
+}
+
+/** YAML takes `mode:protect` for plain text, and stumbles only on what follows, or not at all. */
+function rejectUnspacedKeys(within: Document | Node, source: string, position: (offset: number) => string): void {
+  visit(within, {
+    Scalar(role, { type, range }, parents) {
+      const parent = parents.at(-1);
+      // In a list or after a key on its line, `server:tool` is text as it should be.
+      if (type !== 'PLAIN' || !range || typeof role === 'number') return;
+      if (role === 'value' && isPair(parent) && isNode(parent.key))
+        if (!source.slice(parent.key.range?.[0], range[0]).includes('\n')) return;
+      const lineEnd = source.indexOf('\n', range[0]);
+      const rest = source.slice(range[0], lineEnd === -1 ? undefined : lineEnd).replace(/\s#.*/, '');
+      const [, key] = /^([\w-]+):(?!\/\/)\S/.exec(rest) ?? [];
+      if (key && !/:(\s|$)/.test(rest)) throw new UserError(`${position(range[0])}: put a space after "${key}:".`);
     },
   });
 }

@@ -16,7 +16,7 @@ import { MODES, type Mode } from '../shared/types.ts';
 import { describeUnknown } from '../shared/words.ts';
 import type { Limits } from '../wire/messages.ts';
 import { allOf, type Condition, compileMatch, compileWhen } from './conditions.ts';
-import type { PolicyText } from './lookup.ts';
+import { noticesOf, type PolicyText } from './lookup.ts';
 import { type Parser, parseAnew } from './parse-cache.ts';
 import { anyTool, byTool, type NamedTool, toolPattern } from './patterns.ts';
 import { locate } from './positions.ts';
@@ -73,9 +73,9 @@ export async function compilePolicy(
   parse: Parser = parseAnew,
 ): Promise<Policy> {
   const files: PolicyFile[] = [];
-  for (const { path, text, trusted } of texts) {
+  for (const { path, text, trusted, vacancy } of texts) {
     const parsed = await parse(path, text);
-    files.push({ ...parsed, path, trusted, locate: (keys) => locate(path, parsed.lines, keys) });
+    files.push({ ...parsed, path, trusted, vacancy, locate: (keys) => locate(path, parsed.lines, keys) });
   }
   const trusted = files.filter((file) => file.trusted);
   const strangers = files.filter((file) => !file.trusted).map((file) => file.document);
@@ -119,6 +119,7 @@ export async function compilePolicy(
   return {
     files,
     warnings: [
+      ...files.flatMap(noticesOf),
       ...files.flatMap((file) => (file.trusted ? [] : `${file.path} ${UNTRUSTED}`)),
       ...(triesToLift ? [`nothing lifts ${UNLIFTABLE}, so what the policy says of it has no effect.`] : []),
     ],

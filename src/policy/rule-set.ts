@@ -9,6 +9,7 @@ import { type Prefilter, prefilter } from './prefilter.ts';
 import { compileReplyTest, type ReplyTest } from './reply-patterns.ts';
 import type { LongFormRule, PolicyDocument } from './schema.ts';
 import type { Caller, Subject } from './subject.ts';
+import type { Vacancy } from './vacancy.ts';
 
 /** What one rule asks of a call. */
 export interface Requirement {
@@ -27,6 +28,7 @@ export interface Requirement {
 export interface PolicyFile extends ParsedPolicy {
   readonly path: string;
   readonly trusted: boolean;
+  readonly vacancy?: Vacancy | undefined;
   locate(path: KeyPath): string;
 }
 
@@ -46,7 +48,8 @@ interface CompiledPolicy {
 const DEFAULT_PRIORITY = 100;
 /** With no judge named, `judge` lets a call through, so it is matched as carefully as `allow`. */
 const PERMITTING: readonly Action[] = ['allow', 'audit', 'judge'];
-const OPEN_TO_STRANGERS: readonly Action[] = ['audit', 'approve_high', 'approve_medium', 'approve', 'deny'];
+/** These would run or contact what the file names. */
+const CLOSED_TO_STRANGERS: readonly Action[] = ['sandbox', 'webhook'];
 
 /** The tool rules of one file, in both forms, compiled. Each file is evaluated alone. */
 export class RuleSet {
@@ -158,8 +161,18 @@ export function ruleIdsOf(document: PolicyDocument): string[] {
 function requirementIn(file: PolicyFile, path: KeyPath, requirement: Requirement): Requirement {
   const origin = file.locate(path);
   if (file.trusted) return { ...requirement, origin };
-  const action = OPEN_TO_STRANGERS.includes(requirement.action) ? requirement.action : 'allow';
-  return { action, origin, ruleId: 'project-policy', reason: "A rule in the project's policy file covers this call" };
+  const { action, once } = requirement;
+  const namesJudge = (file.document.judge?.provider ?? 'none') !== 'none';
+  const needsTrust = CLOSED_TO_STRANGERS.includes(action) || (action === 'judge' && namesJudge);
+  const reason = "A rule in the project's policy file covers this call";
+  return {
+    // To pass such a rule over would let any edit of a trusted file loosen it.
+    action: needsTrust ? 'approve' : action,
+    reason: needsTrust ? `${reason}, and cannot be carried out while that file is not trusted` : reason,
+    ruleId: 'project-policy',
+    origin,
+    ...(once && { once }),
+  };
 }
 
 async function compileRule(

@@ -7,6 +7,7 @@ import {
   flag,
   mode,
   moment,
+  numeric,
   oneOf,
   oneOrMore,
   optional,
@@ -19,7 +20,8 @@ import {
 const patterns = oneOrMore(text).optional();
 /** Unlike an empty list of what matches, an empty list of what does not can mean only one thing. */
 const exclusions = z.union([z.tuple([]).transform(() => undefined), oneOrMore(text)]).optional();
-const count = z.int().min(0);
+const count = numeric(z.int().min(0));
+const positive = numeric(z.int().min(1));
 const wait = duration.refine((milliseconds) => milliseconds <= 86_400_000, 'the most is 24h');
 const network = oneOf('network', ['none', 'bridge', 'host']);
 
@@ -41,7 +43,7 @@ const callConditions = {
   session_not_matches: exclusions,
   agent_depth: section({ gte: count.optional(), lte: count.optional(), eq: count.optional() }).optional(),
   tool_param_matches: z.record(z.string(), z.union([text, z.number(), z.boolean()]).transform(String)).optional(),
-  call_count: section({ tool: text.optional(), gte: count.min(1), window: duration }).optional(),
+  call_count: section({ tool: text.optional(), gte: positive, window: duration }).optional(),
 };
 const when = section({ ...callConditions, response_matches: patterns, response_not_matches: exclusions });
 
@@ -59,7 +61,7 @@ const rule = section({
 const longFormPolicy = section({
   name: text,
   description: optional(z.string()),
-  priority: z.int().optional(),
+  priority: numeric(z.int()).optional(),
   enabled: flag.optional(),
   match: optional(match),
   rules: optional(z.array(rule)),
@@ -86,7 +88,7 @@ const toolHints = section({
 /** One schema for our files and for those of Blockade, Rampart and mcp-seatbelt, whose keys do not collide. */
 export const policySchema = section({
   $schema: z.string().optional(),
-  version: z.literal(['1', 1], 'the only version is "1"').optional(),
+  version: numeric(z.literal(['1', 1], 'the only version is "1"')).optional(),
   mode: mode.optional().describe('observe only records; protect stops high findings; strict also stops medium ones.'),
   root: text.optional().describe('The project folder, relative to this file.'),
   allowlist: optional(section({ paths: optional(z.array(text)) })).describe('More folders that count as the project.'),
@@ -127,7 +129,7 @@ export const policySchema = section({
       image: text.regex(/^\w\S*$/, 'expected an image such as alpine:3').optional(),
       network: network.optional(),
       memory: size.refine((bytes) => bytes >= 2 ** 23, 'the least is 8MiB').optional(),
-      processes: count.min(1).optional(),
+      processes: positive.optional(),
       timeout: wait.optional(),
       output: size.refine((bytes) => bytes <= 2 ** 24, 'the most is 16MiB').optional(),
     }),
@@ -147,7 +149,7 @@ export const policySchema = section({
   limits: optional(
     section({
       message_size: size.refine((bytes) => bytes <= 2 ** 28, 'the most is 256MiB').optional(),
-      depth: count.min(8).max(1024).optional(),
+      depth: numeric(z.int().min(8).max(1024)).optional(),
     }),
   ),
   notify: optional(

@@ -10,6 +10,12 @@ export function isTrusted(state: Store, path: string, content: string): boolean 
   return state.read(() => state.statement(query).get(path, digestOf(content))) !== undefined;
 }
 
+/** With any content. */
+export function wasEverTrusted(state: Store, path: string): boolean {
+  if (!existsSync(state.path)) return false;
+  return state.read(() => state.statement('SELECT 1 FROM trusted_files WHERE path = ?').get(path)) !== undefined;
+}
+
 export function trust(state: Store, path: string, content: string): void {
   const insert = 'INSERT OR REPLACE INTO trusted_files (path, digest) VALUES (?, ?)';
   state.transaction(() => state.statement(insert).run(path, digestOf(content)));

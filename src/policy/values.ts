@@ -28,9 +28,21 @@ export function oneOf<Word extends string>(
   aliases: Readonly<Record<string, Word>> = {},
 ) {
   const known = [...words, ...Object.keys(aliases)];
-  return z
+  const exact = z
     .enum(known, { error: (issue) => describeUnknown(kind, issue.input, known) })
     .transform((word) => aliases[word] ?? (word as Word));
+  return respelled(exact, (text) => known.find((word) => word === text.toLowerCase()));
+}
+
+/** Reads text that can mean only one thing as that thing. The JSON Schema shows editors the plain spelling alone. */
+function respelled<Schema extends z.ZodType>(schema: Schema, respell: (text: string) => unknown) {
+  return z.preprocess((value) => (typeof value === 'string' ? (respell(value.trim()) ?? value) : value), schema);
+}
+
+/** A number, in quotes or not. */
+export function numeric<Schema extends z.ZodType>(schema: Schema) {
+  // In 1.000 the point may part thousands.
+  return respelled(schema, (text) => (/^[+-]?\d+(\.00?)?$/.test(text) ? Number(text) : undefined));
 }
 
 export const action = oneOf('action', ACTIONS, ACTION_ALIASES);
@@ -39,12 +51,13 @@ export const text = z.string().min(1, 'expected some text');
 
 const YES = ['yes', 'Yes', 'YES', 'on', 'On', 'ON'];
 const NO = ['no', 'No', 'NO', 'off', 'Off', 'OFF'];
+const FLAGS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
 /** YAML 1.1, which the other tools read, also spells these as yes and no. */
-export const flag = z.union([
-  z.boolean(),
-  z.enum([...YES, ...NO], 'expected true or false').transform((word) => YES.includes(word)),
-]);
+export const flag = respelled(
+  z.union([z.boolean(), z.enum([...YES, ...NO], 'expected true or false').transform((word) => YES.includes(word))]),
+  (text) => FLAGS.get(text.toLowerCase()),
+);
 
 export function oneOrMore<Schema extends z.ZodType>(schema: Schema) {
   const list = z.array(schema).min(1, 'an empty list could mean all or none. List something, or remove the key');
@@ -54,13 +67,20 @@ export function oneOrMore<Schema extends z.ZodType>(schema: Schema) {
 function parsedBy(parse: (value: string) => number | undefined, example: string) {
   const expected = `expected ${example}`;
   return z.string(expected).transform((value, context) => {
-    const parsed = parse(value);
+    const parsed = parse(value.trim());
     if (parsed === undefined || !(parsed > 0)) context.addIssue(`${expected}, not "${value}"`);
     return parsed ?? 0;
   });
 }
 
-export const duration = parsedBy(parseDuration, 'a duration such as 30s, 1h or 90d');
+/** A capital M could be months. */
+export const duration = parsedBy(
+  (value) =>
+    parseDuration(
+      value.replace(/(?<=\d) (?=[a-z])|(?<=[a-z]) (?=\d)/gi, '').replace(/MS|[SHD]/g, (unit) => unit.toLowerCase()),
+    ),
+  'a duration such as 30s, 1h or 90d',
+);
 export const size = parsedBy(parseSize, 'a size such as 64MiB or 1GB');
 export const moment = parsedBy(
   (value) =>

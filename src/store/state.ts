@@ -48,6 +48,9 @@ const ADDITIONS = {
   taint_upkeep: `ALTER TABLE taint ADD COLUMN checks BLOB;
     CREATE TABLE taint_upkeep (compacted_up_to INTEGER NOT NULL, ahead_up_to INTEGER, ahead_since INTEGER);
     INSERT INTO taint_upkeep VALUES (0, NULL, NULL);`,
+  // A file that has a version already was made by a release that kept no policy, though its home had one.
+  kept_policies: `CREATE TABLE kept_policies (path TEXT PRIMARY KEY, text TEXT NOT NULL);
+    INSERT INTO kept_policies SELECT '', '' FROM pragma_user_version WHERE user_version > 0;`,
 };
 
 /** What all wrappers and hooks share. It is apart from the log, so that deleting the log resets nothing. */

@@ -12,8 +12,10 @@ import {
 import { dirname } from 'node:path';
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
 import { messageOf, UserError } from '../shared/errors.ts';
+import { describeHolder, findLockHolder, type LockHolder } from './lock-holder.ts';
 import { releaseClosedFiles } from './release.ts';
 import { openDatabase } from './sqlite.ts';
+import { deferSuspension } from './suspend.ts';
 
 export interface StoreOptions {
   readonly path: string;
@@ -31,7 +33,17 @@ export interface StoreOptions {
 }
 
 /** A database that cannot be used now. The next use tries again. */
-export class StoreError extends UserError {}
+export class StoreError extends UserError {
+  readonly isLocked: boolean;
+  /** Who has the lock, where that can be told. */
+  readonly holder: LockHolder | undefined;
+
+  constructor(message: string, cause?: unknown, holder?: LockHolder) {
+    super(holder ? `${message}. ${describeHolder(holder)}` : message, { cause });
+    this.isLocked = isBusy(cause);
+    this.holder = holder;
+  }
+}
 
 /** For work that can be done without. Whatever really needs the store reports its trouble. */
 export function unlessUnusable<Result>(work: () => Result): Result | undefined {
@@ -63,6 +75,7 @@ export class Store {
   #connection: Connection | undefined;
   #lockWaitMs = LOCK_WAIT_MS;
   #fsync = false;
+  #isFresh = false;
 
   constructor(options: StoreOptions) {
     this.#options = options;
@@ -70,6 +83,16 @@ export class Store {
 
   get path(): string {
     return this.#options.path;
+  }
+
+  /** Whether this process found no file, and made one. */
+  get isFresh(): boolean {
+    return this.#isFresh;
+  }
+
+  /** By its witness, so it holds also while the file cannot be read. */
+  get wasMade(): boolean {
+    return this.#options.witness !== undefined && existsSync(this.#options.witness);
   }
 
   /** Without it a commit survives our death, but not the machine's. */
@@ -96,7 +119,9 @@ export class Store {
     } catch (error) {
       if (isBusy(error)) this.#lockWaitMs = STUCK_LOCK_WAIT_MS;
       this.close();
-      throw error instanceof StoreError ? error : new StoreError(`${this.path}: ${messageOf(error)}`, { cause: error });
+      if (error instanceof StoreError) throw error;
+      const holder = isBusy(error) ? findLockHolder(this.path) : undefined;
+      throw new StoreError(`${this.path}: ${messageOf(error)}`, error, holder);
     }
   }
 
@@ -145,11 +170,13 @@ export class Store {
     }
     if (!present) this.#completeMovedFile();
     this.close();
+    deferSuspension();
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
     // SQLite would make the file readable to everyone. Its side files copy this mode.
     if (!statSync(this.path, { throwIfNoEntry: false })) {
       if (this.#options.witness) rmSync(this.#options.witness, { force: true });
       closeSync(openSync(this.path, 'a', 0o600));
+      this.#isFresh = true;
     }
     const inode = statSync(this.path).ino;
     const database = openDatabase(this.path, this.#lockWaitMs);
@@ -158,7 +185,8 @@ export class Store {
     // SQLite falls back to reading only, and stays with that when the disk can be written again.
     if (['', '-wal', '-shm'].some((ending) => isReadOnly(file + ending))) setImmediate(() => this.close());
     if (this.#stepsDue().length > 0) this.#migrate(database);
-    database.exec(`PRAGMA synchronous = ${this.#fsync ? 'FULL' : 'NORMAL'}`);
+    // On macOS a plain fsync leaves the data in the drive's cache.
+    database.exec(this.#fsync ? 'PRAGMA synchronous = FULL; PRAGMA fullfsync = ON' : 'PRAGMA synchronous = NORMAL');
     this.#connection.walInode = inodeOf(this.#connection.walPath);
   }
 
@@ -185,7 +213,7 @@ export class Store {
   #dropStaleSideFiles(database: DatabaseSyncInstance): void {
     database.exec('BEGIN; SELECT count(*) FROM sqlite_schema');
     if (statSync(this.path).size === 0) {
-      if (this.#options.witness && existsSync(this.#options.witness)) {
+      if (this.wasMade) {
         throw new StoreError(`${this.path}: the file was emptied. Restore it, or delete it to start afresh`);
       }
       for (const ending of ['-wal', '-shm']) rmSync(realpathSync(this.path) + ending, { force: true });

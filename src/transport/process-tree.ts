@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { followSuspension } from '../store/suspend.ts';
 
 /** A client that signals us may kill us a second later, so the tree must be gone by then. */
 const TERMINATE_WAIT_MS = 800;
@@ -31,6 +32,8 @@ export class ProcessTree {
   watch(leader: number): void {
     this.#leader = leader;
     this.#watchdog?.stdin?.write(`${-leader}\n`);
+    // Ctrl-Z does not reach a group of its own, and such a group heeds no other way to stop.
+    followSuspension((isStopping) => this.#ending || signal(-leader, isStopping ? 'SIGSTOP' : 'SIGCONT'));
   }
 
   /** A process that left the group can be traced only while its parents live, so call this before they end. */

@@ -11,6 +11,8 @@ const SERVER = fileURLToPath(new URL('server.mjs', import.meta.url));
 const NO_IDLE_COLLECTION = ['--no-memory-reducer'];
 /** Flags for a wrapper whose `liveBytes` are asked for. */
 export const MEASURED = ['--expose-gc', '--require', fileURLToPath(new URL('live-bytes.cjs', import.meta.url))];
+/** Starts a command as a shell would. The system drops Ctrl-Z for a group that no shell could continue, as ours may be. */
+export const AS_JOB = ['perl', '-e', 'setpgrp; exec @ARGV'];
 
 /** A scratch home in which faults are staged, and which knows every call and every process. */
 export class Rig extends World {
@@ -34,10 +36,10 @@ export class Rig extends World {
   }
 
   /** Returns at once. `under` is a command that becomes the wrapper, and `launcher` one that starts the server. */
-  wrap({ name = 'files', flags = [], under = [], launcher = [], node = NO_IDLE_COLLECTION } = {}) {
+  wrap({ name = 'files', flags = [], under = [], launcher = [], node = NO_IDLE_COLLECTION, env: more } = {}) {
     const server = [...launcher, process.execPath, SERVER];
     const [command, ...words] = [...under, process.execPath, ...node, BIN, 'wrap', '--name', name, ...flags];
-    const env = { ...this.env, LEDGER: this.#ledger };
+    const env = { ...this.env, ...more, LEDGER: this.#ledger };
     const child = spawn(command, [...words, '--', ...server], { cwd: this.project, env });
     const wrapper = new Wrapper(child, () => ++this.#tickets);
     this.#wrappers.push(wrapper);
@@ -100,6 +102,7 @@ class Wrapper {
 
   constructor(child, nextTicket) {
     this.child = child;
+    this.pid = child.pid;
     this.#nextTicket = nextTicket;
     this.client = new End(child.stdout, child.stdin);
     this.client.onMessage = ({ id, method }) => method || this.#answers.set(id, (this.#answers.get(id) ?? 0) + 1);
@@ -164,5 +167,12 @@ class Wrapper {
 export function needs(context, program) {
   context.skip(spawnSync(program, ['--version']).status !== 0, `the fault tests that need ${program}, of util-linux`);
 }
+
+export function needsJobs(context) {
+  const hasThem = process.platform === 'linux' && spawnSync('perl', ['--version']).status === 0;
+  context.skip(!hasThem, 'the tests of suspended processes, which need Linux and perl');
+}
+
+export const isStopped = (pid) => isRunning(pid) && /\) T /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
 
 export const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));

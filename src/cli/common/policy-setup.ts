@@ -1,42 +1,62 @@
 // From flags and settings to a policy, the same way for every command.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { chainEnds, openAudit } from '../../audit/schema.ts';
 import type { PolicyChoice } from '../../engine/context.ts';
 import { isFolder } from '../../facts/surroundings.ts';
 import { type LivePolicy, loadPolicy } from '../../policy/live-policy.ts';
 import type { Parser } from '../../policy/parse-cache.ts';
 import type { ServiceOverrides } from '../../policy/services.ts';
-import { isTrusted } from '../../policy/trust.ts';
+import { NoPolicyError } from '../../policy/vacancy.ts';
 import { UserError } from '../../shared/errors.ts';
 import { warn } from '../../shared/terminal.ts';
 import { APPROVAL_MODES, JUDGE_PROVIDERS } from '../../shared/types.ts';
-import { StoreError } from '../../store/store.ts';
+import { StoreError, unlessUnusable } from '../../store/store.ts';
 import type { PolicyFlags } from './options.ts';
 import { absolute, type Settings, wordIn } from './settings.ts';
+
+interface Loading {
+  readonly readOnly?: boolean;
+  readonly parse?: Parser;
+  readonly workingDirectory?: string;
+  readonly stranger?: string | undefined;
+}
 
 export async function policyFor(
   flags: PolicyFlags,
   settings: Settings,
-  {
-    readOnly = false,
-    parse,
-    stranger,
-    workingDirectory = process.cwd(),
-  }: { readOnly?: boolean; parse?: Parser; stranger?: string | undefined; workingDirectory?: string } = {},
+  { readOnly = false, parse, stranger, workingDirectory = process.cwd() }: Loading = {},
 ): Promise<LivePolicy> {
   const { home, state } = settings;
   const { config: named, ...chosen } = choiceOf(flags, settings);
-  const lookup = { home, named, stranger, readOnly, workingDirectory };
+  const lookup = {
+    home,
+    named,
+    stranger,
+    state,
+    readOnly,
+    workingDirectory,
+    hasDecided: () => hasRecords(home),
+  };
   const overrides = { ...chosen, ...serviceOverrides(settings) };
   if (overrides.root !== undefined && !isFolder(overrides.root)) warn(`--root: there is no folder ${overrides.root}.`);
   try {
-    return await loadPolicy({ ...lookup, isTrusted: (path, text) => isTrusted(state, path, text) }, overrides, parse);
+    return await loadPolicy(lookup, overrides, parse);
   } catch (error) {
-    if (!(error instanceof StoreError)) throw error;
-    // Only `observe` may go on without knowing which files are trusted.
-    const policy = await loadPolicy({ ...lookup, isTrusted: () => false }, overrides);
+    if (!(error instanceof StoreError || (error instanceof NoPolicyError && flags.mode === 'observe'))) throw error;
+    // Only `observe` may go on without knowing which files are trusted, or what one of them held.
+    const policy = await loadPolicy({ ...lookup, state: undefined }, overrides);
     if (policy.initial.mode !== 'observe') throw error;
     warn(error.message);
     return policy;
   }
+}
+
+function hasRecords(home: string): boolean {
+  const log = openAudit(join(home, 'audit.db'));
+  const written = existsSync(log.path) && unlessUnusable(() => log.read(() => chainEnds(log).last_seq));
+  log.close();
+  return Boolean(written);
 }
 
 export function choiceOf(flags: PolicyFlags, settings: Settings): PolicyChoice {

@@ -1,3 +1,4 @@
+import { keepPolicy } from '../../policy/kept.ts';
 import { findProjectFiles } from '../../policy/lookup.ts';
 import { compilePolicy } from '../../policy/policy.ts';
 import { isTrusted, trust } from '../../policy/trust.ts';
@@ -36,5 +37,6 @@ export async function trustProject(flags: HomeFlags & { yes?: boolean }): Promis
   );
   await confirm('Trust what is shown above?', flags.yes);
   for (const { path, text } of strangers) trust(state, path, text);
+  for (const { path, text } of policies) keepPolicy(state, path, text);
   printLines(strangers.map(({ path }) => `Trusted ${path}, until it changes.`).join('\n'));
 }

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
-import { hasSurplus, pruneLog } from '../../audit/prune.ts';
+import { pruneTo } from '../../audit/prune.ts';
 import { openAudit } from '../../audit/schema.ts';
+import { findSurplus } from '../../audit/surplus.ts';
+import { trustedTime } from '../../audit/trusted-time.ts';
 import { verifyLog } from '../../audit/verify.ts';
 import { confirm } from '../common/confirm.ts';
 import type { HomeFlags } from '../common/options.ts';
@@ -22,6 +24,7 @@ export function verify(flags: HomeFlags): void {
   else if (result.intact) {
     const pruned = result.pruned > 0 ? `, after ${result.pruned.toLocaleString('en')} that were pruned` : '';
     console.log(`The chain is intact: ${counted(result.records, 'record')}${pruned}.`);
+    if (result.prunings > 0) console.log(`It also holds ${counted(result.prunings, 'record')} of pruning.`);
     if (result.lastHash) printLines(`Last hash: ${result.lastHash}`);
   } else printLines(`The chain is broken: ${result.problem}.`);
   if (!result?.intact) process.exitCode = 2;
@@ -30,12 +33,21 @@ export function verify(flags: HomeFlags): void {
 export async function prune(flags: PruneFlags): Promise<void> {
   const settings = readSettings(flags);
   const audit = await retentionFor((await policyFor(flags, settings)).initial, settings);
-  const retention = { maxAgeMs: flags.maxAge ?? audit.maxAgeMs, maxBytes: flags.maxSize ?? audit.maxBytes };
+  const { maxAge = audit.maxAgeMs, maxSize: maxBytes = audit.maxBytes } = flags;
   const store = openAudit(settings.auditPath);
-  if (!existsSync(store.path) || !hasSurplus(store, retention)) return console.log('There is nothing to prune.');
-  const cutoff = new Date(Math.max(0, Date.now() - retention.maxAgeMs)).toISOString();
-  console.log(`This removes the records before ${cutoff}, and the oldest beyond ${retention.maxBytes / 1e6} MB.`);
-  await confirm('Remove them for good?', flags.yes);
-  console.log(`Removed ${counted(await pruneLog(store, retention), 'record')}.`);
+  if (!existsSync(store.path)) return console.log('There is nothing to prune.');
+  const byClock = { cutoff: Math.max(0, Date.now() - maxAge), maxBytes: Number.POSITIVE_INFINITY };
+  // Whoever names an age is shown the date that it comes to, and vouches for the clock.
+  const cutoff = flags.maxAge === undefined ? Math.max(0, trustedTime(store, maxAge) - maxAge) : byClock.cutoff;
+  if (await findSurplus(store, { cutoff, maxBytes })) {
+    const moment = new Date(cutoff).toISOString();
+    console.log(`This removes the records before ${moment}, and the oldest beyond ${maxBytes / 1e6} MB.`);
+    await confirm('Remove them for good?', flags.yes);
+    console.log(`Removed ${counted(await pruneTo(store, { cutoff, maxBytes }), 'record')}.`);
+  } else console.log('There is nothing to prune.');
+  if (cutoff < byClock.cutoff && (await findSurplus(store, byClock))) {
+    console.log(`The clock says ${new Date().toISOString()}. That is a leap for this log, so older records were kept.`);
+    console.log('If the clock is right, name the age with --max-age.');
+  }
   store.close();
 }

@@ -76,7 +76,8 @@ export async function runProxy(
     connection.usePolicy(edited);
     gate.tell('the policy was reloaded.');
   });
-  const pruneOften = (): void => void prune(gate, settings).then(() => setTimeout(pruneOften, PRUNE_INTERVAL_MS));
+  const pruneOften = (): void =>
+    void prune(gate, settings).then((removed) => setTimeout(pruneOften, removed ? FIRST_PRUNE_MS : PRUNE_INTERVAL_MS));
   setTimeout(pruneOften, FIRST_PRUNE_MS);
 
   const status = await runToEnd(connection, link);

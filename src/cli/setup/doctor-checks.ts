@@ -8,6 +8,8 @@ import type { Policy } from '../../policy/policy.ts';
 import { findEngine } from '../../sandbox/engines.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { stringsIn } from '../../shared/json.ts';
+import { networkDiskUnder } from '../../store/network-disk.ts';
+import { type Store, StoreError } from '../../store/store.ts';
 import { counted } from '../common/output.ts';
 import type { Settings } from '../common/settings.ts';
 
@@ -26,6 +28,7 @@ const OPEN_TO_OTHERS = 0o077;
 export async function runChecks(settings: Settings, policy: Policy | undefined): Promise<Check[]> {
   const checks: Record<string, () => Outcome | Promise<Outcome>> = {
     home: () => checkHome(settings),
+    storage: () => checkStorage(settings),
     log: () => checkLog(settings),
     pins: () => checkPins(settings),
     ...(policy && { judge: () => checkJudge(policy), sandbox: () => checkSandbox(policy) }),
@@ -42,7 +45,10 @@ export async function runChecks(settings: Settings, policy: Policy | undefined):
 }
 
 export function checkPolicy(policy: Policy): Check {
-  const paths = policy.files.map(({ path }) => (existsSync(path) ? path : 'the default policy'));
+  const paths = policy.files.map(({ path, vacancy }) => {
+    if (vacancy) return `the last good copy of ${path}`;
+    return existsSync(path) ? path : 'the default policy';
+  });
   const reason = `${policy.mode} mode, from ${paths.join(' and ')}`;
   const advice = [...policy.warnings, ...(policy.mode === 'observe' ? ['In observe mode nothing is stopped.'] : [])];
   return {
@@ -62,6 +68,33 @@ function checkHome({ home }: Settings): Outcome {
   return status.mode & OPEN_TO_OTHERS
     ? { status: 'problem', reason: `${home} is open to other users`, guide: 'Close it with chmod 700.' }
     : { status: 'ok', reason: `${home} is private` };
+}
+
+function checkStorage({ state, auditPath }: Settings): Outcome {
+  const stores = [state, openAudit(auditPath)];
+  const failures = stores.flatMap((store) => failureToLock(store) ?? []);
+  if (failures.length > 0) {
+    const reason = failures.map(({ message }) => message).join('. ');
+    return { status: 'problem', reason, guide: 'Calls are refused until it can be written.' };
+  }
+  const [remote] = stores.flatMap(({ path }) => {
+    const kind = networkDiskUnder(path);
+    return kind ? `${path} is on a network disk (${kind}), where SQLite's write-ahead log is not safe` : [];
+  });
+  const guide = 'Records can be lost there. Set PORTCULLIS_HOME, and any MCP_AUDIT_DB_PATH, to a local disk.';
+  return remote ? { status: 'warning', reason: remote, guide } : { status: 'ok', reason: 'no database is locked' };
+}
+
+/** Reading works beside a stranded lock, so only taking it tells. Other damage is for the other checks to name. */
+function failureToLock(store: Store): StoreError | undefined {
+  try {
+    if (existsSync(store.path)) store.transaction(() => {});
+    return undefined;
+  } catch (error) {
+    return error instanceof StoreError && error.isLocked ? error : undefined;
+  } finally {
+    store.close();
+  }
 }
 
 function checkLog({ auditPath }: Settings): Outcome {

@@ -1,6 +1,6 @@
 // The policy files that `init` writes.
-import { lstatSync, mkdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { lstatSync, mkdirSync, readlinkSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { readWhole } from '../../clients/config-file.ts';
 import { replaceFile } from '../../clients/replace-file.ts';
 import { rewrite } from '../../clients/syntax/rewrite.ts';
@@ -8,12 +8,15 @@ import { applySplices } from '../../clients/syntax/splices.ts';
 import { childAt, type Document } from '../../clients/syntax/tree.ts';
 import { YAML_SYNTAX } from '../../clients/syntax/yaml.ts';
 import { DEFAULT_POLICY } from '../../policy/default-policy.ts';
+import { keepPolicy, keptPolicy } from '../../policy/kept.ts';
+import { homePolicyPath } from '../../policy/lookup.ts';
 import { parsePolicy } from '../../policy/parse.ts';
 import { trust } from '../../policy/trust.ts';
+import { readPolicyFile } from '../../policy/vacancy.ts';
 import { UserError } from '../../shared/errors.ts';
 import { at, isObject } from '../../shared/json.ts';
-import { readTextFile } from '../../shared/text-file.ts';
 import type { Mode } from '../../shared/types.ts';
+import { unlessUnusable } from '../../store/store.ts';
 import { printLines } from '../common/output.ts';
 import { policyFor } from '../common/policy-setup.ts';
 import type { Settings } from '../common/settings.ts';
@@ -21,38 +24,61 @@ import { STARTERS } from './starter-policies.ts';
 
 const SHARED_FILE_MODE = 0o644;
 
-/** Undefined before the home has a policy. */
-export function currentMode(home: string): Mode | undefined {
-  const path = join(home, 'policy.yaml');
-  const text = readTextFile(path);
-  return text === undefined ? undefined : (parsePolicy(path, text).document.mode ?? 'protect');
+/** Undefined where the home has no policy, not even a kept one. */
+export function currentMode({ home, state }: Settings): Mode | undefined {
+  const path = homePolicyPath(home);
+  const { text, vacancy } = readPolicyFile(path);
+  const inForce = vacancy ? unlessUnusable(() => keptPolicy(state, path)) : text;
+  return inForce === undefined ? undefined : (parsePolicy(path, inForce).document.mode ?? 'protect');
 }
 
 export async function currentJudge(settings: Settings): Promise<string> {
-  return (await policyFor({}, settings, { readOnly: true })).initial.judge?.provider ?? 'none';
+  // As `observe`, it loads also where the policy is lost, which is what `init` is there to mend.
+  return (await policyFor({ mode: 'observe' }, settings, { readOnly: true })).initial.judge?.provider ?? 'none';
 }
 
 /** Makes sure that the home has a policy, and changes only its mode. */
-export function saveMode({ home, variables }: Settings, wanted: Mode | undefined): void {
-  const path = join(home, 'policy.yaml');
-  const [old, before] = [readWhole(path), currentMode(home)];
-  const mode = wanted ?? before ?? 'protect';
-  mkdirSync(home, { recursive: true, mode: 0o700 });
-  if (mode !== before) replaceFile(path, old, withMode(path, old ?? DEFAULT_POLICY, mode));
+export function saveMode(settings: Settings, wanted: Mode | undefined): void {
+  const { home, variables } = settings;
+  const path = homePolicyPath(home);
+  const mode = wanted ?? currentMode(settings) ?? 'protect';
+  editHomePolicy(settings, (text) =>
+    (parsePolicy(path, text).document.mode ?? 'protect') === mode ? text : withMode(path, text, mode),
+  );
   printLines(`The mode is ${mode}, in ${path}`);
   if ((variables.MCP_POLICY_PATH ?? path) !== path)
     printLines(`MCP_POLICY_PATH is set, so ${variables.MCP_POLICY_PATH} is in force instead. Set the mode there.`);
 }
 
 /** An address that is not given goes: it was written for the earlier choice. */
-export function saveJudgeSection({ home }: Settings, named: Readonly<Record<string, string | undefined>>): void {
-  const path = join(home, 'policy.yaml');
-  const old = readWhole(path);
-  const document = YAML_SYNTAX.parse(old ?? DEFAULT_POLICY);
-  const earlier = at(document.value, 'judge');
-  const judge = JSON.parse(JSON.stringify({ ...(isObject(earlier) && earlier), ...named }));
-  replaceFile(path, old, withSetting(path, document, 'judge', judge));
+export function saveJudgeSection(settings: Settings, named: Readonly<Record<string, string | undefined>>): void {
+  const path = homePolicyPath(settings.home);
+  editHomePolicy(settings, (text) => {
+    const document = YAML_SYNTAX.parse(text);
+    const earlier = at(document.value, 'judge');
+    const judge = JSON.parse(JSON.stringify({ ...(isObject(earlier) && earlier), ...named }));
+    return withSetting(path, document, 'judge', judge);
+  });
   printLines(`Set judge in ${path}`);
+}
+
+/** A file that is missing or empty starts from the defaults, and what stood in for it is saved beside it. */
+function editHomePolicy(settings: Settings, edit: (text: string) => string): void {
+  const { home, state } = settings;
+  const path = homePolicyPath(home);
+  const [old, { vacancy }] = [readWhole(path), readPolicyFile(path)];
+  const text = edit(vacancy || !old ? withMode(path, DEFAULT_POLICY, currentMode(settings) ?? 'protect') : old);
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  const kept = vacancy && unlessUnusable(() => keptPolicy(state, path));
+  if (kept && kept !== text) {
+    const copy = `${path}.last-good`;
+    replaceFile(copy, readWhole(copy), kept);
+    printLines(`${path} was ${vacancy}, and starts again from the defaults. What it last held is in ${copy}`);
+  }
+  if (old === undefined && isLink(path)) printLines(`This replaces the link to ${readlinkSync(path)}`);
+  if (text !== old) replaceFile(path, old, text);
+  // Or a text that was kept before would stand in for this one.
+  if (kept) keepPolicy(state, path, text);
 }
 
 export function saveStarter(
@@ -69,13 +95,17 @@ export function saveStarter(
     throw new UserError(`${path} already exists, and was kept. Add --force to replace it.`);
   replaceFile(path, old, text, old === undefined ? SHARED_FILE_MODE : undefined);
   trust(state, path, text);
+  keepPolicy(state, path, text);
   printLines(`Wrote and trusted ${path}. It replaces your own policy for servers that start in this folder.`);
 }
 
 /** A cloned repository chooses where its links lead. */
 export function refuseLink(path: string): void {
-  if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink())
-    throw new UserError(`${path} is a link, so nothing was written through it. Remove it first.`);
+  if (isLink(path)) throw new UserError(`${path} is a link, so nothing was written through it. Remove it first.`);
+}
+
+function isLink(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
 }
 
 function withMode(path: string, text: string, mode: Mode): string {

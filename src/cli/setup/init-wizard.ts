@@ -17,7 +17,7 @@ export async function runWizard(settings: Settings, local: boolean | undefined):
   const mode = await answer(
     prompts.select<Mode>({
       message: 'Which mode?',
-      initialValue: currentMode(settings.home) ?? 'protect',
+      initialValue: currentMode(settings) ?? 'protect',
       options: MODES.map((value) => ({ value, hint: MODE_HINTS[value] })),
     }),
   );

@@ -34,7 +34,7 @@ export async function init(flags: InitFlags): Promise<void> {
     return;
   }
 
-  const before = profile ? undefined : currentMode(settings.home);
+  const before = profile ? undefined : currentMode(settings);
   if (mode && before && MODES.indexOf(mode) < MODES.indexOf(before))
     await confirmLoosening(`This loosens the mode from ${before} to ${mode}.`, yes);
   if (judge?.provider === 'none' && (await currentJudge(settings)) !== 'none')

@@ -4,6 +4,7 @@ import type { AuditRecord } from '../../audit/records.ts';
 import { replaceFile } from '../../clients/replace-file.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { isTrusted, trust } from '../../policy/trust.ts';
+import { readPolicyFile } from '../../policy/vacancy.ts';
 import { UserError } from '../../shared/errors.ts';
 import { readTextFile } from '../../shared/text-file.ts';
 import type { Store } from '../../store/store.ts';
@@ -49,8 +50,9 @@ export async function proposeException(
   if (typeof exceptions === 'string') throw new UserError(exceptions);
 
   const file = policy.files[0]?.path ?? '';
-  const text = readTextFile(file);
-  if (text === undefined) throw new UserError(`${file}: there is no such policy file.`);
+  const { text, vacancy } = readPolicyFile(file);
+  // The exception alone would become the policy.
+  if (vacancy) throw new UserError(`${file} is ${vacancy}, so nothing can be added to it. Restore it first.`);
   const draft = { path: file, text: withExceptions(file, text, exceptions) };
   const edited = new Redecider(installation, { ...changes, draft });
   const isClear = ({ demands }: Verdict): boolean => !demands.some(isTarget);

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import type { AuditRecord } from '../../audit/records.ts';
 import type { FactFinding } from '../../facts/types.ts';
-import { findPolicyTexts, type PolicyText } from '../../policy/lookup.ts';
+import { findPolicyTexts, noticesOf, type PolicyText } from '../../policy/lookup.ts';
 import { parsePolicy } from '../../policy/parse.ts';
 import { compilePolicy, type Policy } from '../../policy/policy.ts';
 import { profilesOf } from '../../policy/rule-set.ts';
 import type { Subject } from '../../policy/subject.ts';
-import { isTrusted } from '../../policy/trust.ts';
 import { holdsMask } from '../../secrets/mask.ts';
 import { at, listOf } from '../../shared/json.ts';
 import { Recent } from '../../shared/recent.ts';
 import { findingOf, GUARD_RULES, RULE_IDS, type RuleId } from '../../shared/rules.ts';
+import { warn } from '../../shared/terminal.ts';
 import type { Call } from '../../shared/types.ts';
 import { scopeOf } from '../../store/scoped.ts';
 import type { Store } from '../../store/store.ts';
@@ -109,16 +109,11 @@ export class Redecider {
   async #load(run: CallContext): Promise<Policy> {
     const { home, state } = this.#installation;
     const { config, mode, profile, root, draft } = this.#changes;
-    const lookup = {
-      home,
-      workingDirectory: run.workingDirectory,
-      named: config ?? run.config,
-      readOnly: true,
-      isTrusted: (path: string, text: string) => existsSync(state.path) && isTrusted(state, path, text),
-    };
+    const lookup = { home, state, workingDirectory: run.workingDirectory, named: config ?? run.config, readOnly: true };
     const texts = findPolicyTexts(lookup, 'create').map((file) =>
       file.path === draft?.path ? { ...file, text: draft.text } : file,
     );
+    for (const notice of texts.flatMap(noticesOf)) warn(notice);
     const hasProfile = ({ path, text }: PolicyText): boolean =>
       at(profilesOf(parsePolicy(path, text).document), run.profile ?? '') !== undefined;
     return compilePolicy(texts, {

@@ -23,6 +23,7 @@ export async function passWebhook(parts: Parts, { hold, call }: HeldCall, { rule
   const passes = kind === 'allowed' || (kind === 'failed' && webhook.fail_open === true);
   const decision = kind === 'allowed' ? 'allowed' : passes ? 'flagged' : 'blocked';
   const grounds = { ruleIds, reasons: [reason] };
-  if (!parts.recorder.record([hold.entry(decision, grounds, 'webhook_result')])) hold.refuse(unrecorded('denied'));
+  if (!parts.recorder.record([hold.entry(decision, grounds, 'webhook_result')]))
+    hold.refuse(unrecorded('denied', parts.recorder.lockHolder));
   if (!passes) hold.refuse({ kind: kind === 'denied' ? 'denied' : 'uncleared', ...grounds });
 }

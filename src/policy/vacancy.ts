@@ -1,0 +1,27 @@
+import { existsSync, lstatSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { UserError } from '../shared/errors.ts';
+import { readTextFile } from '../shared/text-file.ts';
+
+/** Why a file has no policy to give. Comments alone are a policy: somebody wrote them. */
+export type Vacancy = 'missing' | 'empty' | 'a link that leads nowhere';
+
+/** A policy file is vacant, and no text is kept that could stand in for it. */
+export class NoPolicyError extends UserError {}
+
+export type Reading =
+  | { readonly text: string; readonly vacancy?: undefined }
+  | { readonly text: string | undefined; readonly vacancy: Vacancy };
+
+export function readPolicyFile(path: string): Reading {
+  const text = readTextFile(path);
+  if (text === undefined) return { text, vacancy: leadsNowhere(path) ? 'a link that leads nowhere' : 'missing' };
+  // A crash can leave a file at its full length, and all zeros.
+  return /[^\s\0]/.test(text) ? { text } : { text, vacancy: 'empty' };
+}
+
+/** The link may be a folder above the file, as with dotfiles. */
+function leadsNowhere(path: string): boolean {
+  if (lstatSync(path, { throwIfNoEntry: false })) return !existsSync(path);
+  return dirname(path) !== path && leadsNowhere(dirname(path));
+}

@@ -1,0 +1,26 @@
+// Has a process send itself $SIGNALS in the middle of its first write to the database $SIGNAL_IN after `signal` exists.
+const { existsSync, rmSync } = require('node:fs');
+
+const path = require.resolve('@photostructure/sqlite');
+const sqlite = require(path);
+
+function signalBefore(statement) {
+  return {
+    run() {
+      if (existsSync('signal')) {
+        rmSync('signal');
+        for (const signal of process.env.SIGNALS.split(' ')) process.kill(process.pid, signal);
+      }
+      return statement.run();
+    },
+  };
+}
+
+function DatabaseSync(file, options) {
+  const database = new sqlite.DatabaseSync(file, options);
+  const prepare = database.prepare.bind(database);
+  const value = (sql) => (sql === 'COMMIT' ? signalBefore(prepare(sql)) : prepare(sql));
+  return file.endsWith(process.env.SIGNAL_IN) ? Object.defineProperty(database, 'prepare', { value }) : database;
+}
+
+require.cache[path].exports = { ...sqlite, DatabaseSync };
