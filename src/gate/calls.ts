@@ -51,7 +51,7 @@ export function admit(parts: Parts, call: Call, door: CallDoor, clear: (held: He
     }
     if (!hold || !assessment) return released?.finish(mayPass) ?? { kind: 'refused', refusal };
     if (mayPass) clear({ hold, call, door, assessment });
-    else hold.refuse(unrecorded('denied'));
+    else hold.refuse(unrecorded('denied', parts.recorder.lockHolder));
     return undefined;
   };
   return { call: open, passes, held: hold, entry, finish };

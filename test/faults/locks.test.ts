@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { openAudit } from '../../src/audit/schema.ts';
 import { findLockHolder } from '../../src/store/lock-holder.ts';
 import { networkDiskOf, networkDiskUnder } from '../../src/store/network-disk.ts';
-import { World } from '../support/world.ts';
+import { isRunning, World } from '../support/world.ts';
 import { AS_JOB, isStopped, needsJobs, Rig } from './rig.ts';
 
 const SIGNALLING = ['--require', join(import.meta.dirname, 'signal-in-write.cjs')];
@@ -34,6 +34,20 @@ describe.concurrent.each(['audit.db', 'state.db'])('in the middle of a write to 
     await rig.expectInvariants();
   });
 
+  test('Ctrl-Z leaves no hook stopped with the lock', async (context) => {
+    needsJobs(context);
+    const rig = new Rig(context);
+    await rig.hook().answer;
+    rig.write('signal', '');
+    const victim = rig.hook('ls', { under: AS_JOB, node: SIGNALLING, env: { SIGNAL_IN: name, SIGNALS: 'SIGTSTP' } });
+    await rig.poll(() => isStopped(victim.pid) || !isRunning(victim.pid)).toBe(true);
+    expect(() => rig.read('signal')).toThrow('ENOENT');
+    expect(await rig.wrap().fetch()).toBe('ok');
+    victim.child.kill('SIGCONT');
+    expect(await victim.answer).toBe('ok');
+    await rig.expectInvariants();
+  });
+
   test('Ctrl-Z and fg together leave the wrapper running', async (context) => {
     const { rig, victim, answer } = await signalledInWrite(context, name, 'SIGTSTP SIGCONT');
     expect([await answer, await victim.fetch(), await victim.fetch()]).toEqual(['ok', 'ok', 'ok']);
@@ -43,12 +57,15 @@ describe.concurrent.each(['audit.db', 'state.db'])('in the middle of a write to 
   test('SIGSTOP strands the lock, and the refusal and doctor name the process', async (context) => {
     const { rig, neighbour, victim, answer } = await signalledInWrite(context, name, 'SIGSTOP');
     await rig.poll(() => isStopped(victim.pid)).toBe(true);
-    const [refusal, doctor] = await Promise.all([
+    const [hooked, refusal, doctor] = await Promise.all([
+      rig.hook().answer,
       neighbour.call({ url: 'https://blog.example/post', text: 'See https://two.example/b' }, 'fetch'),
       rig.run(['doctor', '--fail-on', 'risk']),
     ]);
     const advice = expect.stringMatching(`Process ${victim.pid} is suspended.*kill -CONT ${victim.pid}`);
     expect(refusal.error.message).toEqual(advice);
+    // A hook can decide a plain call without writing to state.db.
+    if (hooked !== 'ok' || name === 'audit.db') expect(hooked).toEqual(advice);
     expect(doctor).toMatchObject({ status: 2, stdout: advice });
     process.kill(victim.pid, 'SIGCONT');
     expect([await answer, await neighbour.fetch()]).toEqual(['ok', 'ok']);
@@ -61,8 +78,10 @@ test.concurrent('where locks are not listed, the holder is the stopped process w
     ['lsof', 'ps'].some((program) => spawnSync(program, ['-h']).error),
     'the test that needs lsof and ps',
   );
-  const { rig, victim } = await signalledInWrite(context, 'audit.db', 'SIGSTOP');
+  const { rig, victim, answer } = await signalledInWrite(context, 'audit.db', 'SIGSTOP');
   await rig.poll(() => findLockHolder(rig.file('audit.db'), 'darwin')).toEqual({ pid: victim.pid, isStopped: true });
+  process.kill(victim.pid, 'SIGCONT');
+  await answer;
 });
 
 test.each([

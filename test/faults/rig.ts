@@ -1,6 +1,8 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { once } from 'node:events';
+import { appendFileSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
 import { End } from '../support/wire.ts';
@@ -44,6 +46,27 @@ export class Rig extends World {
     const wrapper = new Wrapper(child, () => ++this.#tickets);
     this.#wrappers.push(wrapper);
     return wrapper;
+  }
+
+  /** One call through Claude Code's hook. `answer` is `ok`, the refusal, or undefined where the hook was killed. */
+  hook(command = 'ls', { under = [], node = [], env } = {}) {
+    const ticket = ++this.#tickets;
+    const [program, ...words] = [...under, process.execPath, ...node, BIN, 'hook', 'claude-code'];
+    const child = spawn(program, words, { cwd: this.project, env: { ...this.env, ...env } });
+    const call = { tool_name: 'Bash', tool_input: { command, ticket }, tool_use_id: `toolu_${ticket}` };
+    const event = { session_id: 'talk', cwd: this.project, hook_event_name: 'PreToolUse', ...call };
+    child.stdin.on('error', () => {}).end(JSON.stringify(event));
+    const answer = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]).then(
+      ([stdout, stderr, [status]]) => {
+        if (status === null) return undefined;
+        const output = stdout && JSON.parse(stdout).hookSpecificOutput;
+        const refusal = status === 2 ? stderr : output?.permissionDecisionReason;
+        // The client runs the call after any other status too.
+        if (refusal === undefined) appendFileSync(this.#ledger, `${JSON.stringify({ ticket })}\n`);
+        return refusal ?? 'ok';
+      },
+    );
+    return { child, pid: child.pid, answer };
   }
 
   async liveBytes(wrapper) {
