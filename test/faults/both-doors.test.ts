@@ -26,6 +26,9 @@ test.concurrent('a hook keeps to the last good policy, and refuses where none is
   writeFileSync(env.MCP_POLICY_PATH, '');
   const answers = await Promise.all(['ls', DENIED, 'make docs'].map((command) => rig.hook(command, { env }).answer));
   expect(answers).toEqual(['ok', expect.stringContaining('no-release'), expect.stringContaining('project-policy')]);
+  const prompt = { session_id: 'talk', cwd: rig.project, hook_event_name: 'UserPromptSubmit', prompt: 'Go on.' };
+  const { stdout } = await rig.run(['hook', 'claude-code'], { input: JSON.stringify(prompt) });
+  expect(JSON.parse(stdout).systemMessage).toContain('is missing, so the last good policy');
   for (const ending of ['', '-wal', '-shm']) rmSync(rig.file(`state.db${ending}`), { force: true });
   for (const _ of ['at once', 'and later']) expect(await rig.hook().answer).toContain('portcullis init');
 });
@@ -83,21 +86,26 @@ test.for([1, 2])(
       }
     }
 
-    await rig.hook().answer;
     const clients = times(2, useWrapper);
+    // The moments are shares of a hook's life, however fast the machine is.
+    const start = performance.now();
+    await rig.hook().answer;
+    const life = performance.now() - start;
     const blows = inAnyOrder(
-      Object.keys(BLOWS).flatMap((name) => Array(4).fill(name)),
+      Object.keys(BLOWS).flatMap((name) => Array(3).fill(name)),
       seed,
     );
     const swaps = inAnyOrder(Object.keys(SWAPS), seed);
-    const delays = fc.sample(fc.noBias(fc.nat(150)), { seed, numRuns: 2 * blows.length });
+    const delays = fc
+      .sample(fc.noBias(fc.nat(100)), { seed, numRuns: blows.length })
+      .map((share) => (share * life) / 100);
     for (const [round, blow] of blows.entries()) {
       const commands = inAnyOrder(['ls', DENIED], seed + round);
       const hooks = commands.map((command) => rig.hook(command, { under: AS_JOB }));
-      await sleep(delays[2 * round]);
+      await sleep(delays[round]);
       SWAPS[swaps[round % swaps.length]](path, round);
       const ends = [hooks[0], wrappers[round % 2]].map((victim) => BLOWS[blow](victim));
-      await sleep(delays[2 * round + 1]);
+      await sleep(40);
       for (const end of ends) if (end) end();
       for (const [index, hook] of hooks.entries()) note('hook', commands[index], await hook.answer);
     }

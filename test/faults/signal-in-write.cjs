@@ -1,9 +1,6 @@
 // Has a process send itself $SIGNALS in the middle of its first write to the database $SIGNAL_IN after `signal` exists.
 const { existsSync, rmSync } = require('node:fs');
 
-const path = require.resolve('@photostructure/sqlite');
-const sqlite = require(path);
-
 function signalBefore(statement) {
   return {
     run() {
@@ -16,11 +13,14 @@ function signalBefore(statement) {
   };
 }
 
-function DatabaseSync(file, options) {
-  const database = new sqlite.DatabaseSync(file, options);
-  const prepare = database.prepare.bind(database);
-  const value = (sql) => (sql === 'COMMIT' ? signalBefore(prepare(sql)) : prepare(sql));
-  return file.endsWith(process.env.SIGNAL_IN) ? Object.defineProperty(database, 'prepare', { value }) : database;
-}
-
-require.cache[path].exports = { ...sqlite, DatabaseSync };
+const { dlopen } = process;
+process.dlopen = (module, ...rest) => {
+  dlopen(module, ...rest);
+  const construct = (Database, [file, options]) => {
+    const database = new Database(file, options);
+    const prepare = database.prepare.bind(database);
+    const value = (sql) => (sql === 'COMMIT' ? signalBefore(prepare(sql)) : prepare(sql));
+    return file.endsWith(process.env.SIGNAL_IN) ? Object.defineProperty(database, 'prepare', { value }) : database;
+  };
+  module.exports = { ...module.exports, DatabaseSync: new Proxy(module.exports.DatabaseSync, { construct }) };
+};

@@ -5,6 +5,7 @@ import { otherWorktrees } from '../../facts/worktrees.ts';
 import { Gate } from '../../gate/gate.ts';
 import { type Conversation, conversationOf, unknownConversation } from '../../hooks/conversation.ts';
 import { answerEvent } from '../../hooks/events.ts';
+import { noticesOf } from '../../policy/lookup.ts';
 import { cachingParser } from '../../policy/parse-cache.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { secretValuesOf } from '../../secrets/known-values.ts';
@@ -88,6 +89,9 @@ async function decide(
     wishes,
   );
   progress.policy = policy;
+  // Nobody sees a hook's standard error, and once a prompt is often enough.
+  const notices = event.kind === 'prompt' ? policy.files.flatMap(noticesOf) : [];
+  progress.lines.push(...notices.map((notice) => printable(`Portcullis: ${notice}`)));
   // Asked again for its error: without the store, a subagent or a moved shell would not be known for what it is.
   const conversation = stored ?? (policy.mode === 'observe' ? found : conversationOf(state, dialect.client, event));
   const { messageBytes, depth } = policy.limits;
