@@ -129,7 +129,9 @@ describe.concurrent('with none kept', () => {
 
   test("an earlier version's home has what its wrappers parsed, or refuses", async (context) => {
     const world = await usedHome(context);
+    // It had no such table, and knew a parsed file by its path alone.
     world.database('state.db').exec('DROP TABLE kept_policies');
+    world.database('state.db').prepare('UPDATE parsed_policies SET path = ?').run(homeFile(world));
     rmSync(homeFile(world));
     expect(await decisionOn(world, 'ponder')).toBe('blocked');
     world.database('state.db').exec('DELETE FROM parsed_policies');

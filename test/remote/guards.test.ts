@@ -7,7 +7,7 @@ import { PAGE } from '../taint/samples.ts';
 import { answer, greet, onCall, serveSessions } from './support.ts';
 
 it.each([
-  ['', -31003],
+  ['# The defaults.', -31003],
   ['taint: { trusted: ["wiki:*"] }', undefined],
 ])('takes any result of a remote server for untrusted, with the policy %j', async (policy, code) => {
   const world = new World();

@@ -62,7 +62,7 @@ describe('an exception passes the call and stops its neighbour', () => {
     ],
   ])('%s', async (_, policy, name, allowed, neighbour) => {
     const world = new World();
-    world.policy(policy);
+    world.policy(policy || '# The defaults.\n');
     const [callId] = await record(world, [[name, allowed]]);
     expect(await decision(world, name, allowed)).toMatch(/blocked|held/);
     expect(await world.run(['except', callId, '--yes'])).toMatchObject({ status: 0, stderr: '' });
