@@ -6,6 +6,7 @@ import { Gate } from '../../gate/gate.ts';
 import { type Conversation, conversationOf, unknownConversation } from '../../hooks/conversation.ts';
 import { answerEvent } from '../../hooks/events.ts';
 import { answerOnce } from '../../hooks/twins.ts';
+import { noticesOf } from '../../policy/lookup.ts';
 import { cachingParser } from '../../policy/parse-cache.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { secretValuesOf } from '../../secrets/known-values.ts';
@@ -93,6 +94,9 @@ async function decide(
     wishes,
   );
   progress.policy = policy;
+  // Nobody sees a hook's standard error, and once a prompt is often enough.
+  const notices = event.kind === 'prompt' ? policy.files.flatMap(noticesOf) : [];
+  progress.lines.push(...notices.map((notice) => printable(`Portcullis: ${notice}`)));
   // Asked again for its error: without the store, a subagent or a moved shell would not be known for what it is.
   const conversation = stored ?? (policy.mode === 'observe' ? found : conversationOf(state, dialect.client, event));
   const { messageBytes, depth } = policy.limits;
