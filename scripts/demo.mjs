@@ -1,4 +1,4 @@
-// A real client and the real filesystem server, with Portcullis between them, in a scratch folder.
+// A real client and the real filesystem server, with Portcullis between them, and a client's hook, in a scratch folder.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -19,6 +19,14 @@ writeFileSync(join(project, 'README.md'), 'Copy .env.example to .env first.');
 writeFileSync(join(project, '.env.example'), 'DATABASE_PASSWORD=fill-in');
 writeFileSync(join(project, '.env'), 'DATABASE_PASSWORD=made-up-for-the-demo');
 
+/** Sends the hook what Claude Code would, and gives its answer. */
+function announce(hook_event_name, command, fields) {
+  const call = { tool_name: 'Bash', tool_input: { command }, tool_use_id: command };
+  const input = JSON.stringify({ session_id: 'demo', cwd: project, hook_event_name, ...call, ...fields });
+  const words = [portcullis, 'hook', 'claude-code'];
+  return JSON.parse(execFileSync(process.execPath, words, { ...options, input, encoding: 'utf8' }) || '{}');
+}
+
 const client = new Client({ name: 'demo', version: '1.0.0' });
 try {
   console.log('$ portcullis wrap mcp-server-filesystem PROJECT\n');
@@ -29,6 +37,14 @@ try {
     const call = client.callTool({ name: 'read_text_file', arguments: { path } });
     const answer = await call.then(({ content }) => content[0].text).catch((error) => error.message);
     console.log(`read_text_file ${path.padEnd(12)} -> ${answer}`);
+  }
+  console.log('\n$ portcullis hook claude-code    # before each use of its own shell. These commands are not run\n');
+  for (const command of ['npm test', 'cat .env', 'git push --force origin main']) {
+    const { permissionDecision = 'passes', permissionDecisionReason = '' } =
+      announce('PreToolUse', command).hookSpecificOutput ?? {};
+    console.log(
+      `${command.padEnd(28)} -> ${permissionDecision}  ${permissionDecisionReason.replaceAll('\n', ' ')}`.trim(),
+    );
   }
   for (const command of [['log'], ['log', 'verify']]) {
     console.log(`\n$ portcullis ${command.join(' ')}`);
