@@ -44,7 +44,11 @@ const SWAPS = {
   dangle: (path) => SWAPS.delete(path) ?? symlinkSync(`${path}.unmounted`, path),
 };
 
-const limitFiles = ({ pid }, bytes) => spawnSync('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:`]);
+/** The id of a process that has ended may be another's by now. */
+const limitFiles = ({ child }, bytes) =>
+  child.exitCode === null &&
+  child.signalCode === null &&
+  spawnSync('prlimit', [`--pid=${child.pid}`, `--fsize=${bytes}:`]);
 /** Each starts a fault in a hook or a wrapper, and returns what ends it. */
 const BLOWS = {
   kill: (victim) => void (victim.kill?.() ?? victim.child.kill('SIGKILL')),
@@ -52,7 +56,7 @@ const BLOWS = {
   freeze: ({ child }) => child.kill('SIGSTOP') && (() => child.kill('SIGCONT')),
   'fill the disk'(victim) {
     limitFiles(victim, 0);
-    return () => victim.child.exitCode === null && victim.child.signalCode === null && limitFiles(victim, 'unlimited');
+    return () => limitFiles(victim, 'unlimited');
   },
 };
 
