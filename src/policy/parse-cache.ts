@@ -14,7 +14,7 @@ export function cachingParser(state: Store): Parser {
   return async (file, text) => {
     // The hook is a bundle of its own, and would otherwise take turns with the wrappers at replacing one row.
     const path = `${file}\n${import.meta.dirname}`;
-    const digest = hash('sha256', `${import.meta.url}\n${text}`);
+    const digest = hash('sha256', `${import.meta.filename}\n${text}`);
     const query = 'SELECT parsed FROM parsed_policies WHERE path = ? AND digest = ?';
     const known = unlessUnusable(() => state.read(() => state.statement(query).get(path, digest)));
     if (known) return JSON.parse(known.parsed) as ParsedPolicy;

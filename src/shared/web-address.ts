@@ -8,3 +8,8 @@ export function isWebAddress(word: string): boolean {
 export function isThisMachine(host: string): boolean {
   return THIS_MACHINE.test(host);
 }
+
+/** `node:net` can tell too, but a hook would have to load all of it. */
+export function isIPv6(text: string): boolean {
+  return text.includes(':') && !text.includes(']') && URL.canParse(`http://[${text}]`);
+}

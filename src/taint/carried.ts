@@ -1,7 +1,8 @@
 // Which values in a call are distinctive enough that finding them in a page says where they came from.
-import { isIPv6 } from 'node:net';
+
 import { unescape as percentDecode } from 'node:querystring';
 import type { CommandFact, Facts } from '../facts/types.ts';
+import { isIPv6 } from '../shared/web-address.ts';
 import { wordSet, wordsOf } from '../shared/words.ts';
 import { formsOfAddress, fragmentsOf, MIN_LITERAL_LENGTH } from './fragments.ts';
 import { isElsewhere } from './labels.ts';
@@ -45,8 +46,7 @@ export function carriedInText(texts: readonly string[]): Carried[] {
     const [host = ''] = value.split('/', 1);
     const isHost =
       hosts.has(host) ||
-      // Compiling the pattern behind `isIPv6` takes a new process some milliseconds.
-      (host.includes(':') && isIPv6(host)) ||
+      isIPv6(host) ||
       /^(\d{1,3}\.){3}\d{1,3}$/.test(host) ||
       (HOST_ENDINGS.has(host.split('.').slice(1).at(-1) ?? '') && !FILE_NAME.test(host));
     if (isHost) return isDistinctive(value) ? [{ value, kind: 'address' }] : [];

@@ -1,6 +1,7 @@
 // Cuts text into the pieces that could be distinctive. It is generous: `carried.ts` decides which of them count.
-import { isIPv6 } from 'node:net';
+
 import { unescape as percentDecode } from 'node:querystring';
+import { isIPv6 } from '../shared/web-address.ts';
 
 interface Cue {
   readonly word: string;
