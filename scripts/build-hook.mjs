@@ -1,7 +1,7 @@
 // A client waits for the hook at every call, so it is a bundle of its own: one file, with bytecode for just the
 // functions that usual events run. Reading in all functions would take a third of its time.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { build } from 'rolldown';
@@ -9,6 +9,7 @@ import { build } from 'rolldown';
 const shell = (command) => ({ tool_name: 'Bash', tool_input: { command } });
 const READ = { tool_name: 'Read', tool_input: { file_path: 'src/index.ts' } };
 const FETCH = { tool_name: 'WebFetch', tool_input: { url: 'https://example.com/docs', prompt: 'Summarise it.' } };
+const BUILD = shell('CI=1 npm run build -- --watch=false 2>&1 | tail');
 const SAMPLES = [
   ['UserPromptSubmit', { prompt: 'Update the docs.' }],
   ['PreToolUse', READ],
@@ -16,7 +17,8 @@ const SAMPLES = [
   ['PostToolUse', { ...FETCH, tool_response: { result: 'See https://example.com/install' } }],
   ['PreToolUse', { tool_name: 'Edit', tool_input: { file_path: 'README.md', old_string: 'a', new_string: 'b' } }],
   ['PreToolUse', shell('cd src && git log -n 5 --oneline | grep -i "fix" > /dev/null; cat *.ts | head -n 3')],
-  ['PreToolUse', shell('CI=1 npm run build -- --watch=false 2>&1 | tail')],
+  ['PreToolUse', BUILD],
+  ['PostToolUse', { ...BUILD, tool_response: { stdout: 'Done.' } }],
 ];
 
 /** One other character would make V8 keep the whole source in two bytes each, and decoding it much slower. */
@@ -32,12 +34,15 @@ export async function buildHook({ input, plugins, output, ...shared }) {
   await build({
     ...shared,
     plugins: [asciiOnly],
-    input: { main: 'src/cli/hook-main.ts' },
+    input: { main: 'src/cli/hook-main.ts', undo: input['chunks/undo'] },
     output: { ...output, dir: join(output.dir, 'hook'), chunkFileNames: '[name]-[hash].js', minify: true },
   });
   const home = mkdtempSync(join(tmpdir(), 'portcullis-build-'));
   const cwd = join(home, 'project');
-  mkdirSync(cwd);
+  // The least that is a repository with uncommitted work in it.
+  for (const folder of ['objects', 'refs']) mkdirSync(join(cwd, '.git', folder), { recursive: true });
+  writeFileSync(join(cwd, '.git/HEAD'), 'ref: refs/heads/main\n');
+  writeFileSync(join(cwd, 'README.md'), 'a');
   const answer = (preload, [hook_event_name, fields]) => {
     const words = [
       ...preload,

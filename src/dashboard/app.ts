@@ -3,6 +3,7 @@ import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import type { Installation } from '../engine/tuning/redecide.ts';
+import type { Policy } from '../policy/policy.ts';
 import { UserError } from '../shared/errors.ts';
 import { StoreError } from '../store/store.ts';
 import { hardening, sameOriginOnly, tokenHoldersOnly } from './gate.ts';
@@ -13,10 +14,12 @@ import { fail } from './requests.ts';
 import { reviewRoutes } from './review-routes.ts';
 import { seatbeltRoutes } from './seatbelt-routes.ts';
 import type { DoctorView, PolicyView, Snippet } from './shapes.ts';
+import { undoRoutes } from './undo-routes.ts';
 
 /** What only the commands know. Each is asked afresh, since the files behind it change. */
 export interface Reports {
   policy(): Promise<PolicyView>;
+  policyInForce(): Promise<Policy>;
   seatbeltConfig(): Promise<object>;
   doctor(): Promise<DoctorView>;
   snippets(): readonly Snippet[];
@@ -55,6 +58,7 @@ export function buildApp({ port, token, installation, reports, index, pulses }: 
     .route('/api', seatbeltRoutes(index, reports.seatbeltConfig))
     .route('/api', logRoutes(index))
     .route('/api', reviewRoutes(installation, index.log))
+    .route('/api', undoRoutes(installation, reports.policyInForce))
     .get('/api/pulse', (context) => pulses.stream(context))
     .get('/api/policy', async (context) => context.json(await reports.policy()))
     .get('/api/doctor', async (context) => context.json(await reports.doctor()))

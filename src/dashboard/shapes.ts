@@ -160,3 +160,23 @@ export interface ExceptionOffer {
   readonly others: { readonly count: number; readonly latest: readonly CallLine[] };
   readonly caveats: readonly string[];
 }
+
+/** A long list is cut short, and `count` is of all. */
+export interface ChangedFiles {
+  readonly changes: readonly { readonly name: string; readonly change: string }[];
+  readonly count: number;
+  readonly skipped: readonly { readonly path: string; readonly why: string }[];
+  readonly ended: boolean;
+  readonly undone: 'wholly' | 'partly' | null;
+}
+
+/** The plan of an undo, or how it went. */
+export interface UndoSteps {
+  readonly steps: readonly { readonly name: string; readonly verb: string; readonly obstacle?: string | undefined }[];
+  readonly count: number;
+  /** How many are not left alone. */
+  readonly due: number;
+  readonly digest: string;
+  /** The undo's own, once it has been done. */
+  readonly callId?: string | undefined;
+}

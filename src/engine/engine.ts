@@ -58,6 +58,9 @@ export interface Assessment {
   readonly spent: readonly string[];
 }
 
+/** Finds what the call would destroy that cannot be saved. It is asked last, since the answer costs most. */
+export type FindLosses = (subject: Subject, soFar: Verdict) => readonly FactFinding[];
+
 /** From a call to its verdict, for one server. It gathers what `decide` needs, and keeps it current. */
 export class Engine {
   readonly #options: EngineOptions;
@@ -175,7 +178,7 @@ export class Engine {
   }
 
   /** `spend` also uses up the `once` rules that let the call through. */
-  assess(call: Call, once: 'spend' | 'keep'): Assessment {
+  assess(call: Call, once: 'spend' | 'keep', findLosses?: FindLosses): Assessment {
     const subject = this.#subjectOf(call);
     this.#counts.note(this.scopeOf(subject), this.#policy.counted(subject), subject.now);
     const labels = this.labelsOf(subject, subject.facts);
@@ -183,8 +186,11 @@ export class Engine {
       ...this.#findingsNow(call, subject),
       ...(this.taint?.findingsFor(subject, labels, this.#policy.guards['outbound-after-exposure'] !== 'off') ?? []),
     ];
-    for (;;) {
-      const verdict = decide(subject, findings, this.#policy);
+    for (
+      let verdict = this.#decideWithLosses(subject, findings, findLosses);
+      ;
+      verdict = decide(subject, findings, this.#policy)
+    ) {
       const passes = verdict.outcome === 'allow' || verdict.outcome === 'flag';
       const spent = passes && once === 'spend' ? onceRulesOf(verdict) : [];
       if (this.#spentRules.spend(spent, subject.now)) return { subject, verdict, labels, spent };
@@ -195,14 +201,17 @@ export class Engine {
    * Decides a held call again once it is cleared, and returns what now stands in its way. Taint is left out, since a
    * page that came during the wait cannot have caused the call.
    */
-  confirm(call: Call, cleared: Assessment): Demand[] {
+  confirm(call: Call, cleared: Assessment, findLosses?: FindLosses): Demand[] {
     const subject = this.#subjectOf(call);
     const findings = this.#findingsNow(call, subject);
     const keyOf = ({ ruleId, action, finding }: Demand): string => [ruleId, action, finding?.evidence].join('\n');
     // A yes accepts a definition, so a finding about one that is still there is about a newer change.
     const known = new Set(cleared.verdict.demands.filter((demand) => !isAboutPin(demand)).map(keyOf));
-    for (;;) {
-      const verdict = decide(subject, findings, this.#policy);
+    for (
+      let verdict = this.#decideWithLosses(subject, findings, findLosses);
+      ;
+      verdict = decide(subject, findings, this.#policy)
+    ) {
       const news = verdict.demands.filter((demand) => demand.action !== 'audit' && !known.has(keyOf(demand)));
       if (news.length > 0 || this.#spentRules.spend(onceRulesOf(verdict), subject.now)) return news;
     }
@@ -258,6 +267,14 @@ export class Engine {
     const mayBeLifted = (id: string): boolean =>
       this.#policy.exceptions.some(({ ruleId, applies }) => ruleId === id && applies(subject));
     return this.#policy.ruleSets.some((ruleSet) => ruleSet.alwaysDenies(subject, mayBeLifted));
+  }
+
+  /** Adds the losses to `findings`. */
+  #decideWithLosses(subject: Subject, findings: FactFinding[], findLosses: FindLosses | undefined): Verdict {
+    const verdict = decide(subject, findings, this.#policy);
+    const losses = findLosses?.(subject, verdict) ?? [];
+    findings.push(...losses);
+    return losses.length === 0 ? verdict : decide(subject, findings, this.#policy);
   }
 
   #findingsNow(call: Call, subject: Subject): FactFinding[] {

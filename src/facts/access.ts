@@ -5,7 +5,7 @@ import { FILE_WORDS } from './roles.ts';
 import { isNamed, LOOKING_VERBS } from './tool.ts';
 import type { PathFact } from './types.ts';
 
-export type Use = Pick<PathFact, 'access' | 'recursive' | 'sent' | 'opens'>;
+export type Use = Pick<PathFact, 'access' | 'recursive' | 'sent' | 'opens' | 'moved'>;
 
 const SOURCE_WORDS = wordSet('source sources src from old input in template attachment attachments');
 const TARGET_WORDS = wordSet('destination dest dst to new output out outfile save');
@@ -49,7 +49,7 @@ export function usesOf(profile: Profile, argument: string, schema: unknown, sibl
   if (says(TARGET_WORDS) || (typeof description === 'string' && DESCRIBES_OUTPUT.test(description)))
     return [{ access: 'write' }];
   if (tool.looks) return [read];
-  if (says(SOURCE_WORDS)) return does(MOVING_WORDS) ? [read, { access: 'delete' }] : [read];
+  if (says(SOURCE_WORDS)) return does(MOVING_WORDS) ? [read, { access: 'delete', moved: true }] : [read];
   if (deletesPath(profile, action)) {
     const isOneFile = /^files?$/.test(tool.words.at(-1) ?? '') || tool.words.includes('unlink');
     return [{ access: 'delete', recursive: !isOneFile || siblings.recursive === true }];

@@ -1,6 +1,6 @@
 import type { Category } from '../shared/types.ts';
 import type { CommandReading } from './shell/read-command.ts';
-import type { CommandFact, Deed, Facts, PathFact, SqlFact, UrlFact } from './types.ts';
+import type { CommandFact, Deed, Discard, Facts, PathFact, SqlFact, UrlFact } from './types.ts';
 
 /** For one call. A command line has limits of its own. */
 export const CALL_LIMITS = {
@@ -32,6 +32,8 @@ export class Collector {
       deeds: [] as Deed[],
       recipients: [] as string[],
       contents: [] as string[],
+      discards: [] as Discard[],
+      unreadIn: [] as string[],
     } satisfies Facts;
   }
 
@@ -49,13 +51,15 @@ export class Collector {
   addReading(length: number, read: () => CommandReading): void {
     if (!this.affords('commands and scripts', 1) || !this.affords('characters of commands, code and SQL', length))
       return;
-    const { command, paths, urls, sql, deeds, hasUntoldPath } = read();
+    const { command, paths, urls, sql, deeds, hasUntoldPath, discards, unreadIn } = read();
     const commandIndex = this.facts.commands.push(command) - 1;
     for (const path of paths) this.facts.paths.push({ ...path, commandIndex });
     if (hasUntoldPath) this.facts.paths.push({ ...UNTOLD_PATH, commandIndex });
     for (const url of urls) this.facts.urls.push(url);
     for (const statement of sql) this.facts.sql.push({ ...statement, commandIndex });
     for (const deed of deeds) this.facts.deeds.push({ ...deed, commandIndex });
+    for (const discard of discards) this.facts.discards.push({ ...discard, commandIndex });
+    for (const folder of unreadIn) this.facts.unreadIn.push(folder);
     const matches = paths.filter(({ matched }) => matched).length;
     this.affords('paths and addresses', paths.length - matches + urls.length);
     this.affords('matches of wildcards', matches);

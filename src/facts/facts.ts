@@ -50,7 +50,16 @@ export function readFacts(tool: Tool, callArguments: unknown, surroundings: Surr
   // Only its deeds count: the paths are already read, and rules on commands see such a tool by its name.
   const implied =
     facts.commands.length === 0 && impliedCommandLine(profile, isObject(callArguments) ? callArguments : {});
-  for (const deed of implied ? readCommand(implied, surroundings).deeds : []) facts.deeds.push(deed);
+  const reading = implied ? readCommand(implied, surroundings) : undefined;
+  for (const deed of reading?.deeds ?? []) facts.deeds.push(deed);
+  if (
+    facts.commands.length === 0 &&
+    ((profile.runs && !tool.looks) || reading?.unreadIn.length || reading?.discards.length)
+  ) {
+    // Such a tool says in an argument where it works, if it says so at all.
+    const folders = facts.paths.filter(({ remote, access }) => !remote && access !== 'mention');
+    facts.unreadIn.push(...surroundings.bases.slice(0, 1), ...folders.slice(0, 1).map(({ target }) => target));
+  }
   return facts;
 }
 

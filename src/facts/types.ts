@@ -46,6 +46,8 @@ export interface PathFact extends FromCommand {
   readonly opens?: boolean;
   /** A command's wildcard matches it. The pattern itself is another fact. */
   readonly matched?: boolean;
+  /** It is deleted only in that it moves elsewhere. */
+  readonly moved?: boolean;
   /** It names a file in a repository or service elsewhere, so only its name can be judged. */
   readonly remote?: boolean;
 }
@@ -75,6 +77,8 @@ export interface CommandFact {
   readonly segments: readonly Segment[];
   /** False where `segments` may be missing something that would run. */
   readonly complete: boolean;
+  /** It leaves something running when it returns. */
+  readonly outlives?: boolean;
   /** What a sandbox would run, and where. Code in another language has none. */
   readonly runnable?: { readonly line: string | readonly string[]; readonly directory: string | undefined } | undefined;
 }
@@ -84,6 +88,18 @@ export interface SqlFact extends FromCommand {
   readonly text: string;
   /** What it would destroy, as `DROP TABLE` or `DELETE with no WHERE`. Undefined where it destroys nothing wholesale. */
   readonly destroys: string | undefined;
+}
+
+/** Work that git is told to throw away. Which files that comes to, only the repository knows. */
+export interface Discard extends FromCommand {
+  /** `repositories` are those nested in it, and `unreachable` is every object that no ref leads to. */
+  readonly kind: 'edits' | 'untracked' | 'ignored' | 'repositories' | 'ref' | 'worktree' | 'unreachable';
+  /** Where git runs. */
+  readonly folder: string;
+  /** Paths as git takes them, or the full names of refs. None stands for the whole work tree. */
+  readonly names: readonly string[];
+  /** Patterns of what it leaves, as in `.gitignore`. */
+  readonly spares?: readonly string[];
 }
 
 export type DeedKind =
@@ -100,6 +116,7 @@ export type DeedKind =
   | 'destructive-tool'
   | 'elevate'
   | 'change-portcullis'
+  | 'undo-call'
   | 'unresolved'
   | 'unresolved-destructive'
   | 'past-limit';
@@ -135,6 +152,9 @@ export interface Facts {
   readonly recipients: readonly string[];
   /** Plain text that the call carries: a file's new content, a message, a search. */
   readonly contents: readonly string[];
+  readonly discards: readonly Discard[];
+  /** The folders in which it runs something that may change more files than `paths` and `discards` tell. */
+  readonly unreadIn: readonly string[];
 }
 
 /** The policy's word on a tool, where the guess is wrong. */

@@ -1,4 +1,5 @@
-import type { Assessment } from '../engine/engine.ts';
+import { newCallId } from '../audit/ids.ts';
+import type { Assessment, FindLosses } from '../engine/engine.ts';
 import { distinct, remedyOf } from '../engine/explain.ts';
 import type { Demand } from '../engine/verdict.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -10,8 +11,9 @@ import { notify } from './notices.ts';
 import { entryOf, type OpenCall, openCall } from './open-call.ts';
 import type { Parts } from './parts.ts';
 import type { Step } from './recorder.ts';
-import { faultOf, groundsOf, NOT_APPROVED, type Refusal, sentences, unrecorded } from './refusals.ts';
+import { faultOf, groundsOf, NOT_APPROVED, type Refusal, sentences, unrecorded, withNote } from './refusals.ts';
 import { release } from './release.ts';
+import type { Saving } from './saving.ts';
 import type { Held } from './waiting.ts';
 
 /** A call that has been decided. Its answer is undefined where it is held: the door is then told later. */
@@ -25,16 +27,21 @@ export interface Admission extends Step<CallAnswer | undefined> {
 export function admit(parts: Parts, call: Call, door: CallDoor, clear: (held: HeldCall) => void): Admission {
   const { engine } = parts;
   const startedAt = elapsedMs();
-  const { assessment, refusal } = assess(parts, call);
+  const callId = newCallId();
+  let saved: ReturnType<Saving['save']>;
+  const { assessment, refusal } = assess(parts, call, (subject, soFar) => {
+    saved = parts.saving.save(callId, subject, soFar);
+    return saved?.findings ?? [];
+  });
   const verdict = assessment?.verdict;
   const caller = engine.callerOf(call.name, assessment?.subject.categories ?? [], call.party);
-  const open = openCall(call.method, caller, assessment, startedAt);
+  const open = { ...openCall(call.method, caller, assessment, startedAt), callId, isSaved: saved && true };
   const passes = verdict?.outcome === 'allow' || verdict?.outcome === 'flag' || engine.observes;
   const action = verdict?.action ?? 'deny';
   const isHeld = !passes && assessment && canBeCleared(engine.policy, assessment);
   const hold = isHeld ? new Hold(parts, open, 'call', action, door) : undefined;
   const decision = verdict?.outcome === 'allow' ? 'allowed' : passes ? 'flagged' : hold ? 'held' : 'blocked';
-  const entry = entryOf(engine, open, 'request', refusal, {
+  const entry = entryOf(engine, open, 'request', withNote(refusal, saved?.note), {
     decision,
     action,
     categories: caller.categories,
@@ -44,6 +51,8 @@ export function admit(parts: Parts, call: Call, door: CallDoor, clear: (held: He
   const released = passes ? release(parts, assessment, entry, { kind: 'released', approved: [] }) : undefined;
 
   const finish = (mayPass: boolean): CallAnswer | undefined => {
+    // A held call is saved again once it is cleared.
+    if (saved && !(passes && mayPass)) parts.saving.forget(callId);
     if (decision === 'blocked' || parts.verbose) tellPerson(parts, open, decision, refusal, assessment);
     if (decision === 'blocked' || decision === 'flagged') {
       const event = passes ? 'watch' : verdict?.outcome === 'hold' ? 'ask' : 'deny';
@@ -64,9 +73,9 @@ function canBeCleared({ approval, judge }: Policy, { verdict }: Assessment): boo
 }
 
 /** The refusal also gives the grounds of a call that passes. */
-function assess(parts: Parts, call: Call): { assessment?: Assessment; refusal: Refusal } {
+function assess(parts: Parts, call: Call, findLosses: FindLosses): { assessment?: Assessment; refusal: Refusal } {
   try {
-    const assessment = parts.engine.assess(call, parts.engine.observes ? 'keep' : 'spend');
+    const assessment = parts.engine.assess(call, parts.engine.observes ? 'keep' : 'spend', findLosses);
     return { assessment, refusal: refusalOf(parts, assessment) };
   } catch (error) {
     const { ruleId, reason } = faultOf(parts.tell, `decide ${call.name}`, error);

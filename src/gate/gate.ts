@@ -15,6 +15,7 @@ import type { Parts } from './parts.ts';
 import { Recorder } from './recorder.ts';
 import { faultOf, type Grounds } from './refusals.ts';
 import { type Review, review } from './results.ts';
+import { Saving } from './saving.ts';
 import { Waiting } from './waiting.ts';
 
 export interface GateOptions extends EngineOptions {
@@ -36,6 +37,7 @@ export class Gate implements Parts {
   readonly engine: Engine;
   readonly recorder: Recorder;
   readonly redactor: Redactor;
+  readonly saving: Saving;
   readonly waiting = new Waiting();
   readonly verbose: boolean;
   readonly tell: Parts['tell'];
@@ -51,6 +53,7 @@ export class Gate implements Parts {
     this.verbose = options.verbose ?? false;
     this.tell = (text, lasts = true) => show(redactor.text(text, LINE_LENGTH).text, lasts);
     this.callAttention = options.callAttention;
+    this.saving = new Saving(this, options.home);
     this.auditStore = openAudit(options.auditPath);
     this.auditStore.useFsync(policy.audit.fsync);
     const log = new AuditLog({ store: this.auditStore, redactor, run: options, mirrorDirectory });

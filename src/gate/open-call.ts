@@ -16,6 +16,8 @@ export interface OpenCall {
   readonly isUntrusted?: boolean | undefined;
   /** The URL or path that it reads. */
   readonly location?: string | undefined;
+  /** Files were saved for it, or will be, so its result has to say what changed. */
+  readonly isSaved?: boolean | undefined;
 }
 
 type Outcome = Pick<AuditEntry, 'decision' | 'action'> &

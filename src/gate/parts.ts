@@ -1,6 +1,7 @@
 import type { Engine } from '../engine/engine.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Recorder } from './recorder.ts';
+import type { Saving } from './saving.ts';
 import type { Waiting } from './waiting.ts';
 
 /** What every step of the path works with. */
@@ -8,6 +9,7 @@ export interface Parts {
   readonly engine: Engine;
   readonly recorder: Recorder;
   readonly redactor: Redactor;
+  readonly saving: Saving;
   readonly waiting: Waiting;
   /** Reports every decision, and not only a refusal. */
   readonly verbose: boolean;

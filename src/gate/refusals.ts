@@ -61,3 +61,8 @@ export function faultOf(
 export function sentences(reasons: readonly string[]): string {
   return reasons.map((reason) => (/[.!?]$/.test(reason) ? reason : `${reason}.`)).join(' ');
 }
+
+/** For a record that has more to say than why. */
+export function withNote(grounds: Grounds, note: string | undefined): Grounds {
+  return note === undefined ? grounds : { ...grounds, reasons: [...grounds.reasons, note] };
+}

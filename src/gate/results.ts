@@ -7,7 +7,7 @@ import { notify } from './notices.ts';
 import { entryOf, type OpenCall } from './open-call.ts';
 import type { Parts } from './parts.ts';
 import type { Step } from './recorder.ts';
-import { type Refusal, sentences, unrecorded } from './refusals.ts';
+import { type Refusal, sentences, unrecorded, withNote } from './refusals.ts';
 import type { Held } from './waiting.ts';
 
 /** A result that has been inspected. Its answer is undefined where it is held: the door is then told later. */
@@ -26,7 +26,8 @@ export function review(
   clear: (hold: Hold, deliver: () => void) => void,
 ): Review {
   const { engine, recorder } = parts;
-  const inspection = inspect(parts, call, result);
+  const notice = parts.saving.end(call, result.output);
+  const inspection = { ...inspect(parts, call, result), notice };
   const isScored = engine.policy.judge?.results && call.isUntrusted && !engine.observes && !result.isPastRecall;
   if (!isScored || inspection.demands.some(({ action }) => action !== 'audit')) {
     return delivery(parts, call, result, inspection, result.clearance);
@@ -43,7 +44,7 @@ function delivery(
   parts: Parts,
   call: OpenCall,
   result: Result,
-  { demands, masked }: Inspection,
+  { demands, masked, notice }: Inspection & { readonly notice: string | undefined },
   clearance: Clearance | undefined,
 ): Step<ResultAnswer> {
   const { action = 'allow', origin } = demands[0] ?? {};
@@ -63,7 +64,12 @@ function delivery(
 
   return {
     isRoutine: action === 'allow' && clearance === undefined,
-    entry: entryOf(parts.engine, call, 'response', refusal, { decision, action, clearance, result: kept }),
+    entry: entryOf(parts.engine, call, 'response', withNote(refusal, notice), {
+      decision,
+      action,
+      clearance,
+      result: kept,
+    }),
     finish(mayPass) {
       if (!passes || isMissed) {
         const why = `${sentences(refusal.reasons)}${origin ? ` See ${origin}.` : ''}`;

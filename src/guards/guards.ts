@@ -21,6 +21,7 @@ const DEED_RULES: Readonly<Record<DeedKind, RuleId>> = {
   'destructive-tool': 'destructive-tool',
   elevate: 'privilege-elevation',
   'change-portcullis': 'self-protection',
+  'undo-call': 'unsaved-loss',
   unresolved: 'unresolved-command',
   'unresolved-destructive': 'unresolved-destructive',
   'past-limit': 'past-limit',

@@ -65,7 +65,7 @@ async function notePrompt(event: Prompt, { conversation, state, gateFor }: Setti
   if (typed) gateFor(BUILTIN).engine.taint?.noteTyped(conversation.party.conversation, typed);
   for (const { id, text } of event.notices ?? []) {
     const call = new OpenCalls(state, conversation.scope).take({ id });
-    if (call) await review(gateFor(call.caller.server), call, text, false, true);
+    if (call) await review(gateFor(call.caller.server), { ...call, isSaved: false }, text, false, true);
   }
 }
 

@@ -12,7 +12,7 @@ import {
   type RuleId,
   UNLIFTABLE,
 } from '../shared/rules.ts';
-import { MODES, type Mode } from '../shared/types.ts';
+import { MODES, type Mode, UNDO_LIMITS, type UndoLimits } from '../shared/types.ts';
 import { describeUnknown } from '../shared/words.ts';
 import type { Limits } from '../wire/messages.ts';
 import { allOf, type Condition, compileMatch, compileWhen } from './conditions.ts';
@@ -58,6 +58,8 @@ export interface Policy extends Services {
   readonly secretReplies: 'pass' | 'mask' | 'block';
   readonly limits: Limits;
   readonly audit: { readonly fsync: boolean; readonly maxAgeMs: number; readonly maxBytes: number };
+  /** Undefined where it is switched off. */
+  readonly undo: UndoLimits | undefined;
   readonly pins: boolean;
   readonly taint: boolean;
   hintsFor(tool: NamedTool): ToolHints;
@@ -147,6 +149,14 @@ export async function compilePolicy(
       maxAgeMs: first((document) => document.audit?.max_age) ?? 90 * 86_400_000,
       maxBytes: first((document) => document.audit?.max_size) ?? 1e9,
     },
+    undo:
+      first((document) => document.undo?.enabled) === false
+        ? undefined
+        : {
+            callBytes: first((document) => document.undo?.max_call) ?? UNDO_LIMITS.callBytes,
+            maxBytes: first((document) => document.undo?.max_size) ?? UNDO_LIMITS.maxBytes,
+            maxAgeMs: first((document) => document.undo?.max_age) ?? UNDO_LIMITS.maxAgeMs,
+          },
     pins: first((document) => document.pins?.enabled) ?? true,
     taint: taint?.enabled ?? true,
     labelsFor: (tool) => ({ untrusted: isUntrusted(tool), outbound: isOutbound(tool) }),

@@ -146,6 +146,14 @@ export const policySchema = section({
   ),
   secrets: optional(section({ replies: oneOf('setting', ['pass', 'mask', 'block']).optional() })),
   audit: optional(section({ fsync: flag.optional(), max_age: duration.optional(), max_size: size.optional() })),
+  undo: optional(
+    section({
+      enabled: flag.optional(),
+      max_call: size.optional().describe('The most that is saved before one call.'),
+      max_size: size.optional().describe('The most that is kept in all.'),
+      max_age: duration.optional(),
+    }),
+  ).describe('What a call destroys on this disk is saved first, for "portcullis undo".'),
   limits: optional(
     section({
       message_size: size.refine((bytes) => bytes <= 2 ** 28, 'the most is 256MiB').optional(),

@@ -169,8 +169,17 @@ const MEMORY_RULES = {
   },
 } as const satisfies Record<string, Rule>;
 
+/** The rule that judges a call by what lies on the disk. */
+const UNDO_RULES = {
+  'unsaved-loss': {
+    protect: 'ask',
+    reason: 'would destroy something that cannot be saved first, or take back an earlier call',
+    advice: 'Check that you can do without it. If it is only too large, raise undo.max_call.',
+  },
+} as const satisfies Record<string, Rule>;
+
 /** Every built-in rule. The ids are public: policies and stored records name them. */
-export const RULES = { ...GUARD_RULES, ...MEMORY_RULES };
+export const RULES = { ...GUARD_RULES, ...MEMORY_RULES, ...UNDO_RULES };
 
 export type RuleId = keyof typeof RULES;
 export const RULE_IDS = Object.keys(RULES) as RuleId[];

@@ -66,6 +66,13 @@ export interface Call {
   readonly party?: Party | undefined;
 }
 
+export interface UndoLimits {
+  readonly callBytes: number;
+  readonly maxBytes: number;
+  readonly maxAgeMs: number;
+}
+export const UNDO_LIMITS: UndoLimits = { callBytes: 256e6, maxBytes: 2e9, maxAgeMs: 7 * 86_400_000 };
+
 export type Severity = 'high' | 'medium';
 
 /** One thing that a built-in rule noticed. */

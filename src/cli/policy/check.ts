@@ -1,7 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { distinct, reasonOf, remedyWithoutRecord } from '../../engine/explain.ts';
 import type { Facts } from '../../facts/types.ts';
+import { foreseeLosses } from '../../gate/saving.ts';
 import { ownerOf } from '../../pins/review.ts';
 import { ServerPins } from '../../pins/server-pins.ts';
 import { Redactor } from '../../secrets/redactor.ts';
@@ -40,7 +43,9 @@ export async function check(target: string, json: string, flags: PolicyFlags & {
     pins: owner && new ServerPins(settings.state, owner),
   });
   engine.recallTool(name);
-  const { subject, verdict } = engine.assess(call, 'keep');
+  const { subject, verdict } = engine.assess(call, 'keep', (read, soFar) =>
+    foreseeLosses(engine, read, soFar, scratchFolder),
+  );
 
   const seen = new Set<string>();
   const redactor = new Redactor();
@@ -89,6 +94,12 @@ export async function check(target: string, json: string, flags: PolicyFlags & {
     ...(lacksJudge ? [['note', 'No judge provider is named, so "judge" adds nothing.']] : []),
     ...(stops ? [['remedy', remedyWithoutRecord(verdict.demands, subject, policy, redactor)]] : []),
   ]);
+}
+
+function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'portcullis-check-'));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
 }
 
 function parseArguments(json: string, maxDepth: number): unknown {

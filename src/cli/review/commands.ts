@@ -7,9 +7,21 @@ const SERVER = 'only this server, as "portcullis pins" names it';
 const TOOL = 'only this tool of it';
 
 export function addReviewCommands(program: Command): void {
+  undoCommand(program.command('undo'));
   approvalCommands(program.command('approvals'));
   pinCommands(program.command('pins'));
   taintCommands(program.command('taint'));
+}
+
+function undoCommand(undo: Command): void {
+  yesOption(homeOptions(undo))
+    .argument('[call-id]', 'by default, the newest call in this project that changed files')
+    .description('take back what a call did to your files')
+    .option('--list', 'show what can be undone')
+    .option('--json', 'print it as JSON')
+    .option('--dry-run', 'show the plan, and change nothing')
+    .option('--force', 'also restore what has changed since')
+    .action(async (callId, flags) => (await import('./undo.ts')).undo(callId, flags));
 }
 
 function approvalCommands(approvals: Command): void {

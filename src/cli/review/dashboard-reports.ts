@@ -29,6 +29,7 @@ export function reportsFor(flags: PolicyFlags, settings: Settings): Reports {
       const inForce = { ...shown, text: stringify(shown, { lineWidth: 0 }) };
       return { inForce, warnings: policy.warnings } satisfies PolicyView;
     },
+    policyInForce: async () => (await policyFor(flags, settings, { readOnly: true })).initial,
     async seatbeltConfig() {
       const { policy, error } = await tryPolicy(flags, settings);
       const report = describePolicy(policy, error);

@@ -110,7 +110,7 @@ function moveAway(run: Invocation, source: Value, target: Value): void {
     path === run.report.surroundings.home || /^\/[^/]*$|\/\.git$/.test(path);
   if (target.text === '/dev/null' || run.path(whole, 'list').some(isVital))
     run.path(source, 'delete', { recursive: true });
-  else if (whole.text === source.text) run.path(source, 'delete');
+  else if (whole.text === source.text) run.path(source, 'delete', { moved: true });
 }
 
 function link(run: Invocation, source: Value, name: Value, isSymbolic: boolean): void {

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { addForms } from '../shell/segments.ts';
 import { ANYTHING, literal, textsOf, UNKNOWN, type Value, withText } from '../shell/value.ts';
+import { reportChanges } from './git-changes.ts';
 import { Options } from './options.ts';
 
 type Subcommand = (run: Invocation, options: Options) => void;
@@ -93,9 +94,12 @@ export const GIT: Programs = {
       runSetting(run, setting.text.slice(0, equals), withText(setting, setting.text.slice(equals + 1)));
     }
     if (global.operands.length < run.args.length) addForms(run.forms, 'git', global.operands);
-    if (!command || !Object.hasOwn(SUBCOMMANDS, command.text) || textsOf(args).includes('--help')) return;
+    if (!command || textsOf(args).includes('--help')) return;
     const inner = run.fork(args, run.input, command.text);
     for (const folder of global.all('C')) inner.changeFolder(folder);
+    reportChanges(inner);
+    if (global.has('git-dir work-tree')) inner.mayChangeAnything();
+    if (!Object.hasOwn(SUBCOMMANDS, command.text)) return;
     SUBCOMMANDS[command.text]?.(inner, new Options(args, VALUED));
     run.print(inner.output);
   },

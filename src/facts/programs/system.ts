@@ -84,6 +84,7 @@ export const SYSTEM_PROGRAMS: Programs = {
     const options = new Options(run.args, 'home root-dir config profile name mode root');
     const line = textsOf(options.operands).join(' ');
     if (!options.has('h help dry-run') && CHANGES_PORTCULLIS.test(line)) run.deed('change-portcullis');
+    if (!options.has('h help dry-run list') && /^undo( |$)/.test(line)) run.deed('undo-call');
   },
 };
 

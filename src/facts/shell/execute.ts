@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { hasWildcard } from '../../shared/glob.ts';
 import { findProgram, programsMatching } from '../programs/programs.ts';
+import { isTold } from '../programs/told.ts';
 import { unknownProgram } from '../programs/unknown.ts';
 import { Invocation, reportUnresolved, type Setting } from './invocation.ts';
 import { addForms } from './segments.ts';
@@ -23,7 +24,9 @@ export function execute(words: readonly Value[], setting: Setting): Value {
   if (name.startsWith(UNKNOWN) || isKnown(first)) run.interpret(first);
   if (name.includes(UNKNOWN) || (first.marks & Mark.pattern && hasWildcard(name) && name !== '[')) runUnresolved(run);
   else {
-    if (first.text.includes('/') && !SYSTEM_FOLDER.test(first.text)) runFile(run, first);
+    const isFile = first.text.includes('/') && !SYSTEM_FOLDER.test(first.text);
+    if (isFile || !isTold(name, args)) run.mayChangeAnything();
+    if (isFile) runFile(run, first);
     (findProgram(name) ?? unknownProgram)(run);
   }
   return run.output;

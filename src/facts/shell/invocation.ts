@@ -102,6 +102,11 @@ export class Invocation implements Setting {
     this.report.deed(kind, this.evidence);
   }
 
+  /** It may change files that its reading does not name. */
+  mayChangeAnything(): void {
+    this.report.unreadIn.add(this.scope.folder.path);
+  }
+
   path(value: Value, access: Access, manner?: Manner): PathFact[] {
     return reportPath(this, value, access, manner);
   }

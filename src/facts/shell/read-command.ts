@@ -1,9 +1,9 @@
-import type { CommandFact, Deed, Effects, PathFact, SqlFact, Surroundings, UrlFact } from '../types.ts';
+import type { CommandFact, Deed, Discard, Effects, PathFact, SqlFact, Surroundings, UrlFact } from '../types.ts';
 import { looksLikeWindows, readWindowsCommand } from '../windows/read-windows.ts';
 import { Invocation } from './invocation.ts';
-import { LIMITS, PastLimit, Report } from './report.ts';
+import { LIMITS, PastLimit, Report, readable } from './report.ts';
 import { Scope } from './scope.ts';
-import { EMPTY, literal, Mark } from './value.ts';
+import { EMPTY, literal, Mark, UNKNOWN } from './value.ts';
 import { Walker } from './walk.ts';
 
 export interface CommandReading {
@@ -13,6 +13,8 @@ export interface CommandReading {
   readonly sql: SqlFact[];
   readonly deeds: Deed[];
   readonly hasUntoldPath: boolean;
+  readonly discards: Discard[];
+  readonly unreadIn: string[];
 }
 
 /** What a command would do. A string is a line for a shell; an array is a program and its arguments. */
@@ -73,15 +75,19 @@ function read(
     if (!(error instanceof PastLimit || error instanceof RangeError)) throw error;
     report.deed('past-limit', (error instanceof PastLimit ? error : new PastLimit('depth')).message);
   }
-  const { urls, sql, deeds, segments, complete, loaded, hasUntoldPath } = report;
+  const { urls, sql, deeds, segments, complete, loaded, hasUntoldPath, discards, unreadIn } = report;
+  if (!complete) unreadIn.add(surroundings.bases[0] ?? UNKNOWN);
   const paths = report.paths.map((path): PathFact => (loaded.has(path) ? { ...path, access: 'use' } : path));
+  const outlives = report.outlives && segments.at(-1)?.spellings[0] !== 'wait';
   return {
-    command: { text, segments, complete, runnable },
+    command: { text, segments, complete, outlives, runnable },
     paths: distinct(paths, keyOfPath),
     urls: distinct(urls, (url) => url.written),
     sql,
     deeds,
     hasUntoldPath,
+    discards,
+    unreadIn: [...unreadIn].map(readable),
   };
 }
 
@@ -90,6 +96,6 @@ function distinct<Fact>(facts: Fact[], keyOf: (fact: Fact) => string): Fact[] {
   return facts.length < 2 ? facts : [...new Map(facts.map((fact) => [keyOf(fact), fact])).values()];
 }
 
-function keyOfPath({ access, recursive, sent, opens, remote, climbs, target, written }: PathFact): string {
-  return [access, recursive, sent, opens, remote, climbs, target, written].join('\0');
+function keyOfPath({ access, recursive, sent, opens, moved, remote, climbs, target, written }: PathFact): string {
+  return [access, recursive, sent, opens, moved, remote, climbs, target, written].join('\0');
 }

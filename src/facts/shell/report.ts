@@ -1,4 +1,4 @@
-import type { Deed, DeedKind, PathFact, Segment, SqlFact, Surroundings, UrlFact } from '../types.ts';
+import type { Deed, DeedKind, Discard, PathFact, Segment, SqlFact, Surroundings, UrlFact } from '../types.ts';
 import { UNKNOWN, type Value } from './value.ts';
 
 export const LIMITS = {
@@ -32,6 +32,8 @@ export class Report {
   readonly sql: SqlFact[] = [];
   readonly deeds: Deed[] = [];
   readonly segments: Segment[] = [];
+  readonly discards: Discard[] = [];
+  readonly unreadIn = new Set<string>();
   /** Each path is looked up once, by its folder and spelling. */
   readonly lookups = new Map<string, PathFact>();
   /** What the command line itself has put into files and descriptors, by location. */
@@ -42,6 +44,7 @@ export class Report {
   readonly loaded = new Set<PathFact>();
   readonly surroundings: Surroundings;
   complete = true;
+  outlives = false;
   /** It may touch a path that only running it would tell. */
   hasUntoldPath = false;
   readonly #spent = { work: 0, lookups: 0, names: 0, depth: 0 };

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { hasWildcard } from '../../shared/glob.ts';
 import { wordSet } from '../../shared/words.ts';
+import { changesFile } from '../changes.ts';
 import { isAbsolute, isWithin } from '../locations.ts';
 import { expandHome, readPath, remotePath } from '../paths.ts';
 import { isFolder } from '../surroundings.ts';
@@ -10,7 +11,7 @@ import { type Report, readable } from './report.ts';
 import type { Folder, Scope } from './scope.ts';
 import { isKnown, Mark, UNKNOWN, type Value } from './value.ts';
 
-export type Manner = Pick<PathFact, 'recursive' | 'sent' | 'opens'>;
+export type Manner = Pick<PathFact, 'recursive' | 'sent' | 'opens' | 'moved'>;
 
 /** Who names a path. */
 export interface Place {
@@ -54,6 +55,11 @@ export function reportPath(place: Place, value: Value, access: Access, given: Ma
     .flatMap((spelling) => locate(place, spelling, access, manner, matchesDisk))
     .filter((fact) => !isFreshRepository(place.report, fact));
   for (const fact of facts) place.report.paths.push(fact);
+  if (changesFile({ access })) {
+    // What a search finds stands here as a name directly below its start.
+    if (value.marks & Mark.tree) for (const { target } of facts) place.report.unreadIn.add(posix.dirname(target));
+    if (!isKnown(value) || place.scope.folder.path.includes(UNKNOWN)) place.report.unreadIn.add(UNKNOWN);
+  }
   return facts;
 }
 

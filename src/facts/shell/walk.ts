@@ -102,6 +102,7 @@ export class Walker implements Shell {
     this.#report.spend('work', NODE_WORK);
     switch (node.type) {
       case 'Statement':
+        this.#report.outlives ||= node.background === true;
         return this.#node(node.command, node.background ? forked(at, at.input) : at);
       case 'Command':
         return this.#command(node, at);

@@ -1,3 +1,4 @@
+import type { FindLosses } from '../../engine/engine.ts';
 import { distinct, reasonOf } from '../../engine/explain.ts';
 import type { Demand } from '../../engine/verdict.ts';
 import { notify } from '../notices.ts';
@@ -56,8 +57,11 @@ export class Clearing {
 
   /** The policy, the disk and the tool's definition may all have changed during the wait. */
   #stillStands({ hold, call, assessment }: HeldCall): boolean {
-    const { engine, redactor } = this.#parts;
-    const news = hold.signal.aborted ? [] : engine.confirm(call, assessment);
+    const { engine, redactor, saving } = this.#parts;
+    const { callId, isSaved } = hold.call;
+    const findLosses: FindLosses = (subject, soFar) => saving.save(callId, subject, soFar)?.findings ?? [];
+    const news = hold.signal.aborted ? [] : engine.confirm(call, assessment, findLosses);
+    if (news.length > 0 && isSaved) saving.forget(callId);
     const note = 'This came up while the call waited.';
     if (news.length > 0) hold.refuse({ kind: 'denied', ...groundsOf(news, redactor), note });
     return !hold.signal.aborted;

@@ -3,13 +3,14 @@ import { useState } from 'preact/hooks';
 import { at, isObject, listOf } from '../../../shared/json.ts';
 import { RULES, type Rule, UNLIFTABLE } from '../../../shared/rules.ts';
 import { printable } from '../../../shared/terminal.ts';
-import type { CallDetail, FullRecord, Pulse } from '../../shapes.ts';
+import type { CallDetail, ChangedFiles, FullRecord, Pulse } from '../../shapes.ts';
 import { clock, DECISION_LABELS, day, duration, sentence, visible } from '../format.ts';
 import { Badge, Command, Failure, Notice, Values } from '../parts/basics.tsx';
 import { CallRow } from '../parts/call-row.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { hrefOf } from '../route.ts';
 import { useLoaded } from '../server.ts';
+import { Changes } from './changes.tsx';
 import { Exception } from './exception.tsx';
 
 const TIER_TONES = { low: 'allowed', medium: 'flagged', high: 'blocked' } as const;
@@ -24,6 +25,7 @@ const APPROVERS: Readonly<Record<string, string>> = {
 export function CallPanel(props: { callId: string; pulse: Pulse; closeHref: string }): JSX.Element {
   const { callId, pulse, closeHref } = props;
   const { value, error } = useLoaded<CallDetail>(`calls/${encodeURIComponent(callId)}`, pulse.revision);
+  const files = useLoaded<ChangedFiles | null>(`calls/${encodeURIComponent(callId)}/changes`, pulse.revision).value;
   const [showsJson, setShowsJson] = useState(false);
   return (
     <aside class="card panel" aria-label="Selected call">
@@ -45,12 +47,18 @@ export function CallPanel(props: { callId: string; pulse: Pulse; closeHref: stri
           It waits for your approval <Icon name="next" />
         </a>
       )}
-      {value && (showsJson ? <Command text={JSON.stringify(value.records, null, 2)} /> : <Story {...value} />)}
+      {value &&
+        (showsJson ? <Command text={JSON.stringify(value.records, null, 2)} /> : <Story {...value} files={files} />)}
     </aside>
   );
 }
 
-function Story({ line, records, sources }: CallDetail): JSX.Element {
+function Story({
+  line,
+  records,
+  sources,
+  files,
+}: CallDetail & { files: ChangedFiles | null | undefined }): JSX.Element {
   const request = records[0] as FullRecord;
   const response = records.findLast(({ phase }) => phase === 'response');
   const latest = <Key extends keyof FullRecord>(key: Key): FullRecord[Key] | undefined =>
@@ -87,6 +95,11 @@ function Story({ line, records, sources }: CallDetail): JSX.Element {
             <h4>And reached</h4>
             <CallRow call={line} />
           </div>
+        </Part>
+      )}
+      {files && files.count > 0 && (
+        <Part title="Changed files" aside={files.undone && `${files.undone} undone`}>
+          <Changes key={line.callId} callId={line.callId} files={files} />
         </Part>
       )}
       {request.arguments !== undefined && (

@@ -1,0 +1,103 @@
+// What git's subcommands do to the work that lies on this disk.
+import { wordSet } from '../../shared/words.ts';
+import type { Invocation } from '../shell/invocation.ts';
+import { readable } from '../shell/report.ts';
+import { textsOf, type Value } from '../shell/value.ts';
+import type { Discard } from '../types.ts';
+import { Options } from './options.ts';
+
+/** True where it changes no work besides what it discards. */
+type Subcommand = (discard: Discarder, options: Options, args: readonly string[]) => boolean;
+type Discarder = (kind: Discard['kind'], names?: readonly string[], more?: Pick<Discard, 'spares'>) => void;
+
+const LOOKS = wordSet(`
+  status log show diff blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree ls-remote cat-file
+  show-ref for-each-ref merge-base name-rev check-ignore check-attr count-objects diff-tree diff-files diff-index
+  whatchanged cherry range-diff show-branch version help var config remote tag`);
+const VALUED = 'b B c C e s m exclude source orphan conflict message contains merged no-merged sort format points-at';
+
+const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
+  reset: (discard, options) => {
+    if (options.abbreviates('hard')) discard('edits');
+    if (options.operands.length > 0) discard('ref', ['HEAD']);
+    return false;
+  },
+  checkout: (discard, options, args) => {
+    const names = args.includes('--') ? args.slice(args.indexOf('--') + 1) : textsOf(options.operands);
+    if (options.has('f force') && !args.includes('--')) discard('edits');
+    // A branch's name is taken for a path too, and then matches no file.
+    else if (names.length > 0 && !options.has('b B orphan')) discard('edits', names);
+    if (options.has('B')) discard('ref', branches(options.all('B')));
+    return args.includes('--') && names.length > 0;
+  },
+  switch: (discard, options) => {
+    if (options.has('f force discard-changes')) discard('edits');
+    if (options.has('C')) discard('ref', branches(options.all('C')));
+    return false;
+  },
+  restore: (discard, options) => {
+    if (options.has('S staged') && !options.has('W worktree')) return false;
+    discard('edits', textsOf(options.operands));
+    return true;
+  },
+  rm: (discard, options) => {
+    if (options.has('f force') && !options.has('cached n dry-run')) discard('edits', textsOf(options.operands));
+    return false;
+  },
+  'checkout-index': (discard, options) => {
+    if (options.has('f force')) discard('edits', textsOf(options.operands));
+    return false;
+  },
+  clean: (discard, options) => {
+    if (options.has('n dry-run')) return true;
+    const names = options.operands.length > 0 ? textsOf(options.operands) : ['.'];
+    const entersFolders = options.has('d') || options.operands.length > 0;
+    const spares = [...textsOf(options.all('e exclude')), ...(entersFolders ? [] : ['*/'])];
+    if (!options.has('X')) discard('untracked', names, { spares });
+    if (options.has('x X')) discard('ignored', names, { spares });
+    if (options.all('f force').length > 1) discard('repositories', names, { spares });
+    return false;
+  },
+  stash: (discard, { operands: [action] }) => {
+    if (action?.text === 'drop' || action?.text === 'clear') discard('ref', ['refs/stash']);
+    return /^(list|show|drop|clear)$/.test(action?.text ?? '');
+  },
+  branch: (discard, options) => {
+    if (options.has('d D delete M f force')) discard('ref', branches(options.operands));
+    return !options.has('m M move C');
+  },
+  'update-ref': (discard, { operands }) => {
+    discard('ref', textsOf(operands.slice(0, 1)));
+    return false;
+  },
+  worktree: (discard, { operands: [action, ...names] }) => {
+    if (action?.text === 'remove') discard('worktree', textsOf(names));
+    return action?.text === 'list' || action?.text === 'remove';
+  },
+  reflog: (_, { operands: [action] }) => !/^(expire|delete|drop)$/.test(action?.text ?? ''),
+  gc: (discard, options) => {
+    if (options.all('prune').some(({ text }) => /^(now|all)$/.test(text))) discard('unreachable');
+    return false;
+  },
+  prune: (discard, options) => {
+    if (!options.has('n dry-run')) discard('unreachable');
+    return false;
+  },
+};
+
+/** `run` is the subcommand, in the folder that git was told to work in. */
+export function reportChanges(run: Invocation): void {
+  const folder = readable(run.scope.folder.path);
+  const discard: Discarder = (kind, names = [], more = {}) => {
+    if (!run.scope.elsewhere) run.report.discards.push({ kind, folder, names: names.map(readable), ...more });
+  };
+  const options = new Options(run.args, run.name === 'branch' ? 'sort format' : VALUED);
+  const isTold = Object.hasOwn(SUBCOMMANDS, run.name)
+    ? SUBCOMMANDS[run.name]?.(discard, options, textsOf(run.args))
+    : LOOKS.has(run.name) && !options.has('output');
+  if (!isTold) run.mayChangeAnything();
+}
+
+function branches(names: readonly Value[]): string[] {
+  return names.map(({ text }) => `refs/heads/${text}`);
+}

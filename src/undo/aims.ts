@@ -1,0 +1,77 @@
+// From the facts of a call to the places that have to be saved.
+import { posix } from 'node:path';
+import { changesFile } from '../facts/changes.ts';
+import { isDiskRoot, isWithin, realLocation } from '../facts/locations.ts';
+import type { Facts, PathFact, Surroundings } from '../facts/types.ts';
+import { hasWildcard } from '../shared/glob.ts';
+import { type Bytes, toBytes } from './bytes.ts';
+import { glanceAt } from './disk.ts';
+import type { Aims, Bounds, Named } from './types.ts';
+
+/** How the facts write a part that cannot be told, and how a listing gives bytes that are no text. */
+const UNTOLD = /[…\uFFFD]/;
+const NOT_ON_DISK = /^\/(dev|proc|sys)\/(?!shm\/)/;
+const GRAVEST_FIRST: readonly Named['fate'][] = ['deleted', 'overwritten', 'touched'];
+
+export function boundsOf({ roots, bases, home, temporary }: Surroundings): Bounds {
+  return { project: toBytes(roots[0] ?? bases[0] ?? home), vast: [home, ...temporary].map(toBytes) };
+}
+
+export function isVast(folder: Bytes, { vast }: Pick<Bounds, 'vast'>): boolean {
+  return isDiskRoot(folder) || vast.some((path) => isWithin(path, folder));
+}
+
+export function aimsOf({ paths, unreadIn, discards }: Facts, surroundings: Surroundings): Aims {
+  const project = surroundings.roots[0] ?? surroundings.bases[0] ?? '';
+  const folders = new Set(unreadIn.length > 0 ? [project, ...unreadIn.map(toldPartOf)] : []);
+  const fates = new Map<Bytes, Named['fate']>();
+  for (const fact of paths.filter((path) => changesFile(path) && !path.remote)) {
+    for (const location of fact.locations.filter((path) => !NOT_ON_DISK.test(path))) {
+      // What a pattern deletes is listed beside it, but not what it makes.
+      const isOpen = UNTOLD.test(location) || (fact.access !== 'delete' && hasWildcard(location));
+      if (isOpen && !glanceAt(toBytes(location))) folders.add(toldPartOf(location));
+      else {
+        const path = toBytes(posix.join(realLocation(posix.dirname(location)), posix.basename(location)));
+        const both = [fates.get(path), isScratch(location, surroundings) ? 'touched' : fateOf(fact, path)];
+        fates.set(path, GRAVEST_FIRST.find((fate) => both.includes(fate)) ?? 'touched');
+      }
+    }
+  }
+  // `cp a b` is said to write both `b` and `b/a`.
+  const parents = new Set([...fates.keys()].map((path) => posix.dirname(path)));
+  const isOnlyParent = (path: Bytes): boolean =>
+    parents.has(path) && fates.get(path) === 'touched' && glanceAt(path)?.isDirectory() === true;
+  return {
+    ...boundsOf(surroundings),
+    discards,
+    isOpen: folders.size > 0,
+    folders: [...folders].filter((folder) => isWorkplace(folder, surroundings)).map(toBytes),
+    named: [...fates].flatMap(([path, fate]) => (isOnlyParent(path) ? [] : { path, fate })),
+  };
+}
+
+function fateOf({ access, recursive, moved }: PathFact, path: Bytes): Named['fate'] {
+  if (moved || (access !== 'delete' && access !== 'write')) return 'touched';
+  if (glanceAt(path)?.isDirectory()) return access === 'delete' && recursive ? 'deleted' : 'touched';
+  return access === 'delete' ? 'deleted' : 'overwritten';
+}
+
+/** The folder above the first name that is not spelled out. */
+function toldPartOf(path: string): string {
+  if (glanceAt(toBytes(path))) return path;
+  const names = path.split('/');
+  const open = names.findIndex((name) => UNTOLD.test(name) || hasWildcard(name));
+  return open === -1 ? path : names.slice(0, open).join('/');
+}
+
+/** A command that runs in the system's own folders is no reason to copy them. */
+function isWorkplace(folder: string, { home, roots, bases, temporary }: Surroundings): boolean {
+  const isOurs = [home, ...roots, ...bases.slice(0, 1), ...temporary].some((place) => isWithin(folder, place));
+  return folder !== '' && (isOurs || glanceAt(toBytes(`${folder}/.git`)) !== undefined);
+}
+
+/** It is saved like anything else, but nobody wants to be asked about it. */
+function isScratch(path: string, { home, roots, temporary }: Surroundings): boolean {
+  const isIn = (folders: readonly string[]): boolean => folders.some((folder) => isWithin(path, folder));
+  return isIn(temporary) && !isIn([home, ...roots]);
+}

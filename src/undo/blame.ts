@@ -1,0 +1,62 @@
+// Of what changed while a call ran, the part that is not the call's to take back.
+import type { Bytes } from './bytes.ts';
+import { glanceAt, isRegular, readBlob, TICK_MS } from './disk.ts';
+import type { SavedCall, UndoStore } from './store.ts';
+import type { Change, Entry, FileChange } from './types.ts';
+
+interface Claim {
+  readonly before: Entry | undefined;
+  readonly after?: Entry | undefined;
+  readonly hasEnded: boolean;
+}
+
+/** Calls that a client starts together reach us one after the other. */
+const TOGETHER_MS = 5000;
+
+/** A change that another call at the same time answers for, from the same start, is that call's to undo. */
+export function withoutOthers(store: UndoStore, call: SavedCall, changes: readonly Change[]): readonly Change[] {
+  if (changes.length === 0) return changes;
+  const claims = new Map<Bytes, Claim>();
+  for (const other of store.since(call.id, call.startedAt - TOGETHER_MS, call.startedAt)) {
+    const entries = new Map(other.snapshot?.entries);
+    for (const { path, fate } of other.snapshot?.aims.named ?? []) {
+      if (fate === 'overwritten' && entries.has(path)) claims.set(path, { before: entries.get(path), hasEnded: false });
+    }
+    for (const change of (other.endedAt ?? 0) >= call.startedAt ? (other.changes ?? []) : []) {
+      if (change.kind === 'file') claims.set(change.path, { ...change, hasEnded: true });
+    }
+  }
+  const named = new Map(call.snapshot?.named);
+  return changes.filter(
+    (change) => change.kind !== 'file' || named.has(change.path) || !covers(claims.get(change.path), change),
+  );
+}
+
+function covers(claim: Claim | undefined, { before, after }: FileChange): boolean {
+  // A commit's id of a content and ours cannot be compared.
+  const isSameStart = before?.heldIn || claim?.before?.heldIn || claim?.before?.content === before?.content;
+  if (!claim || !isSameStart) return false;
+  return claim.hasEnded
+    ? claim.after?.kind === after?.kind && claim.after?.stamp === after?.stamp
+    : after !== undefined;
+}
+
+/** A file that is older than the call was moved here. Unless undo puts it back where it was, this is its only copy. */
+export function withoutMovedIn({ startedAt }: SavedCall, changes: readonly Change[]): readonly Change[] {
+  const restorable = changes.flatMap((change) =>
+    change.kind === 'file' && change.before?.content ? change.before : [],
+  );
+  const known = new Set(restorable.flatMap(({ stamp, content }) => [stamp, content]));
+  const ids = [...new Map(restorable.map(({ content }) => [content?.length, content])).values()];
+  const isOnlyCopy = ({ path, before, after }: FileChange): boolean => {
+    if (before || !isRegular(after) || known.has(after.stamp)) return false;
+    const { birthtimeMs = 0, nlink = 0 } = glanceAt(path) ?? {};
+    if (birthtimeMs === 0 || birthtimeMs >= startedAt - TICK_MS || nlink > 1) return false;
+    try {
+      return !ids.some((like) => known.has(readBlob(path, like)));
+    } catch {
+      return true;
+    }
+  };
+  return changes.filter((change) => change.kind !== 'file' || !isOnlyCopy(change));
+}

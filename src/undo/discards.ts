@@ -1,0 +1,99 @@
+// Which files and refs a git command is told to throw away.
+import { posix } from 'node:path';
+import { isWithin } from '../facts/locations.ts';
+import type { Discard } from '../facts/types.ts';
+import { compileGlob } from '../shared/glob.ts';
+import { type Bytes, below, liesIn, toBytes, toText, upwardsFrom } from './bytes.ts';
+import { namesIn } from './disk.ts';
+import type { Look } from './git/look.ts';
+import { isBranchName, pointerIn, repositoryAround } from './git/repository.ts';
+import { fields } from './git/run.ts';
+import { viewOf } from './git/view.ts';
+import { Need, type Scan } from './scan.ts';
+import type { Named } from './types.ts';
+
+/** The folders of the worktrees that are to be removed. Git takes the end of such a path for the whole. */
+export function worktreesOf({ kind, folder, names }: Discard): Named[] {
+  const common = kind === 'worktree' ? repositoryAround(toBytes(folder))?.common : undefined;
+  const roots = (common ? namesIn(`${common}/worktrees`) : []).map((name) =>
+    posix.dirname(pointerIn(toBytes(`${common}/worktrees/${name}/gitdir`)) ?? ''),
+  );
+  const isMeant = (root: string): boolean =>
+    names.some((name) => root === posix.resolve(folder, name) || root.endsWith(`/${name}`) || name.includes('…'));
+  return roots
+    .filter((root) => root !== '.' && isMeant(root))
+    .map((root) => ({ path: toBytes(root), fate: 'deleted' }));
+}
+
+export function refsOf({ kind, names }: Discard, { state }: Look): Bytes[] {
+  const current = isBranchName(state.refs.HEAD) ? (state.refs.HEAD ?? '') : 'HEAD';
+  return kind === 'ref' ? names.map((name) => (name === 'HEAD' ? current : toBytes(name))) : [];
+}
+
+/** Marks what goes as doomed, and returns those paths. The repository's work has been scanned. */
+export function markDiscarded(scan: Scan, discard: Discard, look: Look): Bytes[] {
+  const { kind } = discard;
+  const isNamed = matcherOf(discard, look);
+  if (kind === 'edits') {
+    const paths = [...look.edited, ...look.unlike].filter(isNamed);
+    for (const path of paths)
+      if (scan.found.get(path)?.entry.kind !== 'folder') scan.walk(path, Need.doomed, look, true);
+    return paths;
+  }
+  if (kind !== 'untracked' && kind !== 'ignored' && kind !== 'repositories') return [];
+  if (kind === 'untracked') addEmptyFolders(scan, look);
+  const nested = new Set(
+    [...scan.looks.keys()].filter((root) => root !== look.state.root && isWithin(root, look.state.root)),
+  );
+  const goes = (path: Bytes): boolean => {
+    const isIgnored = liesIn(path, look.ignored);
+    if (!isNamed(path) || !(isIgnored || liesIn(path, look.untracked))) return false;
+    return kind === 'repositories' ? nested.has(path) : isIgnored === (kind === 'ignored') && !liesIn(path, nested);
+  };
+  // A folder that was too large to look into in passing gets a second, longer look.
+  for (const [path, { why }] of [...scan.gaps]) {
+    if (why === undefined || !goes(path)) continue;
+    scan.gaps.delete(path);
+    scan.walk(path, Need.doomed, look, true);
+  }
+  const paths = [...scan.found.keys()].filter(goes);
+  for (const path of paths) {
+    const found = scan.found.get(path);
+    if (kind === 'repositories') scan.walk(path, Need.doomed, look, false);
+    else if (found) scan.found.set(path, { ...found, need: Need.doomed });
+  }
+  return paths;
+}
+
+/** `git status` leaves them out, and `git clean` does not. */
+function addEmptyFolders(scan: Scan, look: Look): void {
+  const words = ['ls-files', '-z', '--others', '--directory', '--exclude-standard'];
+  for (const name of fields(scan.git.inView(viewOf(scan.git, look.state).folder, look.state, words))) {
+    const path = below(look.state.root, name.replace(/\/$/, ''));
+    if (look.untracked.has(path)) continue;
+    look.untracked.add(path);
+    scan.walk(path, Need.work, look, true);
+  }
+}
+
+export function matcherOf(
+  { folder, names, spares = [] }: Discard,
+  { state, untracked, ignored }: Look,
+): (path: Bytes) => boolean {
+  const patterns = names.map((name) => {
+    // A path with git's own magic may stand for anything in the repository.
+    const pattern = name.startsWith(':') ? toText(state.root) : posix.resolve(folder, name);
+    const matches = compileGlob(pattern.replace(/[*…]+/g, '**'));
+    return (path: string): boolean => path === pattern || matches(path);
+  });
+  const spared = spares.filter((spare) => spare !== '*/').map((spare) => compileGlob(spare.replace(/^\/|\/$/g, '')));
+  const sparesFolders = spares.includes('*/');
+  return (path) => {
+    const [, ...folders] = upwardsFrom(path);
+    if (sparesFolders && folders.some((above) => untracked.has(above) || ignored.has(above))) return false;
+    const places = [path, ...folders].filter((above) => isWithin(above, state.root)).map(toText);
+    const start = toText(state.root).length + 1;
+    if (places.some((place) => spared.some((is) => is(posix.basename(place)) || is(place.slice(start))))) return false;
+    return names.length === 0 || places.some((place) => patterns.some((matches) => matches(place)));
+  };
+}

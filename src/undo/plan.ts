@@ -1,0 +1,179 @@
+// What undoing a call would do to the disk as it is now.
+import { existsSync } from 'node:fs';
+import { type Bytes, below, shownFrom, toText } from './bytes.ts';
+import { compare, isNamedChange } from './changes.ts';
+import { pathOfContent } from './contents.ts';
+import { Disk, hasContentOf, isSame } from './disk.ts';
+import { isStored } from './end.ts';
+import { stashesBeyond } from './git/changes.ts';
+import { parseIndex, readRefs, repositoryAt } from './git/repository.ts';
+import { viewOf } from './git/view.ts';
+import { whyOf } from './scan.ts';
+import type { SavedCall, UndoStore } from './store.ts';
+import type { Change, FileChange, IndexChange, RefChange, Repository, StashChange } from './types.ts';
+
+export type Undoable = FileChange | RefChange | StashChange | IndexChange;
+
+export interface Step {
+  readonly name: string;
+  readonly verb: 'restore' | 'delete';
+  /** What the undo itself changes: from what is there now, to what was there before the call. */
+  readonly change: Undoable;
+  /** Why it is left alone. */
+  readonly obstacle?: string | undefined;
+}
+
+export interface Plan {
+  readonly call: SavedCall;
+  readonly isForced: boolean;
+  /** Without those that are as they were already. */
+  readonly steps: readonly Step[];
+}
+
+export const CHANGED_SINCE = 'changed since';
+
+export function planUndo(store: UndoStore, call: SavedCall, isForced: boolean): Plan {
+  const changes = changesOf(store, call);
+  const planner = new Planner(store, call, changes, isForced);
+  const steps = changes.flatMap((change) => (change.kind === 'commits' ? [] : (planner.stepFor(change) ?? [])));
+  // Nothing below a link is touched, unless this very undo takes the link away.
+  const cleared = new Set(
+    steps.flatMap(({ change, obstacle }) => (change.kind === 'file' && !obstacle ? change.path : [])),
+  );
+  const checked = steps.map((step) => {
+    const above = step.change.kind === 'file' ? planner.disk.obstacleTo(step.change.path) : undefined;
+    if (above === undefined || cleared.has(above)) return step;
+    return { ...step, obstacle: `${shownFrom(call.project, above)} is no longer a folder` };
+  });
+  return { call, isForced, steps: checked };
+}
+
+/** For a call whose end was not seen: those of the things that it named which are otherwise now. */
+export function changesOf(store: UndoStore, { changes, snapshot }: SavedCall): readonly Change[] {
+  if (!snapshot) return changes ?? [];
+  const [entries, named, disk] = [new Map(snapshot.entries), new Map(snapshot.named), new Disk()];
+  const files = snapshot.named.flatMap(([path, isRewritten]): FileChange[] => {
+    const [before, now] = [entries.get(path), disk.entryAt(path)];
+    return isSame(path, now, before) ? [] : [{ kind: 'file', path, before, after: isRewritten ? now : undefined }];
+  });
+  const ofGit = snapshot.aims.discards.length === 0 ? [] : compare(store, snapshot).changes;
+  const isKept = (change: Change): boolean => (change.kind === 'ref' ? change.isLoss : change.kind !== 'file');
+  return [
+    ...files,
+    ...ofGit
+      .filter((change) => isKept(change) && isNamedChange(change, snapshot, (path) => named.has(path)))
+      .map((change) =>
+        change.kind === 'stash'
+          ? { ...change, after: stashesBeyond(change.after, stashesBeyond(change.after, change.before)) }
+          : change,
+      ),
+  ];
+}
+
+export function nameOf(change: Undoable, project: Bytes): string {
+  if (change.kind === 'file') {
+    return shownFrom(project, change.path) + ((change.before ?? change.after)?.kind === 'folder' ? '/' : '');
+  }
+  const { root } = change.repository;
+  if (change.kind === 'index') return `${shownFrom(project, below(root, change.path))} (staged)`;
+  const where = root === project ? '' : ` in ${shownFrom(project, root)}`;
+  return (change.kind === 'stash' ? 'the stash' : toText(change.name).replace('refs/heads/', 'the branch ')) + where;
+}
+
+class Planner {
+  readonly disk = new Disk();
+  readonly #store: UndoStore;
+  readonly #call: SavedCall;
+  readonly #changes: readonly Change[];
+  readonly #isForced: boolean;
+  readonly #refs = new Map<Bytes, ReturnType<typeof readRefs>>();
+  readonly #indexes = new Map<Bytes, Map<Bytes, string[]>>();
+  /** For a call whose end was not seen, the files that later calls are known to have changed. */
+  readonly #contested = new Set<Bytes>();
+
+  constructor(store: UndoStore, call: SavedCall, changes: readonly Change[], isForced: boolean) {
+    this.#store = store;
+    this.#call = call;
+    this.#changes = changes;
+    this.#isForced = isForced;
+    for (const later of call.snapshot ? store.since(call.id, call.startedAt, Number.MAX_SAFE_INTEGER) : []) {
+      if (later.undone || later.undoes) continue;
+      for (const change of later.changes ?? []) if (change.kind === 'file') this.#contested.add(change.path);
+    }
+  }
+
+  stepFor(change: Undoable): Step | undefined {
+    const name = nameOf(change, this.#call.project);
+    const verb = change.before === undefined ? 'delete' : 'restore';
+    try {
+      const found = change.kind === 'file' ? this.#file(change) : this.#inGit(change);
+      const obstacle = found?.obstacle ?? (found?.hasChanged && !this.#isForced ? CHANGED_SINCE : undefined);
+      return found && { name, verb, change: found.change, obstacle };
+    } catch (error) {
+      return { name, verb, change, obstacle: whyOf(error) };
+    }
+  }
+
+  #file({ path, before, after }: FileChange): Finding {
+    const now = this.disk.entryAt(path);
+    // A folder that was made again since serves as well.
+    if (
+      isSame(path, now, before) ||
+      (now?.kind === 'folder' && before?.kind === 'folder' && !after && !this.#call.snapshot)
+    )
+      return undefined;
+    const isBetween = !now && before && after && before.kind !== after.kind;
+    const hasChanged = !(isBetween || isSame(path, now, after)) || this.#contested.has(path);
+    const isAvailable =
+      before?.kind !== 'file' ||
+      (now && hasContentOf(path, now, before)) ||
+      (isStored(before) ? existsSync(pathOfContent(this.#store.folder, before.content)) : before.heldIn);
+    const obstacle = isAvailable ? undefined : 'it was not saved';
+    return { change: { kind: 'file', path, before: now, after: before }, hasChanged, obstacle };
+  }
+
+  #inGit(change: RefChange | StashChange | IndexChange): Finding {
+    const { repository } = change;
+    if (repositoryAt(repository.root)?.gitFolder !== repository.gitFolder) throw new Error('its repository is gone');
+    if (change.kind === 'index') {
+      const now = this.#indexOf(repository).get(change.path) ?? [];
+      if (now.join() === change.before.join()) return undefined;
+      return {
+        change: { ...change, before: now, after: change.before },
+        hasChanged: now.join() !== change.after.join(),
+      };
+    }
+    const { refs, stashes } = this.#refs.get(repository.root) ?? readRefs(this.#store.git, repository);
+    this.#refs.set(repository.root, { refs, stashes, head: undefined });
+    if (change.kind === 'stash') {
+      // Those made since stay on top, and those dropped since stay dropped.
+      const droppedSince = stashesBeyond(change.after, stashes);
+      const wanted = [
+        ...stashesBeyond(stashes, [...change.before, ...change.after]),
+        ...stashesBeyond(change.before, droppedSince),
+      ];
+      const isDone = wanted.map(({ commit }) => commit).join() === stashes.map(({ commit }) => commit).join();
+      return isDone ? undefined : { change: { ...change, before: stashes, after: wanted }, hasChanged: false };
+    }
+    const now = refs[change.name];
+    if (now === change.before) return undefined;
+    const leaves = this.#changes.some(
+      (other) => other.kind === 'ref' && other.name === 'HEAD' && other.after === refs.HEAD,
+    );
+    const isInUse = !change.before && refs.HEAD === change.name && !leaves;
+    const obstacle = isInUse ? 'it is checked out' : undefined;
+    return { change: { ...change, before: now, after: change.before }, hasChanged: now !== change.after, obstacle };
+  }
+
+  #indexOf(repository: Repository): Map<Bytes, string[]> {
+    const { git } = this.#store;
+    const index =
+      this.#indexes.get(repository.root) ??
+      parseIndex(git.inView(viewOf(git, repository).folder, repository, ['ls-files', '-z', '-s', '-v'])).entries;
+    this.#indexes.set(repository.root, index);
+    return index;
+  }
+}
+
+type Finding =
+  { readonly change: Undoable; readonly hasChanged: boolean; readonly obstacle?: string | undefined } | undefined;
