@@ -78,13 +78,12 @@ const hook = { name: 'hook', writeBundle: () => buildHook(config) };
 // Bundled because a client starts one wrapper per server, and resolving hundreds of modules would triple start-up.
 const config = defineConfig({
   input: { portcullis: 'src/cli/start.ts', main: 'src/cli/main.ts', 'chunks/undo': 'src/undo/keeper.ts' },
-  // `src/gate/saving.ts` loads that entry by itself.
-  external: ['./undo.js'],
+  // `src/gate/saving.ts` loads the last entry by itself, as `./undo.js`.
+  external: ['@photostructure/sqlite', './undo.js'],
   makeAbsoluteExternalsRelative: false,
   platform: 'node',
   // jsonc-parser's main file is UMD, whose imports a bundler cannot follow.
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
-  external: ['@photostructure/sqlite'],
   plugins: [page, notices, commonJs, bytecode, hook, executable],
   output: {
     dir: 'dist',

@@ -6,8 +6,9 @@ import { takeBack } from '../gate/undoing.ts';
 import type { Policy } from '../policy/policy.ts';
 import { at, jsonIn } from '../shared/json.ts';
 import { listingOf, savedCall } from '../undo/history.ts';
-import { changesOf, type Plan, planUndo, type Step } from '../undo/plan.ts';
+import { type Plan, planUndo, type Step } from '../undo/plan.ts';
 import { UndoStore } from '../undo/store.ts';
+import { changesOf } from '../undo/unended.ts';
 import { fail } from './requests.ts';
 import type { ChangedFiles, UndoSteps } from './shapes.ts';
 

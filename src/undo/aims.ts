@@ -11,7 +11,9 @@ import type { Aims, Bounds, Named } from './types.ts';
 /** How the facts write a part that cannot be told, and how a listing gives bytes that are no text. */
 const UNTOLD = /[…\uFFFD]/;
 const NOT_ON_DISK = /^\/(dev|proc|sys)\/(?!shm\/)/;
-const GRAVEST_FIRST: readonly Named['fate'][] = ['deleted', 'overwritten', 'touched'];
+const TRACED_TEXTS = 8;
+const TRACED_LENGTH = 512;
+const GRAVEST_FIRST: readonly Named['fate'][] = ['deleted', 'overwritten', 'moved', 'touched'];
 
 export function boundsOf({ roots, bases, home, temporary }: Surroundings): Bounds {
   return { project: toBytes(roots[0] ?? bases[0] ?? home), vast: [home, ...temporary].map(toBytes) };
@@ -21,9 +23,19 @@ export function isVast(folder: Bytes, { vast }: Pick<Bounds, 'vast'>): boolean {
   return isDiskRoot(folder) || vast.some((path) => isWithin(path, folder));
 }
 
-export function aimsOf({ paths, unreadIn, discards }: Facts, surroundings: Surroundings): Aims {
+export function aimsOf({ paths, unreadIn, discards, commands, contents }: Facts, surroundings: Surroundings): Aims {
   const project = surroundings.roots[0] ?? surroundings.bases[0] ?? '';
-  const folders = new Set(unreadIn.length > 0 ? [project, ...unreadIn.map(toldPartOf)] : []);
+  const folders = new Set(
+    unreadIn.length > 0 || discards.some(({ folder }) => UNTOLD.test(folder))
+      ? [project, ...unreadIn.map(toldPartOf)]
+      : [],
+  );
+  const realFolders = new Map<string, string>();
+  const real = (location: string): Bytes => {
+    const folder = posix.dirname(location);
+    if (!realFolders.has(folder)) realFolders.set(folder, realLocation(folder));
+    return toBytes(posix.join(realFolders.get(folder) ?? folder, posix.basename(location)));
+  };
   const fates = new Map<Bytes, Named['fate']>();
   for (const fact of paths.filter((path) => changesFile(path) && !path.remote)) {
     for (const location of fact.locations.filter((path) => !NOT_ON_DISK.test(path))) {
@@ -31,8 +43,8 @@ export function aimsOf({ paths, unreadIn, discards }: Facts, surroundings: Surro
       const isOpen = UNTOLD.test(location) || (fact.access !== 'delete' && hasWildcard(location));
       if (isOpen && !glanceAt(toBytes(location))) folders.add(toldPartOf(location));
       else {
-        const path = toBytes(posix.join(realLocation(posix.dirname(location)), posix.basename(location)));
-        const both = [fates.get(path), isScratch(location, surroundings) ? 'touched' : fateOf(fact, path)];
+        const path = real(location);
+        const both = [fates.get(path), fateOf(fact, path, isScratch(location, surroundings))];
         fates.set(path, GRAVEST_FIRST.find((fate) => both.includes(fate)) ?? 'touched');
       }
     }
@@ -44,14 +56,24 @@ export function aimsOf({ paths, unreadIn, discards }: Facts, surroundings: Surro
   return {
     ...boundsOf(surroundings),
     discards,
+    traces: commands.length === 0 && contents.length > 0 ? tracesOf(contents) : undefined,
     isOpen: folders.size > 0,
     folders: [...folders].filter((folder) => isWorkplace(folder, surroundings)).map(toBytes),
     named: [...fates].flatMap(([path, fate]) => (isOnlyParent(path) ? [] : { path, fate })),
   };
 }
 
-function fateOf({ access, recursive, moved }: PathFact, path: Bytes): Named['fate'] {
-  if (moved || (access !== 'delete' && access !== 'write')) return 'touched';
+/** The ends of each text, without the mark that a patch puts before a new line. */
+function tracesOf(contents: readonly string[]): Bytes[] {
+  return contents.slice(-TRACED_TEXTS).flatMap((text) => {
+    const lines = `${text.slice(0, TRACED_LENGTH)}\n${text.slice(-TRACED_LENGTH)}`.split(/\r?\n\+?/);
+    return [...new Set(lines.map((line) => toBytes(line.trim())))].filter((line) => line !== '');
+  });
+}
+
+function fateOf({ access, recursive, moved }: PathFact, path: Bytes, isDisposable: boolean): Named['fate'] {
+  if (moved || (isDisposable && access === 'delete')) return 'moved';
+  if (isDisposable || (access !== 'delete' && access !== 'write')) return 'touched';
   if (glanceAt(path)?.isDirectory()) return access === 'delete' && recursive ? 'deleted' : 'touched';
   return access === 'delete' ? 'deleted' : 'overwritten';
 }

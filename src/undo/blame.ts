@@ -1,13 +1,14 @@
 // Of what changed while a call ran, the part that is not the call's to take back.
 import type { Bytes } from './bytes.ts';
 import { glanceAt, isRegular, readBlob, TICK_MS } from './disk.ts';
-import type { SavedCall, UndoStore } from './store.ts';
-import type { Change, Entry, FileChange } from './types.ts';
+import type { UndoStore } from './store.ts';
+import type { Change, Entry, FileChange, SavedCall } from './types.ts';
 
 interface Claim {
   readonly before: Entry | undefined;
   readonly after?: Entry | undefined;
   readonly hasEnded: boolean;
+  readonly isUndo?: boolean;
 }
 
 /** Calls that a client starts together reach us one after the other. */
@@ -23,7 +24,8 @@ export function withoutOthers(store: UndoStore, call: SavedCall, changes: readon
       if (fate === 'overwritten' && entries.has(path)) claims.set(path, { before: entries.get(path), hasEnded: false });
     }
     for (const change of (other.endedAt ?? 0) >= call.startedAt ? (other.changes ?? []) : []) {
-      if (change.kind === 'file') claims.set(change.path, { ...change, hasEnded: true });
+      if (change.kind === 'file')
+        claims.set(change.path, { ...change, hasEnded: true, isUndo: other.undoes !== undefined });
     }
   }
   const named = new Map(call.snapshot?.named);
@@ -36,9 +38,9 @@ function covers(claim: Claim | undefined, { before, after }: FileChange): boolea
   // A commit's id of a content and ours cannot be compared.
   const isSameStart = before?.heldIn || claim?.before?.heldIn || claim?.before?.content === before?.content;
   if (!claim || !isSameStart) return false;
-  return claim.hasEnded
-    ? claim.after?.kind === after?.kind && claim.after?.stamp === after?.stamp
-    : after !== undefined;
+  if (!claim.hasEnded) return after !== undefined;
+  // An undo knows beforehand what it will write, but not when.
+  return claim.after?.kind === after?.kind && (claim.isUndo === true || claim.after?.stamp === after?.stamp);
 }
 
 /** A file that is older than the call was moved here. Unless undo puts it back where it was, this is its only copy. */

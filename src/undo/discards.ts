@@ -37,7 +37,7 @@ export function markDiscarded(scan: Scan, discard: Discard, look: Look): Bytes[]
   if (kind === 'edits') {
     const paths = [...look.edited, ...look.unlike].filter(isNamed);
     for (const path of paths)
-      if (scan.found.get(path)?.entry.kind !== 'folder') scan.walk(path, Need.doomed, look, true);
+      if (scan.found.get(path)?.entry.kind !== 'folder') scan.walk(path, Need.doomed, look, 'work');
     return paths;
   }
   if (kind !== 'untracked' && kind !== 'ignored' && kind !== 'repositories') return [];
@@ -54,12 +54,12 @@ export function markDiscarded(scan: Scan, discard: Discard, look: Look): Bytes[]
   for (const [path, { why }] of [...scan.gaps]) {
     if (why === undefined || !goes(path)) continue;
     scan.gaps.delete(path);
-    scan.walk(path, Need.doomed, look, true);
+    scan.walk(path, Need.doomed, look, 'work');
   }
   const paths = [...scan.found.keys()].filter(goes);
   for (const path of paths) {
     const found = scan.found.get(path);
-    if (kind === 'repositories') scan.walk(path, Need.doomed, look, false);
+    if (kind === 'repositories') scan.walk(path, Need.doomed, look, 'whole');
     else if (found) scan.found.set(path, { ...found, need: Need.doomed });
   }
   return paths;
@@ -72,7 +72,7 @@ function addEmptyFolders(scan: Scan, look: Look): void {
     const path = below(look.state.root, name.replace(/\/$/, ''));
     if (look.untracked.has(path)) continue;
     look.untracked.add(path);
-    scan.walk(path, Need.work, look, true);
+    scan.walk(path, Need.work, look, 'work');
   }
 }
 

@@ -11,7 +11,7 @@ import {
   readSync,
   type Stats,
 } from 'node:fs';
-import { codeOf } from '../shared/errors.ts';
+import { codeOf, messageOf } from '../shared/errors.ts';
 import { type Bytes, native, upwardsFrom } from './bytes.ts';
 import type { Entry } from './types.ts';
 
@@ -127,4 +127,14 @@ export class Disk {
   entryAt(path: Bytes): Entry | undefined {
     return this.obstacleTo(path) === undefined ? entryAt(path) : undefined;
   }
+}
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk is full',
+  EACCES: 'permission denied',
+};
+
+export function whyOf(error: unknown): string {
+  return CAUSES[String(codeOf(error))] ?? messageOf(error);
 }

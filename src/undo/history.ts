@@ -5,9 +5,10 @@ import { isVast } from './aims.ts';
 import { type Bytes, toText } from './bytes.ts';
 import { isWorthUndoing } from './end.ts';
 import { repositoryAround } from './git/repository.ts';
-import { changesOf, nameOf, type Plan, planUndo } from './plan.ts';
-import type { SavedCall, UndoStore } from './store.ts';
-import type { Bounds, Change, Omission } from './types.ts';
+import { nameOf, type Plan, planUndo } from './plan.ts';
+import type { UndoStore } from './store.ts';
+import type { Bounds, Change, Omission, SavedCall } from './types.ts';
+import { changesOf } from './unended.ts';
 
 /** These names are public. No content is ever among them. */
 export interface Listing {
@@ -52,7 +53,7 @@ export function planNewest(store: UndoStore, here: Bounds, isForced: boolean): P
   for (const [call] of callsAround(store, here)) {
     const plan = call.undoes ? undefined : planUndo(store, call, isForced);
     if (!plan || plan.steps.length === 0) continue;
-    if (!call.undone || plan.steps.some(({ obstacle }) => !obstacle)) return plan;
+    if ((call.changes && !call.undone) || plan.steps.some(({ obstacle }) => !obstacle)) return plan;
     stuck ??= plan;
   }
   return stuck;

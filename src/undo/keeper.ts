@@ -2,9 +2,10 @@
 import type { Facts, Surroundings } from '../facts/types.ts';
 import type { UndoLimits } from '../shared/types.ts';
 import { aimsOf } from './aims.ts';
+import { whyOf } from './disk.ts';
 import { end } from './end.ts';
-import { foresee, type Outcome, type Request, save } from './save.ts';
-import { whyOf } from './scan.ts';
+import { foresee, type Request, save } from './save.ts';
+import type { Outcome } from './selection.ts';
 import { UndoStore } from './store.ts';
 
 export interface Candidate extends Omit<Request, 'aims'> {
@@ -43,7 +44,8 @@ export class Keeper {
 
   #attempt(work: typeof save, { facts, surroundings, ...request }: Candidate): Outcome {
     const aims = aimsOf(facts, surroundings);
-    const isKnownLoss = aims.discards.length > 0 || aims.named.some(({ fate }) => fate !== 'touched');
+    const isKnownLoss =
+      aims.discards.length > 0 || aims.named.some(({ fate }) => fate === 'deleted' || fate === 'overwritten');
     // What a command leaves running may not have done its damage by the time that it returns.
     const isBackground = request.isBackground || (isKnownLoss && facts.commands.some(({ outlives }) => outlives));
     try {

@@ -10,8 +10,8 @@ import { blobHash, hasContentOf, isRegular } from './disk.ts';
 import { stashesBeyond } from './git/changes.ts';
 import { lookAt } from './git/look.ts';
 import { committedIn, repositoryAround } from './git/repository.ts';
-import type { SavedCall, UndoStore } from './store.ts';
-import type { Aims, Change, FileChange } from './types.ts';
+import type { UndoStore } from './store.ts';
+import type { Aims, Change, FileChange, SavedCall } from './types.ts';
 
 const NAMES_SHOWN = 5;
 const MAX_COMPARED_BYTES = 2 ** 20;

@@ -1,16 +1,15 @@
 // What undoing a call would do to the disk as it is now.
 import { existsSync } from 'node:fs';
 import { type Bytes, below, shownFrom, toText } from './bytes.ts';
-import { compare, isNamedChange } from './changes.ts';
 import { pathOfContent } from './contents.ts';
-import { Disk, hasContentOf, isSame } from './disk.ts';
+import { Disk, hasContentOf, isSame, whyOf } from './disk.ts';
 import { isStored } from './end.ts';
 import { stashesBeyond } from './git/changes.ts';
 import { parseIndex, readRefs, repositoryAt } from './git/repository.ts';
 import { viewOf } from './git/view.ts';
-import { whyOf } from './scan.ts';
-import type { SavedCall, UndoStore } from './store.ts';
-import type { Change, FileChange, IndexChange, RefChange, Repository, StashChange } from './types.ts';
+import type { UndoStore } from './store.ts';
+import type { Change, FileChange, IndexChange, RefChange, Repository, SavedCall, StashChange } from './types.ts';
+import { changesOf } from './unended.ts';
 
 export type Undoable = FileChange | RefChange | StashChange | IndexChange;
 
@@ -46,28 +45,6 @@ export function planUndo(store: UndoStore, call: SavedCall, isForced: boolean): 
     return { ...step, obstacle: `${shownFrom(call.project, above)} is no longer a folder` };
   });
   return { call, isForced, steps: checked };
-}
-
-/** For a call whose end was not seen: those of the things that it named which are otherwise now. */
-export function changesOf(store: UndoStore, { changes, snapshot }: SavedCall): readonly Change[] {
-  if (!snapshot) return changes ?? [];
-  const [entries, named, disk] = [new Map(snapshot.entries), new Map(snapshot.named), new Disk()];
-  const files = snapshot.named.flatMap(([path, isRewritten]): FileChange[] => {
-    const [before, now] = [entries.get(path), disk.entryAt(path)];
-    return isSame(path, now, before) ? [] : [{ kind: 'file', path, before, after: isRewritten ? now : undefined }];
-  });
-  const ofGit = snapshot.aims.discards.length === 0 ? [] : compare(store, snapshot).changes;
-  const isKept = (change: Change): boolean => (change.kind === 'ref' ? change.isLoss : change.kind !== 'file');
-  return [
-    ...files,
-    ...ofGit
-      .filter((change) => isKept(change) && isNamedChange(change, snapshot, (path) => named.has(path)))
-      .map((change) =>
-        change.kind === 'stash'
-          ? { ...change, after: stashesBeyond(change.after, stashesBeyond(change.after, change.before)) }
-          : change,
-      ),
-  ];
 }
 
 export function nameOf(change: Undoable, project: Bytes): string {

@@ -1,11 +1,10 @@
 // Carries out a plan. What it is about to replace is saved first, as a call of its own.
 import type { UndoLimits } from '../shared/types.ts';
 import { Incoming } from './contents.ts';
-import { hasContentOf, isRegular } from './disk.ts';
+import { hasContentOf, isRegular, whyOf } from './disk.ts';
 import { needsOf, outdateSurveys } from './end.ts';
 import { unpack, writeIndex, writeRef, writeStashes } from './git/write.ts';
 import { type Plan, planUndo, type Step, type Undoable } from './plan.ts';
-import { whyOf } from './scan.ts';
 import type { UndoStore } from './store.ts';
 import type { Change } from './types.ts';
 import { writeFiles } from './write-files.ts';

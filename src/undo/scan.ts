@@ -2,11 +2,10 @@
 import { readdirSync } from 'node:fs';
 import { posix } from 'node:path';
 import { isWithin } from '../facts/locations.ts';
-import { messageOf } from '../shared/errors.ts';
 import { isVast } from './aims.ts';
 import { hasBuildName, isBuildFolder } from './build-folders.ts';
 import { type Bytes, below, liesIn, native, toBytes, upwardsFrom } from './bytes.ts';
-import { entryAt, glanceAt } from './disk.ts';
+import { entryAt, glanceAt, whyOf } from './disk.ts';
 import { type Look, lookAt } from './git/look.ts';
 import { repositoryAround, repositoryAt } from './git/repository.ts';
 import type { Git } from './git/run.ts';
@@ -27,8 +26,14 @@ export interface Gap {
   readonly why?: string | undefined;
 }
 
+/** What is wanted of a repository that a walk meets: its uncommitted work, all its files, or these and `.git` too. */
+type Depth = 'work' | 'files' | 'whole';
+
 /** For one folder and all below it, by need. */
 const MAX_ENTRIES = [200_000, 20_000, 20_000, 2000, 2000];
+/** Below this, copying a named file costs less than asking git about it. */
+export const WORTH_ASKING_BYTES = 256 * 1024;
+const MAX_GIT_MS = 10_000;
 export const PATIENCE_MS = { doomed: 15_000, other: 4000 };
 
 export class Scan {
@@ -47,6 +52,7 @@ export class Scan {
   /** Where given, any other repository is left alone. */
   readonly #known: ReadonlySet<Bytes> | undefined;
   readonly #swept = new Set<Bytes>();
+  #gitMs = 0;
 
   constructor(git: Git, bounds: Bounds, ownFolder: Bytes, known?: ReadonlySet<Bytes>) {
     this.git = git;
@@ -56,18 +62,24 @@ export class Scan {
   }
 
   isOutOfTime(need: Need): boolean {
-    return Date.now() - this.startedAt > (need === Need.doomed ? PATIENCE_MS.doomed : PATIENCE_MS.other);
+    // The first look at a large repository must not use up the time for saving what it found.
+    return (
+      Date.now() - this.startedAt - Math.min(this.#gitMs, MAX_GIT_MS) >
+      (need === Need.doomed ? PATIENCE_MS.doomed : PATIENCE_MS.other)
+    );
   }
 
   look(repository: Repository): Look | undefined {
     const { root } = repository;
     if (!this.looks.has(root)) {
+      const askedAt = Date.now();
       try {
         this.looks.set(root, lookAt(this.git, repository, isVast(root, this.#bounds)));
       } catch {
         // It is then a folder like any other.
         this.looks.set(root, undefined);
       }
+      this.#gitMs += Date.now() - askedAt;
     }
     return this.looks.get(root);
   }
@@ -87,18 +99,19 @@ export class Scan {
       if (!look && liesIn(folder, this.#swept)) return;
       this.#swept.add(folder);
       this.covered.add(folder);
-      this.walk(folder, look && liesIn(folder, look.ignored) ? Need.ignored : Need.work, undefined, true);
+      this.walk(folder, look && liesIn(folder, look.ignored) ? Need.ignored : Need.work, undefined, 'work');
     }
   }
 
   addNamed({ path, fate }: Named): void {
-    const isFolder = glanceAt(path)?.isDirectory();
+    const status = glanceAt(path);
+    const isFolder = status?.isDirectory();
     if (isFolder && isVast(path, this.#bounds)) {
       if (fate === 'deleted') this.gaps.set(path, { need: Need.doomed, why: 'too many files' });
       return;
     }
     // Git is asked only where its answer could matter, so that an ordinary edit starts no process.
-    const mayBeBuilt = [...upwardsFrom(path)].some(hasBuildName);
+    const mayBeBuilt = (status?.size ?? 0) >= WORTH_ASKING_BYTES && [...upwardsFrom(path)].some(hasBuildName);
     const look = isFolder || mayBeBuilt ? this.lookAround(path) : undefined;
     const built = [...upwardsFrom(path)].find(
       (folder) =>
@@ -106,11 +119,11 @@ export class Scan {
     );
     if (built && isFolder) return;
     this.covered.add([...upwardsFrom(path)].findLast((above) => !glanceAt(above)) ?? path);
-    this.walk(path, fate === 'touched' || built ? Need.named : Need.doomed, look, false);
+    const isDoomed = (fate === 'deleted' || fate === 'overwritten') && !built;
+    this.walk(path, isDoomed ? Need.doomed : Need.named, look, fate === 'touched' ? 'files' : 'whole');
   }
 
-  /** `asksGit` takes a nested repository as one, where otherwise its `.git` is saved too. */
-  walk(top: Bytes, need: Need, around: Look | undefined, asksGit: boolean): void {
+  walk(top: Bytes, need: Need, around: Look | undefined, depth: Depth): void {
     const queue = [{ path: top, need, look: around }];
     const counts = MAX_ENTRIES.map(() => 0);
     for (const { path, need: given, look } of queue) {
@@ -119,9 +132,9 @@ export class Scan {
         break;
       }
       if (isWithin(path, this.#ownFolder)) this.#leave(path, given);
-      else if (look?.ignored.has(path) && given === Need.work) this.walk(path, Need.ignored, look, asksGit);
+      else if (look?.ignored.has(path) && given === Need.work) this.walk(path, Need.ignored, look, depth);
       else if (this.#add(path, given)?.kind === 'folder') {
-        const inner = this.#enter(path, given, look, asksGit);
+        const inner = this.#enter(path, given, look, depth);
         if (!inner) continue;
         const isLikelyBuilt = given === Need.work && !inner.look && hasBuildName(path) && path !== top;
         const own = isLikelyBuilt ? Need.likelyBuilt : given;
@@ -137,17 +150,17 @@ export class Scan {
   }
 
   /** Undefined where the folder is not to be listed. Otherwise it says which repository its files belong to. */
-  #enter(folder: Bytes, need: Need, look: Look | undefined, asksGit: boolean): { look: Look | undefined } | undefined {
+  #enter(folder: Bytes, need: Need, look: Look | undefined, depth: Depth): { look: Look | undefined } | undefined {
     const repository = repositoryAt(folder);
-    const isNew = asksGit && repository !== undefined && this.#known?.has(folder) === false;
-    const isLeft = isNew || (asksGit && folder.endsWith('/.git')) || this.#isBuilt(folder, look);
+    const isNew = depth === 'work' && repository !== undefined && this.#known?.has(folder) === false;
+    const isLeft = isNew || (depth !== 'whole' && folder.endsWith('/.git')) || this.#isBuilt(folder, look);
     if (isLeft && folder !== this.#bounds.project) {
       this.#leave(folder, need);
       return undefined;
     }
     const inner = repository && !isNew ? this.look(repository) : undefined;
     if (repository && repository.gitFolder !== repository.common) this.#addBookkeeping(repository);
-    if (!inner || !asksGit) return { look: inner ?? look };
+    if (!inner || depth !== 'work') return { look: inner ?? look };
     this.addRepository(inner);
     return undefined;
   }
@@ -160,15 +173,15 @@ export class Scan {
     this.#add(root, Need.work);
     if (glanceAt(below(root, '.git'))?.isFile()) this.#add(below(root, '.git'), Need.work);
     for (const path of [...look.edited, ...look.unlike]) this.#add(path, Need.work);
-    for (const path of [...look.untracked, ...look.submodules]) this.walk(path, Need.work, look, true);
-    for (const path of look.ignored) if (!this.found.has(path)) this.walk(path, Need.ignored, look, true);
+    for (const path of [...look.untracked, ...look.submodules]) this.walk(path, Need.work, look, 'work');
+    for (const path of look.ignored) if (!this.found.has(path)) this.walk(path, Need.ignored, look, 'work');
   }
 
   #addBookkeeping({ gitFolder }: Repository): void {
     const folder = toBytes(gitFolder);
     if (this.bookkeeping.has(folder) || posix.basename(posix.dirname(folder)) !== 'worktrees') return;
     this.bookkeeping.add(folder);
-    this.walk(folder, Need.named, undefined, false);
+    this.walk(folder, Need.named, undefined, 'whole');
   }
 
   #isBuilt(folder: Bytes, look: Look | undefined): boolean {
@@ -201,14 +214,4 @@ export class Scan {
   #leave(path: Bytes, need: Need, why?: string): void {
     if (need <= (this.gaps.get(path)?.need ?? need)) this.gaps.set(path, { need, why });
   }
-}
-
-const CAUSES: Readonly<Record<string, string>> = {
-  ENOSPC: 'the disk is full',
-  EDQUOT: 'the disk is full',
-  EACCES: 'permission denied',
-};
-
-export function whyOf(error: unknown): string {
-  return CAUSES[(error as NodeJS.ErrnoException | undefined)?.code ?? ''] ?? messageOf(error);
 }

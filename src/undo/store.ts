@@ -1,31 +1,14 @@
 // What is kept of each call, in a database of its own: deleting the folder erases all of it, and nothing else.
-import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { UndoLimits } from '../shared/types.ts';
 import { Store } from '../store/store.ts';
 import type { Bytes } from './bytes.ts';
 import { type Incoming, pathOfContent, roomFor } from './contents.ts';
-import { namesIn } from './disk.ts';
 import { Git } from './git/run.ts';
-import type { Change, Entry, Omission, Snapshot } from './types.ts';
-
-export interface SavedCall {
-  readonly id: string;
-  readonly project: Bytes;
-  readonly tool: string;
-  /** The command or path, with its secrets masked. */
-  readonly summary: string;
-  readonly startedAt: number;
-  readonly expiresAt: number;
-  /** Undefined until its end is seen. It then has `changes` in place of `snapshot`. */
-  readonly endedAt?: number | undefined;
-  readonly snapshot?: Snapshot | undefined;
-  readonly changes?: readonly Change[] | undefined;
-  readonly skipped: readonly Omission[];
-  /** Set where it is itself an undo: the call that it took back. */
-  readonly undoes?: string | undefined;
-  readonly undone?: 'wholly' | 'partly' | undefined;
-}
+import { dropViews } from './git/view.ts';
+import { removeUnlisted, sweepIfDue } from './sweep.ts';
+import type { Entry, SavedCall } from './types.ts';
 
 /** A content that a save took for stored has been cleaned up since. */
 export class Gone extends Error {}
@@ -36,15 +19,15 @@ const MIGRATIONS = [
      id TEXT PRIMARY KEY, project TEXT NOT NULL, started_at INTEGER NOT NULL, ended_at INTEGER,
      expires_at INTEGER NOT NULL, undone TEXT, bytes INTEGER NOT NULL, needs TEXT NOT NULL, body TEXT NOT NULL
    );
+   CREATE INDEX calls_by_start ON calls (started_at);
+   CREATE INDEX calls_by_end ON calls (ended_at);
+   CREATE INDEX calls_by_lifetime ON calls (project, expires_at - started_at);
    CREATE TABLE contents (id TEXT PRIMARY KEY, bytes INTEGER NOT NULL, expires_at INTEGER NOT NULL) WITHOUT ROWID;
    CREATE TABLE seen (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, content TEXT NOT NULL) WITHOUT ROWID;
    CREATE TABLE total (bytes INTEGER NOT NULL, next_expiry INTEGER NOT NULL);
    INSERT INTO total VALUES (0, 0);`,
 ];
-/** A sweep leaves this share of the cap, so that the next call needs none. */
-const SWEEPS_TO = 0.9;
 const SEEN_ROW_BYTES = 256;
-const NEVER = Number.MAX_SAFE_INTEGER;
 
 export class UndoStore {
   readonly folder: string;
@@ -52,7 +35,6 @@ export class UndoStore {
   readonly #database: Store;
   /** Files that were read since the last commit. */
   #read: [path: Bytes, stamp: string, content: string][] = [];
-  #hasSwept = false;
 
   constructor(home: string) {
     this.folder = join(home, 'undo');
@@ -126,14 +108,14 @@ export class UndoStore {
   commit(call: SavedCall, needs: readonly string[], incoming: Incoming, limits: UndoLimits): void {
     const [body, needed, read] = [JSON.stringify(call), JSON.stringify([...new Set(needs)]), this.#read];
     this.#read = [];
-    const isWhole = this.#database.transaction(() => {
+    const hasSwept = this.#database.transaction(() => {
       // The person may have deleted the contents alone.
       if (mkdirSync(join(this.folder, 'contents'), { recursive: true, mode: 0o700 })) this.#emptied();
       const lacking = this.#all<{ value: string }>(
         'SELECT value FROM json_each(?) WHERE value NOT IN (SELECT id FROM contents)',
         needed,
       );
-      if (lacking.some(({ value }) => !incoming.waiting.has(value))) return false;
+      if (lacking.some(({ value }) => !incoming.waiting.has(value))) return undefined;
       this.#delete(call.id);
       let added = body.length + needed.length;
       const row = [call.id, call.project, call.startedAt, call.endedAt ?? null, call.expiresAt, added, needed, body];
@@ -148,77 +130,16 @@ export class UndoStore {
       for (const values of read)
         if (kept.has(values[2])) this.#run('INSERT OR REPLACE INTO seen VALUES (?, ?, ?)', ...values);
       this.#run('UPDATE total SET bytes = bytes + ?, next_expiry = min(next_expiry, ?)', added, call.expiresAt);
-      this.#sweepIfDue(limits, call);
-      return true;
+      return sweepIfDue(this.#database, limits, call);
     });
-    if (!isWhole) throw new Gone('a saved content was cleaned up meanwhile');
-    this.#removeUnlisted();
+    if (hasSwept === undefined) throw new Gone('a saved content was cleaned up meanwhile');
+    if (hasSwept) removeUnlisted(this.#database, this.folder);
   }
 
   sweep(limits: UndoLimits): void {
-    this.#database.transaction(() => this.#sweepIfDue(limits, undefined));
-    this.#removeUnlisted();
-  }
-
-  #sweepIfDue({ maxBytes, maxAgeMs }: UndoLimits, current: SavedCall | undefined): void {
-    const now = Date.now();
-    const [total] = this.#all<{ bytes: number; next_expiry: number }>('SELECT * FROM total');
-    // A shorter age applies at once, but only to the project whose policy it is.
-    const shorten = 'UPDATE calls SET expires_at = started_at + ?1 WHERE project = ?2 AND expires_at > started_at + ?1';
-    const isShortened = this.#database.statement(shorten).run(maxAgeMs, current?.project ?? '').changes > 0;
-    if (!total || (total.bytes <= maxBytes && total.next_expiry > now && !isShortened)) return;
-
-    const contents = this.#all<{ id: string; bytes: number; expires_at: number }>(
-      'SELECT * FROM contents ORDER BY expires_at DESC',
-    );
-    const sizes = new Map(contents.map(({ id, bytes }) => [id, bytes]));
-    // Room goes to this call, then to those that may still be running, then to the newest.
-    const order = 'id = ? DESC, ended_at IS NULL AND started_at > ? DESC, started_at DESC';
-    const calls = this.#all<{ id: string; bytes: number; needs: string; expires_at: number }>(
-      `SELECT id, bytes, needs, expires_at FROM calls ORDER BY ${order}`,
-      current?.id ?? '',
-      now - 600_000,
-    );
-    const room = total.bytes > maxBytes ? maxBytes * SWEEPS_TO : maxBytes;
-    const kept = new Set<string>();
-    let [used, nextExpiry, isFull] = [0, NEVER, false];
-    for (const { id, bytes, needs, expires_at } of calls) {
-      const fresh = (JSON.parse(needs) as string[]).filter((content) => !kept.has(content));
-      const more = fresh.reduce((sum, content) => sum + (sizes.get(content) ?? 0), bytes);
-      isFull ||= id !== current?.id && expires_at > now && used + more > room;
-      if (id !== current?.id && (isFull || expires_at <= now)) this.#delete(id);
-      else {
-        for (const content of fresh) kept.add(content);
-        [used, nextExpiry] = [used + more, Math.min(nextExpiry, expires_at)];
-      }
-    }
-    // What no call needs is kept only to spare the next one a copy.
-    for (const { id, bytes, expires_at } of contents.filter((content) => !kept.has(content.id))) {
-      if (expires_at > now && !isShortened && used + bytes <= room) {
-        kept.add(id);
-        [used, nextExpiry] = [used + bytes, Math.min(nextExpiry, expires_at)];
-      } else this.#run('DELETE FROM contents WHERE id = ?', id);
-    }
-    this.#run('DELETE FROM seen WHERE content NOT IN (SELECT id FROM contents)');
-    this.#run(
-      'UPDATE total SET bytes = ?, next_expiry = ?',
-      used,
-      Math.max(nextExpiry, now + Math.min(maxAgeMs / 100, 3_600_000)),
-    );
-    this.#all('PRAGMA incremental_vacuum');
-    this.#hasSwept = true;
-  }
-
-  /** Files go only once their rows have, so that a kill between the two leaves no row without its file. */
-  #removeUnlisted(): void {
-    if (!this.#hasSwept) return;
-    this.#hasSwept = false;
-    this.#database.transaction(() => {
-      const kept = new Set(this.#all<{ id: string }>('SELECT id FROM contents').map(({ id }) => id));
-      for (const id of namesIn(join(this.folder, 'contents')))
-        if (!kept.has(id)) rmSync(pathOfContent(this.folder, id), { force: true });
-    });
-    this.#all('PRAGMA wal_checkpoint(TRUNCATE)');
+    const hasSwept = this.#database.transaction(() => sweepIfDue(this.#database, limits, undefined));
+    if (hasSwept) removeUnlisted(this.#database, this.folder);
+    dropViews(this.git, undefined);
   }
 
   #emptied(): void {

@@ -68,13 +68,18 @@ export interface Aims extends Bounds {
   /** Folders in which anything may change. */
   readonly folders: readonly Bytes[];
   readonly named: readonly Named[];
+  /** For a tool that writes text: pieces of it, by which a file shows that the tool ran. */
+  readonly traces?: readonly Bytes[] | undefined;
 }
 
 export interface Named {
   readonly path: Bytes;
   /** `deleted` and `overwritten` destroy it. `touched` may change it, or what is below it. */
-  readonly fate: 'deleted' | 'overwritten' | 'touched';
+  readonly fate: 'deleted' | 'overwritten' | 'moved' | 'touched';
 }
+
+/** What a call would leave at a path. `reverted` is what git has of it. */
+export type Expectation = 'gone' | 'reverted' | 'rewritten';
 
 /** The disk as it was before a call. */
 export interface Snapshot {
@@ -90,8 +95,8 @@ export interface Snapshot {
   readonly repositories: readonly RepositoryState[];
   /** The stored blobs that only an index held. */
   readonly stagedBlobs: readonly string[];
-  /** The files and refs that the facts named. A file is true where the call would leave other content in it. */
-  readonly named: readonly (readonly [Bytes, boolean])[];
+  /** The files and refs that the facts named. */
+  readonly named: readonly (readonly [Bytes, Expectation])[];
   readonly namedRefs: readonly Bytes[];
   /** Git's own files for linked worktrees, which count only where the whole worktree goes. */
   readonly bookkeeping: readonly Bytes[];
@@ -145,4 +150,22 @@ export type Change = FileChange | RefChange | StashChange | IndexChange | LostCo
 export interface Omission {
   readonly path: string;
   readonly why: string;
+}
+
+export interface SavedCall {
+  readonly id: string;
+  readonly project: Bytes;
+  readonly tool: string;
+  /** The command or path, with its secrets masked. */
+  readonly summary: string;
+  readonly startedAt: number;
+  readonly expiresAt: number;
+  /** Undefined until its end is seen. It then has `changes` in place of `snapshot`. */
+  readonly endedAt?: number | undefined;
+  readonly snapshot?: Snapshot | undefined;
+  readonly changes?: readonly Change[] | undefined;
+  readonly skipped: readonly Omission[];
+  /** Set where it is itself an undo: the call that it took back. */
+  readonly undoes?: string | undefined;
+  readonly undone?: 'wholly' | 'partly' | undefined;
 }

@@ -4,10 +4,9 @@ import { posix } from 'node:path';
 import { codeOf } from '../shared/errors.ts';
 import { type Bytes, below, native, toBytes, upwardsFrom } from './bytes.ts';
 import { pathOfContent } from './contents.ts';
-import { entryAt, hasContentOf, isSame, readBlob, statusOf } from './disk.ts';
+import { entryAt, hasContentOf, isSame, readBlob, statusOf, whyOf } from './disk.ts';
 import { readBlobs, sizesOf } from './git/objects.ts';
 import { CHANGED_SINCE } from './plan.ts';
-import { whyOf } from './scan.ts';
 import type { UndoStore } from './store.ts';
 import type { Entry, FileChange } from './types.ts';
 

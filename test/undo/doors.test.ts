@@ -26,7 +26,7 @@ describe.skipIf(NEEDS_GIT)('undo, from end to end', () => {
     expect(shop.picture()).toEqual(after);
     const done = await shop.run(['undo', '--yes'], { cwd: join(shop.project, 'src') });
     expect([done.status, shop.picture()]).toEqual([0, before]);
-    expect((await shop.run(['undo', '--yes'])).stderr).toContain('nothing to undo');
+    expect((await shop.run(['undo', '--yes'])).stdout).toContain('nothing to undo');
 
     const records = await shop.records();
     expect(records.at(-1)).toMatchObject({ tool: 'undo', arguments: { callId } });
@@ -41,7 +41,7 @@ describe.skipIf(NEEDS_GIT)('undo, from end to end', () => {
     const shop = new Workshop(`${WORK}\nmkdir ../second`);
     await shop.shell('rm src/draft.js && echo > src/app.js');
     shop.sh('echo later > src/app.js');
-    expect((await shop.run(['undo', '--yes'], { cwd: join(shop.home, 'second') })).stderr).toContain('nothing to undo');
+    expect((await shop.run(['undo', '--yes'], { cwd: join(shop.home, 'second') })).stdout).toContain('nothing to undo');
     expect(await shop.run(['undo', '--yes'])).toMatchObject({
       status: 2,
       stdout: expect.stringMatching(/src\/app.js +changed since/),
@@ -128,6 +128,33 @@ describe.skipIf(NEEDS_GIT)('undo, from end to end', () => {
       expect(await decision(command)).toBe('held');
     for (const command of ['portcullis undo --list --json', 'portcullis undo --dry-run'])
       expect(await decision(command)).toBe('allowed');
+  });
+
+  it('tells a declined call from one that ran by what the file holds', async () => {
+    const shop = new Workshop();
+    const edit = { file_path: 'src/draft.js', old_string: 'draft = 1', new_string: 'draft = 2' };
+    await shop.shell('rm notes/plans.md');
+    await shop.hook('PreToolUse', { tool_name: 'Edit', tool_input: edit, tool_use_id: 'edit' });
+    await shop.hook('PreToolUse', {
+      tool_name: 'Bash',
+      tool_input: { command: 'git reset --hard' },
+      tool_use_id: 'reset',
+    });
+    shop.sh('echo by hand | tee -a src/draft.js src/app.js');
+    expect((await shop.run(['undo', '--yes'])).status).toBe(0);
+    expect(shop.sh('cat notes/plans.md; tail -qn1 src/draft.js src/app.js')).toBe(
+      'plans for the week\nby hand\nby hand\n',
+    );
+    shop.write('src/draft.js', 'export const draft = 2;\n');
+    await shop.run(['undo', '--yes']);
+    expect(shop.read('src/draft.js')).toBe('export const draft = 1;\n');
+  });
+
+  it('restores a policy that the call broke', async () => {
+    const shop = new Workshop('echo "mode: protect" > portcullis.yaml');
+    shop.call(shop.hidden('echo "mode: [" > portcullis.yaml'));
+    expect((await shop.run(['undo', '--yes'])).status).toBe(0);
+    expect(shop.read('portcullis.yaml')).toBe('mode: protect\n');
   });
 
   it('sees no end of a call in the background', async () => {

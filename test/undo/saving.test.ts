@@ -92,7 +92,8 @@ describe.skipIf(NEEDS_GIT)('saving', () => {
     const shop = new Workshop(`${WORK}
       head -c 300000 /dev/urandom > src/big.bin && git add src/big.bin && git commit -qm big src/big.bin
       head -c 300000 /dev/urandom > dist/bundle && cp data/dev.sqlite data/copy.sqlite`);
-    for (const command of ['make', 'rm src/big.bin', 'rm -rf src dist data', 'git clean -fdx']) shop.begin(command);
+    for (const command of ['make', 'rm src/big.bin', 'rm -rf src dist data', 'git clean -fdx', 'tar xf a.tar -C .'])
+      shop.begin(command);
     expect(storedBytes(shop)).toBeGreaterThan(200_000);
     expect(storedBytes(shop)).toBeLessThan(210_000);
     for (const path of [join(shop.ours, 'undo'), shop.store.path, ...contentsOf(shop)])
@@ -131,6 +132,8 @@ describe.skipIf(NEEDS_GIT)('saving', () => {
     ['mv large.bin data/', []],
     ['echo >> large.bin', []],
     ['make', []],
+    ['cd "$REPO" && git reset --hard', ['…']],
+    ['cd "$REPO" && git checkout main', []],
   ])('says what %s would destroy unsaved', (command, paths) => {
     const shop = new Workshop(`${WORK}\nfor file in large.bin guide.md dist/large; do cp data/dev.sqlite $file; done`);
     const { unsaved } = limited(shop, { callBytes: 100_000 }).begin(command);

@@ -14,7 +14,11 @@ const HOOK_PRUNE_MS = 3_600_000;
 const HOOK_BUDGET_MS = 250;
 
 /** True where it removed anything. */
-export function prune({ engine, auditStore, saving, tell }: Gate, settings: Settings, budgetMs?: number): Promise<boolean> {
+export function prune(
+  { engine, auditStore, saving, tell }: Gate,
+  settings: Settings,
+  budgetMs?: number,
+): Promise<boolean> {
   return retentionFor(engine.policy, settings)
     .then((retention) => pruneLog(auditStore, retention, budgetMs))
     .finally(() => saving.sweep())

@@ -1,13 +1,15 @@
 import { findSurroundings } from '../../facts/surroundings.ts';
 import { takeBack } from '../../gate/undoing.ts';
-import { UserError } from '../../shared/errors.ts';
-import { shorten } from '../../shared/terminal.ts';
+import { messageOf, UserError } from '../../shared/errors.ts';
+import { shorten, warn } from '../../shared/terminal.ts';
+import { UNDO_LIMITS } from '../../shared/types.ts';
 import { boundsOf } from '../../undo/aims.ts';
 import { toBytes } from '../../undo/bytes.ts';
 import { callsAround, type Listing, listingOf, planNewest, savedCall } from '../../undo/history.ts';
-import { CHANGED_SINCE, changesOf, type Plan, planUndo, type Step } from '../../undo/plan.ts';
+import { CHANGED_SINCE, type Plan, planUndo, type Step } from '../../undo/plan.ts';
 import { UndoStore } from '../../undo/store.ts';
 import type { Bounds } from '../../undo/types.ts';
+import { changesOf } from '../../undo/unended.ts';
 import { confirm } from '../common/confirm.ts';
 import type { HomeFlags } from '../common/options.ts';
 import { counted, printJson, printLines, printRows } from '../common/output.ts';
@@ -17,6 +19,13 @@ import { readSettings } from '../common/settings.ts';
 type UndoFlags = HomeFlags & Partial<Record<'list' | 'json' | 'dryRun' | 'force' | 'yes', boolean>>;
 
 const NAMES_LISTED = 3;
+const NOTHING = 'There is nothing to undo in this project.';
+/** The call may have broken the very policy. Nothing is cleaned up by caps that are not known. */
+const WITHOUT_POLICY = {
+  mode: 'protect',
+  profile: 'default',
+  undo: { ...UNDO_LIMITS, maxBytes: Number.POSITIVE_INFINITY, maxAgeMs: 365 * 86_400_000 },
+} as const;
 
 export async function undo(callId: string | undefined, flags: UndoFlags): Promise<void> {
   const settings = readSettings(flags);
@@ -37,12 +46,18 @@ export async function undo(callId: string | undefined, flags: UndoFlags): Promis
   if (flags.json && !flags.yes && !flags.dryRun) throw new UserError('with --json, add --list, --dry-run or --yes.');
   const isForced = flags.force ?? false;
   const plan = call ? planUndo(store, call, isForced) : planNewest(store, here(), isForced);
-  if (!plan) throw new UserError('there is nothing to undo in this project.');
+  if (!plan) return flags.json ? printJson(null) : console.log(NOTHING);
   if (!flags.json) showPlan(plan);
 
   let outcome: ReturnType<typeof takeBack> = { callId: undefined, steps: plan.steps };
   if (!flags.dryRun) {
-    const policy = (await policyFor(flags, settings)).initial;
+    const policy = await policyFor(flags, settings).then(
+      ({ initial }) => initial,
+      (error) => {
+        warn(`going on without the policy. ${messageOf(error)}`);
+        return WITHOUT_POLICY;
+      },
+    );
     if (plan.steps.some(({ obstacle }) => !obstacle)) await confirm('Undo it?', flags.yes);
     outcome = takeBack(store, plan, policy, settings.auditPath, 'command');
     if (outcome.steps.some(({ obstacle }) => obstacle)) process.exitCode = 2;
@@ -67,7 +82,7 @@ function here(): Bounds {
 
 function list(listings: readonly Listing[], flags: UndoFlags): void {
   if (flags.json) printJson(listings);
-  else if (listings.length === 0) console.log('There is nothing to undo in this project.');
+  else if (listings.length === 0) console.log(NOTHING);
   else {
     printRows([
       ['CALL', 'TIME', 'WHAT', 'CHANGED'],

@@ -11,7 +11,9 @@ export interface Look {
   readonly state: RepositoryState;
   /** Tracked files that differ from the commit. */
   readonly edited: ReadonlySet<Bytes>;
-  /** Tracked files that may. */
+  /** Those of them that differ from the index. */
+  readonly unstaged: ReadonlySet<Bytes>;
+  /** Tracked files that may differ from the commit, whatever git says. */
   readonly unlike: ReadonlySet<Bytes>;
   readonly submodules: readonly Bytes[];
   readonly untracked: Set<Bytes>;
@@ -42,6 +44,7 @@ export function lookAt(git: Git, repository: Repository, isVast: boolean): Look 
   const { unlike, submodules, byMode, ...survey } = found.survey;
   const absolute = (path: Bytes): Bytes => below(repository.root, path);
   const [edited, untracked, ignored] = [new Set<Bytes>(), new Set<Bytes>(), new Set<Bytes>()];
+  const unstaged = new Set<Bytes>();
   const restaged = new Set(unlike);
   const missing = [...survey.missing];
   for (const line of found.lines) {
@@ -51,6 +54,7 @@ export function lookAt(git: Git, repository: Repository, isVast: boolean): Look 
     else (code === '??' ? untracked : code === '!!' ? ignored : edited).add(absolute(path));
     // Git does not list a folder that has the name of a tracked file.
     if (code[1] === 'D' && glanceAt(absolute(path))?.isDirectory()) untracked.add(absolute(path));
+    if (/^.[A-Z]$/.test(code)) unstaged.add(absolute(path));
     if (/^[A-Z]{2}$/.test(code)) restaged.add(path);
   }
   const onlyStaged = survey.staged.flatMap(([path, entries]) => (restaged.has(path) ? blobsOf(entries) : []));
@@ -58,6 +62,7 @@ export function lookAt(git: Git, repository: Repository, isVast: boolean): Look 
   return {
     state,
     edited,
+    unstaged,
     unlike: new Set(unlike.map(absolute)),
     submodules: submodules.map(absolute),
     untracked,

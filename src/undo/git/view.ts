@@ -38,12 +38,15 @@ export function viewOf(git: Git, repository: Repository): View {
   return makeView(git, repository, folder);
 }
 
-/** For when a survey is known to be out of date. */
-export function dropViews(git: Git, repository: Repository): void {
+/** Those that have expired, and all of this repository's. */
+export function dropViews(git: Git, repository: Repository | undefined): void {
   for (const name of namesIn(git.folder)) {
     const { mtimeMs = 0 } = glanceAt(toBytes(join(git.folder, name))) ?? {};
     const lifetime = name.startsWith('new-') ? UNFINISHED_MS : MAX_LIFETIME_MS;
-    if (name.startsWith(prefixOf(repository)) || (name.includes('-') && mtimeMs < Date.now() - lifetime)) {
+    if (
+      (repository && name.startsWith(prefixOf(repository))) ||
+      (name.includes('-') && mtimeMs < Date.now() - lifetime)
+    ) {
       fs.rmSync(join(git.folder, name), { recursive: true, force: true, maxRetries: 2 });
     }
   }
