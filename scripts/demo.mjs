@@ -1,6 +1,6 @@
 // A real client and the real filesystem server, with Portcullis between them, and a client's hook, in a scratch folder.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -26,6 +26,12 @@ function announce(hook_event_name, command, fields) {
   const words = [portcullis, 'hook', 'claude-code'];
   return JSON.parse(execFileSync(process.execPath, words, { ...options, input, encoding: 'utf8' }) || '{}');
 }
+writeFileSync(join(project, 'plan.md'), 'An afternoon of work, in no commit.');
+
+function run(...words) {
+  console.log(`\n$ portcullis ${words.join(' ')}`);
+  execFileSync(process.execPath, [portcullis, ...words], { ...options, stdio: 'inherit' });
+}
 
 const client = new Client({ name: 'demo', version: '1.0.0' });
 try {
@@ -46,10 +52,16 @@ try {
       `${command.padEnd(28)} -> ${permissionDecision}  ${permissionDecisionReason.replaceAll('\n', ' ')}`.trim(),
     );
   }
-  for (const command of [['log'], ['log', 'verify']]) {
-    console.log(`\n$ portcullis ${command.join(' ')}`);
-    execFileSync(process.execPath, [portcullis, ...command], { ...options, stdio: 'inherit' });
-  }
+
+  const showPlan = () => console.log(`\n$ cat plan.md\n${readFileSync(join(project, 'plan.md'), 'utf8')}`);
+  showPlan();
+  const { content } = await client.callTool({ name: 'write_file', arguments: { path: 'plan.md', content: 'TODO' } });
+  console.log(`\nwrite_file plan.md -> ${content[0].text}`);
+  showPlan();
+  run('undo', '--yes');
+  showPlan();
+  run('log');
+  run('log', 'verify');
 } finally {
   await client.close();
   rmSync(scratch, { recursive: true, force: true });

@@ -57,6 +57,7 @@ function delivery(
     reasons: [...demands.map((demand) => demand.reason), ...(isMissed ? [PAST_RECALL] : [])],
   };
   let decision: Decision = result.hasFailed ? 'error' : 'allowed';
+  if (notice) decision = 'flagged';
   if (action !== 'allow') decision = masked === undefined || isMissed ? 'flagged' : 'redacted';
   if (!passes) decision = 'blocked';
   // What a rule keeps from the model is not kept for the log's readers either.

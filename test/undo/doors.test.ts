@@ -30,7 +30,7 @@ describe.skipIf(NEEDS_GIT)('undo, from end to end', () => {
 
     const records = await shop.records();
     expect(records.at(-1)).toMatchObject({ tool: 'undo', arguments: { callId } });
-    expect(records.find(({ phase }) => phase === 'response').reason).toContain('discarded uncommitted work');
+    expect((await shop.run(['log'])).stdout).toContain('discarded uncommitted work');
     expect(JSON.stringify([notice, plan, done, records])).not.toMatch(/afternoon|port = 4000/);
     expect((await shop.run(['log', 'verify'])).status).toBe(0);
     await shop.run(['undo', records.at(-1).callId, '--yes']);

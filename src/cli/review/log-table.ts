@@ -24,7 +24,7 @@ export function tableHeading(): string {
 /** A row, and under it the reason and the way out, where there are any. */
 export function tableLines(record: AuditRecord): string[] {
   if (record.reason === undefined) return [tableRow(record)];
-  const source = printable(`(${record.ruleIds.join(', ')}; call ${record.callId})`);
+  const source = printable(`(${[record.ruleIds.join(', '), `call ${record.callId}`].filter(Boolean).join('; ')})`);
   const lines = [tableRow(record), underRow(`${printable(record.reason)} ${paint('dim', source)}`)];
   return canBeExcepted(record) ? [...lines, underRow(paint('dim', printable(exceptCommand(record.callId))))] : lines;
 }
