@@ -2,7 +2,7 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { UndoLimits } from '../shared/types.ts';
-import { Store } from '../store/store.ts';
+import { Store, unlessUnusable } from '../store/store.ts';
 import type { Bytes } from './bytes.ts';
 import { type Incoming, pathOfContent, roomFor } from './contents.ts';
 import { Git } from './git/run.ts';
@@ -108,7 +108,7 @@ export class UndoStore {
   commit(call: SavedCall, needs: readonly string[], incoming: Incoming, limits: UndoLimits): void {
     const [body, needed, read] = [JSON.stringify(call), JSON.stringify([...new Set(needs)]), this.#read];
     this.#read = [];
-    const hasSwept = this.#database.transaction(() => {
+    const work = (): boolean | undefined => {
       // The person may have deleted the contents alone.
       if (mkdirSync(join(this.folder, 'contents'), { recursive: true, mode: 0o700 })) this.#emptied();
       const lacking = this.#all<{ value: string }>(
@@ -131,7 +131,15 @@ export class UndoStore {
         if (kept.has(values[2])) this.#run('INSERT OR REPLACE INTO seen VALUES (?, ?, ?)', ...values);
       this.#run('UPDATE total SET bytes = bytes + ?, next_expiry = min(next_expiry, ?)', added, call.expiresAt);
       return sweepIfDue(this.#database, limits, call);
-    });
+    };
+    let hasSwept: ReturnType<typeof work>;
+    try {
+      hasSwept = this.#database.transaction(work);
+    } catch (error) {
+      // On a full disk, what was moved in would keep it full.
+      if (incoming.waiting.size > 0) unlessUnusable(() => removeUnlisted(this.#database, this.folder));
+      throw error;
+    }
     if (hasSwept === undefined) throw new Gone('a saved content was cleaned up meanwhile');
     if (hasSwept) removeUnlisted(this.#database, this.folder);
   }
