@@ -73,7 +73,7 @@ async function measure(home, count) {
   };
   const keeper = new Keeper(join(home, 'wrapper'));
   const surroundings = { home, bases: [project], anchors: [project], roots: [project], temporary: [] };
-  const facts = { paths: [], commands: [], discards: [], unreadIn: [project] };
+  const facts = { paths: [], commands: [], contents: [], discards: [], unreadIn: [project] };
   const save = (id) => keeper.save({ id, facts, surroundings, limits: LIMITS, tool: 'run_command', summary: 'make' });
   const hook = (row, event, id, tool_name, tool_input) => {
     const input = JSON.stringify({
@@ -109,6 +109,10 @@ async function measure(home, count) {
     keeper.end(`edit${round}`, LIMITS);
   }
 
+  const afterEdits = bytesIn(join(home, 'wrapper'));
+  git('commit', '-qam', 'Second');
+  timed('commit', () => save('commit'));
+
   const median = (name) => times[name].toSorted((left, right) => left - right)[times[name].length >> 1];
   const added = (row) => median(`${row} on`) - median(`${row} off`);
   return {
@@ -117,12 +121,13 @@ async function measure(home, count) {
     'wrapper: before make, ms': median('save'),
     'wrapper: after make, ms': median('end'),
     'wrapper: the first time, ms': median('first'),
+    'wrapper: the first time after a commit, ms': median('commit'),
     'hook: added to a read-only command, ms': added('read'),
     'hook: added before an edit, ms': added('edit'),
     'hook: added before make, ms': added('before'),
     'hook: added after make, ms': added('after'),
     'disk with ten edited files, kB': atRest / 1000,
-    'disk after 50 calls that each edit one, kB': bytesIn(join(home, 'wrapper')) / 1000,
+    'disk after 50 calls that each edit one, kB': afterEdits / 1000,
   };
 }
 

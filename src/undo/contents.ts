@@ -6,7 +6,7 @@ import type { Bytes } from './bytes.ts';
 import { blobHash, namesIn, readBlob } from './disk.ts';
 
 /** What a file takes of the disk is a multiple of this. */
-const BLOCK_BYTES = 4096;
+export const BLOCK_BYTES = 4096;
 const CHECKS_ROOM_FROM = 2 ** 16;
 const ABANDONED_MS = 3_600_000;
 

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import type { Discard } from '../facts/types.ts';
 import type { UndoLimits } from '../shared/types.ts';
 import { type Bytes, liesIn, shownFrom, toBytes } from './bytes.ts';
+import { BLOCK_BYTES } from './contents.ts';
 import { markDiscarded, refsOf, worktreesOf } from './discards.ts';
 import { isRegular } from './disk.ts';
 import { entryFrom, type Look } from './git/look.ts';
@@ -83,11 +84,12 @@ export class Selection {
   /** A named file that a commit holds needs no copy, unless the repository is named too. */
   #leaveToCommits(): void {
     const scan = this.scan;
+    // Editing tools are called all day, and should start no process.
+    const least = this.aims.traces ? WORTH_ASKING_BYTES : BLOCK_BYTES;
     const lookOf = new Map<Bytes, Look | undefined>();
     const groups = new Map<Look, Bytes[]>();
     for (const [path, { entry, need }] of scan.found) {
-      if (need > Need.named || !isRegular(entry) || (scan.looks.size === 0 && entry.size < WORTH_ASKING_BYTES))
-        continue;
+      if (need > Need.named || !isRegular(entry) || (scan.looks.size === 0 && entry.size < least)) continue;
       const folder = posix.dirname(path);
       if (!lookOf.has(folder)) lookOf.set(folder, scan.lookAround(folder));
       const look = lookOf.get(folder);
