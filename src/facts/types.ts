@@ -111,6 +111,11 @@ export type DeedKind =
   | 'send-environment'
   | 'rewrite-history'
   | 'destroy-resource'
+  | 'publish'
+  | 'deploy-production'
+  | 'move-money'
+  | 'make-public'
+  | 'kill-broadly'
   | 'alter-system'
   | 'persist'
   | 'destructive-tool'
@@ -125,6 +130,8 @@ export type DeedKind =
 export interface Deed extends FromCommand {
   readonly kind: DeedKind;
   readonly evidence: string;
+  /** What it is done to, as a person would name it: a branch, a database, a package. Undefined where that cannot be told. */
+  readonly target?: string | undefined;
 }
 
 /** Where the reader of one language reports what a text would do. Relative paths are the receiver's to resolve. */

@@ -85,6 +85,31 @@ export const GUARD_RULES = {
     reason: 'would drop a database object, or change or delete all rows of a table',
     advice: 'Check which database it is, and that a backup exists.',
   },
+  publish: {
+    protect: 'ask',
+    reason: 'would publish a package, an image or a release',
+    advice: 'Check the name and the version: what is published can rarely be taken back.',
+  },
+  'production-deploy': {
+    protect: 'ask',
+    reason: 'would deploy to production',
+    advice: 'Check what is being deployed, and where to.',
+  },
+  payment: {
+    protect: 'ask',
+    reason: 'would move money',
+    advice: 'Check the amount, the account and who receives it.',
+  },
+  'make-public': {
+    protect: 'ask',
+    reason: 'would make something private open to everyone',
+    advice: 'Check that it holds nothing private: others can copy it at once.',
+  },
+  'broad-kill': {
+    protect: 'ask',
+    reason: 'would end many processes or containers, also ones that the agent did not start',
+    advice: 'Have the agent end only what it started, by its id or port.',
+  },
   'unresolved-destructive': {
     protect: 'ask',
     reason: 'would delete or overwrite something that cannot be told before it runs',
