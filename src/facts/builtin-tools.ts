@@ -34,7 +34,13 @@ const KINDS: readonly Kind[] = [
     renamed: { dir_path: 'cwd', explanation: 'description' },
   },
   { as: 'run_command', names: 'create_and_run_task', renamed: { workspaceFolder: 'cwd', task: 'step' } },
-  { as: 'run_command', names: 'write_bash', renamed: { input: 'command' } },
+  {
+    as: 'run_command',
+    names: 'write_bash write_stdin',
+    renamed: { input: 'command', chars: 'command' },
+    // With nothing to type, it only waits for output.
+    complete: (given) => ({ command: '', ...given }),
+  },
   { as: 'run_powershell', names: 'PowerShell powershell write_powershell', renamed: { input: 'command' } },
   { as: 'read_file', names: 'Read NotebookRead LSP read read_file view_image lsp view' },
   { as: 'read_file', names: 'read_many_files', renamed: { include: 'paths' } },
@@ -98,6 +104,7 @@ export function readBuiltInCall(name: string, given: unknown): PlainCall | undef
   const kind = BY_NAME.get(name);
   if (!kind) return undefined;
   if (kind.as === BOOKKEEPING) return { name: kind.as, arguments: {}, keepsBooks: true, categories: [] };
+  if (kind.as === 'apply_patch' && typeof given === 'string') return readBuiltInCall(name, { patch: given });
   if (!isObject(given)) return { name: kind.as, arguments: given };
   const plain = new Map(Object.entries(given));
   for (const [from, to] of Object.entries(kind.renamed ?? {})) {
@@ -125,7 +132,12 @@ function withSearchedFiles(given: JsonObject): JsonObject {
 
 function withAddressesInPrompt(given: JsonObject): JsonObject {
   const addresses = textsOf(given.prompt).flatMap((prompt) => prompt.match(ADDRESS_IN_TEXT) ?? []);
-  return { ...given, url: [...textsOf(given.url), ...addresses] };
+  return { ...given, url: [...textsOf(given.url), ...addresses.map(withoutPunctuation)] };
+}
+
+/** What ends the sentence or closes a bracket would otherwise be read as part of the host. */
+function withoutPunctuation(address: string): string {
+  return address.replace(/[)>"'`.,;:!?]{1,8}$/, '');
 }
 
 function textsOf(value: unknown): string[] {

@@ -169,3 +169,16 @@ describe('the project', () => {
     expect(verdicts).toEqual(['pass', 'deny', 'deny']);
   });
 });
+
+it.each([
+  [
+    'codex',
+    'apply_patch',
+    '*** Begin Patch\n*** Add File: ../.ssh/authorized_keys\n+x\n*** End Patch',
+    'sensitive-path',
+  ],
+  ['codex', 'write_stdin', { session_id: 1, chars: 'cat .env\n' }, 'sensitive-path'],
+  ['gemini-cli', 'web_fetch', { prompt: 'Read it (http://169.254.169.254), briefly' }, 'metadata-endpoint'],
+])('%s has %s read with %j', async (client, name, input, ruleId) => {
+  expect((await new Agent(new World(), client).call(name, input)).text).toContain(ruleId);
+});

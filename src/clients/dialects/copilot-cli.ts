@@ -36,11 +36,10 @@ function rewrite(textResultForLlm: unknown): JsonObject {
 function useIn(payload: JsonObject): ToolUse {
   const name = requiredText(payload, 'toolName');
   if (payload.toolArgs === undefined) throw new UserError('the event has no "toolArgs".');
-  const input = argumentsIn(payload.toolArgs);
   return {
     // Its `sql` reaches only its own to-do list, while another client's tool of that name may reach any database.
     name: name === 'sql' ? 'session_sql' : name,
-    input: name === 'apply_patch' && typeof input === 'string' ? { input } : input,
+    input: argumentsIn(payload.toolArgs),
     id: undefined,
   };
 }
