@@ -35,14 +35,14 @@ export class Consent {
   /** Undefined where the call was refused. */
   async forCall(held: HeldCall, demands: readonly Demand[]): Promise<Release | undefined> {
     const { hold, call, door, assessment } = held;
-    const { engine, redactor } = this.#parts;
+    const { engine } = this.#parts;
     const released = { kind: 'released', approved: demands.map(({ ruleId }) => ruleId) } as const;
     const open = this.#openOf(hold, demands, door.takeApproved?.());
     if (open.length === 0) return released;
 
     const standing = call.method === 'tools/call' ? engine.pins?.standingOf(call.name) : undefined;
     const changed = open.some(isAboutPin) ? standing : undefined;
-    const prompt = callPrompt(held, open, changed, redactor);
+    const prompt = callPrompt(this.#parts, held, open, changed);
     const prompter = await this.#prompterOf(hold);
     if (prompter?.way === 'hand-over') {
       hold.note({ approval: { approver: 'client' } });
@@ -51,7 +51,7 @@ export class Consent {
     }
     const definition = standing?.offered ?? engine.definitionOf(call.name);
     const findings = assessment.verdict.findings.map(({ ruleId, evidence }) => [ruleId, evidence]);
-    const place = [engine.identity, engine.surroundings.bases];
+    const place = [engine.identity, engine.surroundings.bases, hold.call.caller.conversation];
     const binding = digestOf([place, definition, door.identity(), released.approved, findings]);
     if (!(await this.#ask({ hold, prompter, prompt, binding }, open, remedyOf(open, hold.call.callId))))
       return undefined;
