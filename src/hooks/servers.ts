@@ -34,8 +34,7 @@ export async function targetOf(
   const running = door.wrappers();
   const configured = running.length > 0 || !told ? await configuredFor(conversation, running, state) : [];
   // Both names may hold the separator, so the longest name of a server that fits is taken.
-  const [fitting] = configured
-    .map(({ name }) => name)
+  const [fitting] = [...configured.map(({ name }) => name), ...unlistedOffering(rest, separator, configured, running)]
     .filter((name) => spelt(rest).startsWith(spelt(name + separator)))
     .sort((left, right) => right.length - left.length);
   const named = fitting ?? (prefix ? rest.slice(0, rest.indexOf(separator)) : undefined);
@@ -66,6 +65,19 @@ function serverOffering(
   const wrappers = configured.map(({ name }) => wrapperOf(name, configured, running));
   const offering = configured[wrappers.findIndex((wrapper) => wrapper?.tools.includes(tool))];
   return offering && !wrappers.includes(undefined) ? offering.name : UNNAMED;
+}
+
+/** Wrappers that no file we read names, as where a flag or a variable gives the client its servers. */
+function unlistedOffering(
+  name: string,
+  separator: string,
+  configured: readonly ConfiguredServer[],
+  running: readonly RunningWrapper[],
+): string[] {
+  return running
+    .filter(({ server }) => !configured.some(({ wrappedAs }) => wrappedAs === server))
+    .filter(({ server, tools }) => tools.some((tool) => spelt(server + separator + tool) === spelt(name)))
+    .map(({ server }) => server);
 }
 
 function builtIn({ name, input }: ToolUse): Target {

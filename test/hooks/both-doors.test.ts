@@ -43,6 +43,15 @@ describe.each(CLIENT_IDS)('an MCP call from %s', (client) => {
     expect((await new Agent(world, client).shell(FROM_PAGE)).verdict).toBe('pass');
   });
 
+  it('is left to a wrapper that no file names, however the client spells its name', async () => {
+    const world = new World();
+    await startWrapper(world, { name: 'my.web' });
+    const agent = new Agent(world, client);
+    expect((await agent.call(agent.spelling.mcp('my_web', 'fetch'), FETCH, PAGE)).answer).toEqual({});
+    expect(await requests(world)).toEqual([]);
+    expect((await agent.call(agent.spelling.mcp('my_web', 'cat'), { path: '.env' })).verdict).toBe('deny');
+  });
+
   it('is decided by the hook where its entry is not wrapped, or its wrapper is not running', async () => {
     for (const words of [['server'], WRAPPED]) {
       const world = new World();
