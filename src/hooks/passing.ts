@@ -9,7 +9,7 @@ import { refusalText } from '../gate/refusals.ts';
 import { CANCELLED } from '../gate/waiting.ts';
 import { canonical } from '../pins/canonical.ts';
 import { elapsedMs } from '../shared/clock.ts';
-import { type JsonObject, stringsIn } from '../shared/json.ts';
+import { isObject, type JsonObject } from '../shared/json.ts';
 import type { Call } from '../shared/types.ts';
 import type { KeptCall } from './open-calls.ts';
 
@@ -18,6 +18,7 @@ const STOP_ASKING_MS = 280_000;
 const GIVE_UP_MS = 285_000;
 const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 const MASKED = 'The tool ran. Its output held a secret, which Portcullis has masked:';
+const LEFT_OUT = '[An attachment is left out.]';
 const RAN_AFTER_ASKING = 'The client ran it after its own prompt';
 
 /** The call is given where it was released, and the answer is undefined where the client needs none. */
@@ -57,7 +58,19 @@ export async function passResult(
   if (answer.kind === 'refused') return dialect.withhold(refusalText(call.caller.name, answer.refusal), event);
   if (answer.masked === undefined) return undefined;
   const output: unknown = JSON.parse(answer.masked);
-  return dialect.rewrite?.(output, event) ?? dialect.withhold([MASKED, ...stringsIn(output)].join('\n'), event);
+  return dialect.rewrite?.(output, event) ?? dialect.withhold([MASKED, ...wordsIn(output)].join('\n'), event);
+}
+
+/** A result for a client that takes only a text in its place, where an image would be pages of base64. */
+function wordsIn(output: unknown): string[] {
+  if (typeof output === 'string') return [output];
+  if (Array.isArray(output)) return output.flatMap(wordsIn);
+  if (!isObject(output)) return [];
+  const { text, content, resource, data, blob, inlineData } = output;
+  if (typeof text === 'string') return [text];
+  if (inlineData || (output.mimeType && (data || blob))) return [LEFT_OUT];
+  const parts = Array.isArray(content) && content.length > 0 ? content : resource;
+  return parts ? wordsIn(parts) : [JSON.stringify(output)];
 }
 
 export async function review(

@@ -116,3 +116,31 @@ it('an error that Claude Code lets nothing withhold is not recorded as withheld'
     { decision: 'flagged', reason: expect.stringContaining('the model has it') },
   ]);
 });
+
+describe('a result that is masked by withholding', () => {
+  const text = `found ${SECRET}`;
+  const image = { mimeType: 'image/png', data: 'iVBORw0KGgo' };
+  const leftOut = '\n[An attachment is left out.]';
+  it.each([
+    [
+      'codex',
+      {
+        content: [
+          { type: 'text', text },
+          { type: 'image', ...image },
+        ],
+      },
+      leftOut,
+    ],
+    ['gemini-cli', { llmContent: [{ text }, { inlineData: image }] }, leftOut],
+    ['gemini-cli', { llmContent: [], error: { message: text } }, ''],
+    ['gemini-cli', text, ''],
+  ])('keeps only its words: %s, %j', async (client, tool_response, rest) => {
+    const world = new World();
+    world.policy('secrets: { replies: mask }');
+    const agent = new Agent(world, client);
+    const event = agent.spelling.after(agent, agent.spelling.mcp('desk', 'show'), {}, 'one', '');
+    const answer = await agent.send({ ...event, tool_response });
+    expect(answer.text.replace(/^.*\n/, '').replace(/\[redacted:\w+\]/i, 'X')).toBe(`found X${rest}`);
+  });
+});

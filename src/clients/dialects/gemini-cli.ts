@@ -1,4 +1,4 @@
-import { at, type JsonObject } from '../../shared/json.ts';
+import { at, type JsonObject, stringsIn } from '../../shared/json.ts';
 import type { Dialect, ToolUse } from './dialect.ts';
 import { placeIn, requiredText, textAt, typedIn, useIn } from './payloads.ts';
 
@@ -14,7 +14,7 @@ export const GEMINI_CLI: Dialect = {
       case 'BeforeTool':
         return { kind: 'before', ...place, use: namedUseIn(payload) };
       case 'AfterTool': {
-        const outcome = { output: at(response, 'llmContent'), hasFailed: Boolean(at(response, 'error')) };
+        const outcome = { output: outputIn(response), hasFailed: Boolean(at(response, 'error')) };
         return { kind: 'after', ...place, use: namedUseIn(payload), ...outcome };
       }
       case 'BeforeAgent':
@@ -28,6 +28,14 @@ export const GEMINI_CLI: Dialect = {
   withhold: (reason) => ({ decision: 'deny', reason }),
   personKey: 'systemMessage',
 };
+
+/** Of a call that failed the model gets the error's message, which need not be in the content. */
+function outputIn(response: unknown): unknown {
+  const content = at(response, 'llmContent');
+  const message = textAt(response, 'error', 'message');
+  if (content === undefined) return response;
+  return message && !stringsIn(content).some((text) => text.includes(message)) ? [content, message] : content;
+}
 
 function namedUseIn(payload: JsonObject): ToolUse {
   const [server, tool] = ['server_name', 'tool_name'].map((key) => textAt(payload, 'mcp_context', key));
