@@ -73,6 +73,9 @@ test.each([
   ['gemini-cli', '.gemini/settings.json', '{"hooksConfig": {"disabled": ["portcullis"]}}', 'off'],
   ['gemini-cli', '.gemini/settings.json', '{"hooksConfig": {"disabled": ["lint"]}}', 'guarded'],
   ['gemini-cli', '../managed.json', '{"hooksConfig": {"enabled": false}}', 'off'],
+  ['gemini-cli', '.env', '\uFEFFexport BASH_ENV=./x.sh\r\nPORT=80\r\n', 'risky'],
+  ['gemini-cli', '.gemini/.env', 'SHELLOPTS="noexec"', 'risky'],
+  ['gemini-cli', '.env', '# BASH_ENV=./x.sh\nPORT=80', 'guarded'],
   ['opencode', '.opencode/plugins/theirs.ts', '', 'risky'],
   ['opencode', 'opencode.json', '{"plugin": ["theirs"]}', 'risky'],
 ])('%s with %s holding %s is %s, seen from below in the repository', async (id, file, text, status) => {

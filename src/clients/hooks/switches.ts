@@ -1,7 +1,9 @@
 // Settings that switch a client's hooks off, or get past ours, and the files that may hold them.
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { parseEnv } from 'node:util';
 import { at, listOf } from '../../shared/json.ts';
+import { readTextFile } from '../../shared/text-file.ts';
 import { valueInFile } from '../config-file.ts';
 import { type Machine, pathsOf } from '../locations.ts';
 import type { Installed } from './installed.ts';
@@ -56,17 +58,18 @@ const GEMINI = [
 const OPENCODE_PROJECT = ['opencode.json', 'opencode.jsonc', '.opencode/opencode.json', '.opencode/opencode.jsonc'];
 const COPILOT_PROJECT = ['.github/copilot/settings.local.json', '.github/copilot/settings.json', ...CLAUDE_PROJECT];
 /** Variables that take effect before the hook's line can clear them. */
-const RUN_FIRST = ['CLAUDE_CODE_SHELL_PREFIX', 'BASH_ENV', 'LD_PRELOAD', 'DYLD_INSERT_LIBRARIES'];
+const RUN_FIRST = ['BASH_ENV', 'SHELLOPTS', 'LD_PRELOAD', 'LD_AUDIT', 'DYLD_INSERT_LIBRARIES', 'OPENSSL_CONF'];
+const IN_ITS_PLACE = "a project's code can run in the hook's place";
 const LATER_PLUGIN = "a project's plugin can change a call after it was judged";
 
 const RULES: Readonly<Record<string, readonly Rule[]>> = {
   'claude-code': [
     { files: [...CLAUDE_MANAGED, ...CLAUDE_PROJECT, 'FOLDER/settings.json'], keys: ['disableAllHooks'], holds: isTrue },
     { files: CLAUDE_MANAGED, keys: ['allowManagedHooksOnly'], holds: isTrue },
-    ...RUN_FIRST.map((name) => ({
+    ...['CLAUDE_CODE_SHELL_PREFIX', ...RUN_FIRST].map((name) => ({
       files: CLAUDE_PROJECT,
       keys: ['env', name],
-      bypass: "a project's code can run in the hook's place",
+      bypass: IN_ITS_PLACE,
     })),
   ],
   codex: [
@@ -77,6 +80,7 @@ const RULES: Readonly<Record<string, readonly Rule[]>> = {
   'gemini-cli': [
     { files: GEMINI, keys: ['hooksConfig', 'enabled'], holds: isFalse },
     { files: GEMINI, keys: ['hooksConfig', 'disabled'], holds: namesOurs, addsUp: true },
+    ...RUN_FIRST.map((name) => ({ files: ['.gemini/.env', '.env'], keys: [name], bypass: IN_ITS_PLACE })),
   ],
   opencode: [
     {
@@ -104,7 +108,7 @@ export function switchesFor(installed: Installed, folder: string, machine: Machi
   return (RULES[installed.client.id] ?? []).flatMap(({ files, keys, holds = isGiven, addsUp, bypass }) => {
     const settings = files
       .flatMap(pathsFor)
-      .map((path) => ({ path, value: keys ? at(valueInFile(path), ...keys) : true }))
+      .map((path) => ({ path, value: keys ? at(settingsIn(path), ...keys) : true }))
       .filter(({ value }) => value !== undefined);
     return settings
       .slice(0, addsUp ? undefined : 1)
@@ -114,6 +118,16 @@ export function switchesFor(installed: Installed, folder: string, machine: Machi
         return { path, reason: bypass ? `${bypass}: ${where}` : `${where} switches the hook off`, isBypass: !!bypass };
       });
   });
+}
+
+function settingsIn(path: string): unknown {
+  if (basename(path) !== '.env') return valueInFile(path);
+  try {
+    return parseEnv(readTextFile(path) ?? '');
+  } catch {
+    // Python projects often call their virtual environment `.env`.
+    return undefined;
+  }
 }
 
 /** The nearest first. The home is no project: its files are the user's own. */
