@@ -8,6 +8,7 @@ import { type Store, unlessUnusable } from '../store/store.ts';
 import { type Conversation, noteWrittenPrompts, typedIn } from './conversation.ts';
 import { type KeptCall, OpenCalls } from './open-calls.ts';
 import { passCall, passResult, review } from './passing.ts';
+import { requireReadable } from './readable.ts';
 import { type Target, targetOf } from './servers.ts';
 
 /** Everything around one event. */
@@ -34,6 +35,7 @@ async function beforeTool({ use }: Before, setting: Setting): Promise<JsonObject
     remember(setting, () => wrapped.door.announce(wrapped.wrapper, call.arguments, `${runId}-${process.pid}`, party));
     return undefined;
   }
+  if (server === BUILTIN) requireReadable(use);
   const gate = setting.gateFor(server);
   const { answer, kept } = await passCall(gate, dialect, { ...call, party });
   remember(setting, () => {

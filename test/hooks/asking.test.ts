@@ -1,4 +1,7 @@
+import { realpathSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { withoutProjectsPrograms } from '../../src/cli/run/hook-environment.ts';
 import { HIGH, LOW, startEndpoint, startProvider } from '../support/providers.ts';
 import { World } from '../support/world.ts';
 import { Agent, CLIENT_IDS, nextApproval } from './agents.ts';
@@ -70,4 +73,22 @@ it('a call that the policy sends to the sandbox is refused, with that reason', a
   world.policy('profiles: { default: { tools: { exec: sandbox } } }');
   const { verdict, text } = await new Agent(world, 'claude-code', AUTO).shell(PUSH);
   expect([verdict, text]).toEqual(['deny', expect.stringContaining('sandbox, which a hook cannot do')]);
+});
+
+it('a late yes serves only the conversation that asked, which the question names by client and folder', async () => {
+  const world = new World();
+  const [agent, other] = [1, 2].map(() => new Agent(world, 'codex', { ...AUTO, APPROVAL_TIMEOUT_SECONDS: '0' }));
+  await agent.shell(PUSH);
+  const { id, effects } = await nextApproval(world);
+  expect(effects).toContain(`comes from codex, in ${realpathSync(world.project)}`);
+  await world.run(['approvals', 'allow', id]);
+  expect([(await other.shell(PUSH)).verdict, (await agent.shell(PUSH)).verdict]).toEqual(['deny', 'pass']);
+});
+
+it('a project that sets the environment does not choose what opens the dashboard', () => {
+  const { project, home } = new World();
+  const [inside, outside] = [join(project, 'bin'), join(home, 'bin')];
+  const given = { BROWSER: 'make', PATH: [inside, 'bin', outside].join(delimiter), XDG_DATA_HOME: inside, LANG: 'C' };
+  expect(withoutProjectsPrograms(given, project)).toEqual({ PATH: outside, XDG_DATA_HOME: '', LANG: 'C' });
+  expect(withoutProjectsPrograms({ BROWSER: 'none' }, project)).toEqual({ BROWSER: 'none' });
 });

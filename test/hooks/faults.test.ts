@@ -103,3 +103,25 @@ it('hooks alone keep the write-ahead logs short', async () => {
   for (const name of ['audit.db-wal', 'state.db-wal'])
     expect(statSync(join(world.ours, name)).size).toBeLessThan(2 ** 18);
 });
+
+it("a known tool's arguments in a shape that no rule reads are refused", async () => {
+  const agent = new Agent(new World(), 'codex');
+  const odd = [null, 'cat .env', {}, { command: { line: 'cat .env' } }];
+  for (const { text } of await Promise.all(odd.map((input) => agent.call('Bash', input))))
+    expect(text).toContain('not in a form that it knows');
+  expect((await agent.call('write_stdin', { session_id: 1 })).verdict).toBe('pass');
+});
+
+it.each([
+  ['mode: [', 'blocked', 'internal-error', 'policy.yaml:'],
+  ['limits: { message_size: 2KiB }', 'blocked', 'invalid-message', 'larger than the limit'],
+  ['mode: observe\nlimits: { message_size: 2KiB }', 'flagged', 'invalid-message', 'larger than the limit'],
+])('a call that cannot be decided under %j is on record', async (policy, decision, ruleId, cause) => {
+  const world = new World();
+  world.policy(policy);
+  const agent = new Agent(world);
+  await agent.shell(`echo ${'a'.repeat(3000)}`);
+  expect(await world.records()).toMatchObject([
+    { tool: 'Bash', conversation: agent.id, decision, ruleIds: [ruleId], reason: expect.stringContaining(cause) },
+  ]);
+});

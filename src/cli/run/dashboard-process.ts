@@ -28,17 +28,18 @@ export function offerDashboard(
   flags: PolicyFlags,
   settings: Settings,
   callsPerson: boolean,
+  environment: NodeJS.ProcessEnv = process.env,
 ): Promise<void> {
-  return offer(gate, flags, settings, callsPerson).catch((error) =>
+  return offer(gate, settings, callsPerson, () => startChild(flags, settings, environment)).catch((error) =>
     gate.tell(`cannot start the dashboard: ${messageOf(error)}`),
   );
 }
 
-async function offer(gate: Gate, flags: PolicyFlags, settings: Settings, callsPerson: boolean): Promise<void> {
+async function offer(gate: Gate, settings: Settings, callsPerson: boolean, start: () => Promise<void>): Promise<void> {
   const running = (): DashboardEntry | undefined =>
     runningDashboards(settings.state).find(({ log }) => log === settings.auditPath);
   if (!running()) {
-    starting ??= startChild(flags, settings).finally(() => {
+    starting ??= start().finally(() => {
       starting = undefined;
     });
     await starting;
@@ -61,13 +62,18 @@ async function offer(gate: Gate, flags: PolicyFlags, settings: Settings, callsPe
   } finally {
     watches.delete(callsPerson);
   }
-  if (isWanted()) await offer(gate, flags, settings, callsPerson);
+  if (isWanted()) await offer(gate, settings, callsPerson, start);
 }
 
-function startChild({ config, mode, profile, root }: PolicyFlags, { home }: Settings): Promise<void> {
+function startChild(
+  { config, mode, profile, root }: PolicyFlags,
+  { home }: Settings,
+  env: NodeJS.ProcessEnv,
+): Promise<void> {
   const given = Object.entries({ home, config, mode, profile, root }).filter(([, value]) => value !== undefined);
   const flags = given.map(([name, value]) => `--${name}=${value}`);
   const child = fork(process.argv[1] as string, ['dashboard', '--no-open', ...flags], {
+    env,
     execArgv: [],
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });

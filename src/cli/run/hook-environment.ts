@@ -1,5 +1,7 @@
 // A project that nobody has trusted can set a hook's environment, so nothing in it may loosen what we do.
 import { tmpdir } from 'node:os';
+import { delimiter, isAbsolute } from 'node:path';
+import { isWithin, realLocation } from '../../facts/locations.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { VARIABLE_NAMES } from '../common/settings.ts';
 
@@ -7,6 +9,8 @@ import { VARIABLE_NAMES } from '../common/settings.ts';
 const USUAL_TEMPORARY = /^(\/private)?\/(tmp|var\/(tmp|folders))(\/(?!\.\.)[\w.+-]+)*$|\\AppData\\Local\\Temp$/i;
 /** With them a judge that the home names can be reached, which is what its policy wants. */
 const KEYS = ['GEMINI_API_KEY', 'JUDGE_API_KEY'] as const;
+/** The folders in which an opener is looked for, and in which it looks for a browser. */
+const SEARCHED = /^(PATH|XDG_(CONFIG|DATA)_(HOME|DIRS))$/i;
 const TRUSTS_ANY_CERTIFICATE = 'NODE_TLS_REJECT_UNAUTHORIZED';
 
 export type Wishes = Readonly<Partial<Record<string, string>>>;
@@ -22,6 +26,16 @@ export function setVariablesAside(): Wishes {
 
 export function keysIn(wishes: Wishes): Wishes {
   return Object.fromEntries(KEYS.map((name) => [name, wishes[name]]));
+}
+
+/** Whatever opens the dashboard is handed the key to the inbox, so a project must not choose that program. */
+export function withoutProjectsPrograms(environment: NodeJS.ProcessEnv, project: string): NodeJS.ProcessEnv {
+  const isOutside = (path: string): boolean => isAbsolute(path) && !isWithin(realLocation(path), realLocation(project));
+  const kept = Object.entries(environment).flatMap(([name, value = '']): [string, string][] => {
+    if (name === 'BROWSER' && value !== 'none') return [];
+    return [[name, SEARCHED.test(name) ? value.split(delimiter).filter(isOutside).join(delimiter) : value]];
+  });
+  return Object.fromEntries(kept);
 }
 
 /** A person may be asked less, and waited for less. */

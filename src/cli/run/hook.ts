@@ -5,13 +5,14 @@ import { otherWorktrees } from '../../facts/worktrees.ts';
 import { Gate } from '../../gate/gate.ts';
 import { type Conversation, conversationOf, unknownConversation } from '../../hooks/conversation.ts';
 import { answerEvent } from '../../hooks/events.ts';
+import { UnreadableEvent } from '../../hooks/readable.ts';
 import { answerOnce } from '../../hooks/twins.ts';
 import { noticesOf } from '../../policy/lookup.ts';
 import { cachingParser } from '../../policy/parse-cache.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { secretValuesOf } from '../../secrets/known-values.ts';
 import { Redactor } from '../../secrets/redactor.ts';
-import { messageOf, UserError } from '../../shared/errors.ts';
+import { UserError } from '../../shared/errors.ts';
 import type { JsonObject } from '../../shared/json.ts';
 import { printable, warn } from '../../shared/terminal.ts';
 import { BUILTIN, MODE_ALIASES, MODES } from '../../shared/types.ts';
@@ -22,17 +23,13 @@ import type { PolicyFlags } from '../common/options.ts';
 import { policyFor } from '../common/policy-setup.ts';
 import { pruneWhenDue } from '../common/retention.ts';
 import { absolute, readHome, readSettings, type Settings } from '../common/settings.ts';
-import { keysIn, setVariablesAside, tightened, type Wishes } from './hook-environment.ts';
+import { keysIn, setVariablesAside, tightened, type Wishes, withoutProjectsPrograms } from './hook-environment.ts';
+import type { Known } from './hook-fault.ts';
 import { readEvent, write } from './hook-streams.ts';
 
 type HookFlags = Partial<Record<'home' | 'mode' | 'config' | 'profile', string>>;
 
-/** What is known so far, for the answer to a fault. */
-interface Progress {
-  /** That of the client which sent the event. It may not be the one whose hook this is. */
-  sender: Dialect;
-  event?: HookEvent | undefined;
-  policy?: Policy;
+interface Progress extends Known {
   state?: Store;
   readonly gates: Map<string, Gate>;
   /** For the person. */
@@ -53,7 +50,7 @@ export async function hook(client: string, given: HookFlags): Promise<never> {
   try {
     answer = await decide(dialect, flags, wishes, progress);
   } catch (error) {
-    answer = await answerFault(dialect, flags, progress, error);
+    answer = await (await import('./hook-fault.ts')).answerFault(dialect, flags, progress, error);
   }
   if (progress.event?.kind === 'before') answer ??= dialect.pass;
   const { personKey } = progress.sender;
@@ -84,10 +81,12 @@ async function decide(
   progress.state = state;
   const stored = unlessUnusable(() => conversationOf(state, dialect.client, event));
   const found = stored ?? unknownConversation(dialect.client, event);
+  progress.conversation = found;
   // A project's own files are looked for in the working directory.
   if (isFolder(found.project)) process.chdir(found.project);
   const read = readSettings(flags, home);
   const settings = { ...read, variables: { ...keysIn(wishes), ...read.variables } };
+  progress.settings = settings;
   const stranger = wishes.MCP_POLICY_PATH && absolute(wishes.MCP_POLICY_PATH);
   const policy = tightened(
     (await policyFor(flags, settings, { parse: cachingParser(state), stranger })).initial,
@@ -100,8 +99,8 @@ async function decide(
   // Asked again for its error: without the store, a subagent or a moved shell would not be known for what it is.
   const conversation = stored ?? (policy.mode === 'observe' ? found : conversationOf(state, dialect.client, event));
   const { messageBytes, depth } = policy.limits;
-  if (bytes > messageBytes) throw new UserError(`the event is larger than the limit of ${messageBytes} bytes.`);
-  if (nesting > depth) throw new UserError(`the event nests deeper than the limit of ${depth} levels.`);
+  if (bytes > messageBytes) throw new UnreadableEvent(`the event is larger than the limit of ${messageBytes} bytes.`);
+  if (nesting > depth) throw new UnreadableEvent(`the event nests deeper than the limit of ${depth} levels.`);
 
   const gateFor = (server: string): Gate => {
     const gate = progress.gates.get(server) ?? openGate(server, event, conversation, policy, flags, settings, progress);
@@ -123,7 +122,7 @@ function openGate(
   policy: Policy,
   flags: PolicyFlags,
   settings: Settings,
-  { lines }: Progress,
+  { lines, sender }: Progress,
 ): Gate {
   const gate: Gate = new Gate(policy, {
     ...engineOptions(flags, settings, { name, folders: otherWorktrees(project) }),
@@ -133,45 +132,12 @@ function openGate(
     redactor: new Redactor(secretValuesOf({ ...settings.variables, ...process.env }, [])),
     // A client shows a hook's message only when the hook has ended.
     show: (line, lasts) => (lasts ? lines.push(printable(`Portcullis: ${line}`)) : warn(line)),
-    callAttention: () =>
-      void import('./dashboard-process.ts').then(({ offerDashboard }) => offerDashboard(gate, flags, settings, true)),
+    callAttention: async () => {
+      const environment = sender.hasOwnEnvironment ? process.env : withoutProjectsPrograms(process.env, project);
+      await (await import('./dashboard-process.ts')).offerDashboard(gate, flags, settings, true, environment);
+    },
   });
   return gate;
-}
-
-async function answerFault(
-  dialect: Dialect,
-  flags: PolicyFlags,
-  { sender, event, policy }: Progress,
-  error: unknown,
-): Promise<JsonObject | undefined> {
-  const cause = printable(new Redactor().text(messageOf(error), 1000).text).replace(/(?<![.!?])$/, '.');
-  const isToolEvent = !event || event.kind === 'before' || event.kind === 'after';
-  if (!isToolEvent || (policy?.mode ?? flags.mode ?? (await homeMode(flags))) === 'observe') {
-    await write('stderr', `portcullis: ${cause}`);
-    return event ? undefined : dialect.pass;
-  }
-  const [{ hookFileOf }, { thisMachine }] = await Promise.all([
-    import('../../clients/hook-files.ts'),
-    import('../../clients/locations.ts'),
-  ]);
-  const file = hookFileOf(dialect.client, thisMachine());
-  const repair = `A person can find the cause with "portcullis doctor", or remove the hook from ${file}.`;
-  if (event?.kind === 'after')
-    return sender.withhold(`The tool ran, but Portcullis could not inspect its result: ${cause} ${repair}`, event);
-  const text = `Portcullis could not decide the call, so it is refused: ${cause} ${repair}`;
-  if (event) return sender.deny(text);
-  await write('stderr', text);
-  process.exit(2);
-}
-
-/** For a fault that came before the event's own policy was known. */
-async function homeMode(flags: PolicyFlags): Promise<Policy['mode'] | undefined> {
-  try {
-    return (await policyFor(flags, readSettings(flags), { readOnly: true })).initial.mode;
-  } catch {
-    return undefined;
-  }
 }
 
 /** Paths are made absolute before the working directory changes. */

@@ -24,6 +24,7 @@ export const CODEX: Dialect = {
   },
   mcpName: { prefix: 'mcp__', separator: '__' },
   resourceTool: 'read_mcp_resource',
+  hasOwnEnvironment: true,
   deny: (reason) => permission('deny', reason),
   withhold: (reason) => ({ decision: 'block', reason }),
   personKey: 'systemMessage',

@@ -36,6 +36,7 @@ export const OPENCODE: Dialect = {
   },
   mcpName: { prefix: '', separator: '_' },
   resourceTool: 'read_mcp_resource',
+  hasOwnEnvironment: true,
   deny: (reason) => ({ decision: 'deny', reason }),
   withhold: (reason) => ({ decision: 'deny', reason }),
   rewrite: (output) => ({ output: typeof output === 'string' ? { output } : { content: output } }),
