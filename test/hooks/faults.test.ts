@@ -125,3 +125,11 @@ it.each([
     { tool: 'Bash', conversation: agent.id, decision, ruleIds: [ruleId], reason: expect.stringContaining(cause) },
   ]);
 });
+
+it("a result that cannot be inspected is on its call's record", async () => {
+  const world = new World();
+  world.policy('limits: { message_size: 2KiB }');
+  await new Agent(world).shell('ls', 'a'.repeat(3000));
+  const [{ callId }, response] = await world.records();
+  expect(response).toMatchObject({ callId, phase: 'response', decision: 'blocked' });
+});

@@ -6,6 +6,7 @@ import type { After, Before, Dialect, HookEvent } from '../../clients/dialects/d
 import { hookFileOf } from '../../clients/hook-files.ts';
 import { thisMachine } from '../../clients/locations.ts';
 import { type Conversation, unknownConversation } from '../../hooks/conversation.ts';
+import { OpenCalls } from '../../hooks/open-calls.ts';
 import { UnreadableEvent } from '../../hooks/readable.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { secretValuesOf } from '../../secrets/known-values.ts';
@@ -14,6 +15,7 @@ import { messageOf } from '../../shared/errors.ts';
 import type { JsonObject } from '../../shared/json.ts';
 import { printable } from '../../shared/terminal.ts';
 import { BUILTIN, type Mode } from '../../shared/types.ts';
+import { unlessUnusable } from '../../store/store.ts';
 import { engineOptions } from '../common/engine-setup.ts';
 import type { PolicyFlags } from '../common/options.ts';
 import { policyFor } from '../common/policy-setup.ts';
@@ -76,16 +78,21 @@ function record(event: Before | After, known: Known, flags: PolicyFlags, { ruleI
   const { name, input, mcp } = event.use;
   const passes = mode === 'observe' || (event.kind === 'after' && sender.isPastRecall?.(event));
   try {
-    const options = engineOptions(flags, settings, { name: mcp?.server ?? BUILTIN, folders: [] });
+    const calls = new OpenCalls(settings.state, conversation.scope);
+    const open = event.kind === 'after' ? unlessUnusable(() => calls.take(event.use)) : undefined;
+    const options = engineOptions(flags, settings, {
+      name: open?.caller.server ?? mcp?.server ?? BUILTIN,
+      folders: [],
+    });
     const run = { ...options, runId: conversation.runId };
     const redactor = new Redactor(secretValuesOf({ ...settings.variables, ...process.env }, []));
     const store = openAudit(settings.auditPath);
     new AuditLog({ store, run, redactor, mirrorDirectory: undefined }).append([
       {
-        callId: newCallId(),
+        callId: open?.callId ?? newCallId(),
         phase: event.kind === 'before' ? 'request' : 'response',
         method: 'tools/call',
-        tool: mcp?.tool ?? name,
+        tool: open?.caller.name ?? mcp?.tool ?? name,
         party: conversation.party,
         profile: policy?.profile ?? '',
         mode,
