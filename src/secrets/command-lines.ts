@@ -35,7 +35,7 @@ function mayHoldSecret(text: string): boolean {
   const mayApply = ([needs]: Role): boolean => {
     const need = needs.split(' ', 2)[1] ?? '';
     return (
-      need.startsWith('-') || need.split('|').some((word) => text.includes(word) || text.includes(word.toUpperCase()))
+      /^[-?]/.test(need) || need.split('|').some((word) => text.includes(word) || text.includes(word.toUpperCase()))
     );
   };
   if (hasInputFlag(text) || (text.includes(' -p') && / --?u/.test(text))) return true;

@@ -1,9 +1,13 @@
 // The values of an SQL INSERT that go into a column with a secret name, or beside the name of a secret setting.
+// With no columns named, those that look like a password in a table of accounts.
 import { quotedAt, type Range, takeLiteral } from './literals.ts';
-import { isSecretName } from './names.ts';
+import { isSecretName, strengthOf } from './names.ts';
 import { endOf, type Search } from './spans.ts';
+import { looksLikePassword } from './values.ts';
 
-const HEAD = /\binto\s{1,40}[^\s()]{1,200}\s{0,40}\(([^()]{1,2000})\)\s{0,40}values\s{0,40}(?=\()/gi;
+const HEAD =
+  /\b(?:into|insert)\s{1,40}([^\s()]{1,200})(?:\s{0,40}\(([^()]{1,2000})\)\s{0,40}|\s{1,40})values?\s{0,40}(?=\()/gi;
+const ACCOUNTS = /user|account|admin|login|member|customer|employee|staff|auth|cred|secret|token|passw|key/i;
 const PLAIN = /[^()"'\\,]*/y;
 const NEXT_ROW = /\s{0,80},\s{0,80}(?=\()/y;
 
@@ -11,16 +15,21 @@ export function readInserts(search: Search): void {
   const { text } = search;
   HEAD.lastIndex = 0;
   for (let head = HEAD.exec(text); head; head = HEAD.exec(text)) {
-    const columns = (head[1] as string).split(',').map((column) => column.replace(/\W/g, ''));
+    const columns = head[2]?.split(',').map((column) => column.replace(/\W/g, '')) ?? [];
+    const isGuessed = columns.length === 0 && ACCOUNTS.test(head[1] as string);
     const isSecret = columns.map(isSecretName);
     const nameAt = columns.findIndex((column) => /(?:name|key)$/i.test(column));
     const valueAt = columns.findIndex((column) => /value$/i.test(column));
     for (let start = HEAD.lastIndex; start >= 0; start = endOf(NEXT_ROW, text, HEAD.lastIndex)) {
       const { cells, end } = rowAt(text, start);
-      const name = cells.get(nameAt);
-      const isSetting = name !== undefined && isSecretName(text.slice(name.start, name.end));
+      const textIn = (column: number): string => text.slice(cells.get(column)?.start ?? 0, cells.get(column)?.end ?? 0);
       for (const [column, cell] of cells) {
-        if (isSecret[column] || (isSetting && column === valueAt)) takeLiteral(search, cell);
+        const isSetting =
+          columns.length > 0
+            ? column === valueAt && isSecretName(textIn(nameAt))
+            : /^[\w.-]+$/.test(textIn(column - 1)) && strengthOf(textIn(column - 1)) === 'sure';
+        if (isSecret[column] || isSetting || (isGuessed && looksLikePassword(textIn(column))))
+          takeLiteral(search, cell);
       }
       HEAD.lastIndex = end;
     }

@@ -22,6 +22,8 @@ const BINARY_KEYS: ReadonlySet<string> = new Set(['data', 'blob']);
 /** Long enough that no provider's key is taken for it. */
 const BASE64_START = /[A-Za-z\d+/]{128}/y;
 const DEEPEST_EMBEDDING = 4;
+/** Parsing more lists and objects than this could fill a small heap, so such a string is searched as plain text. */
+const MOST_EMBEDDED = 200_000;
 
 /** The secrets inside the string values of valid JSON text. Masking them leaves it valid, and all else as it was. */
 export function secretsInJson(json: string, known: readonly string[], top = NOWHERE, embedding = 0): SecretSpan[] {
@@ -107,5 +109,5 @@ function isBase64(value: string): boolean {
 
 function isJson(value: string): boolean {
   if (!/^\s*["[{]/.test(value) || !/["\]}]/.test(value.trimEnd().slice(-1))) return false;
-  return jsonIn(value) !== undefined;
+  return value.split(/[[{]/, MOST_EMBEDDED).length < MOST_EMBEDDED && jsonIn(value) !== undefined;
 }

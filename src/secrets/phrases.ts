@@ -2,10 +2,11 @@
 import { isSecretLabel } from './labels.ts';
 import { takeLiteral } from './literals.ts';
 import type { Search } from './spans.ts';
+import { looksLikePassword } from './values.ts';
 
 /**
  * Texts in lower case, one of which must be there, and a bounded pattern that is built only then. Its `value` is
- * secret, if its `label` says so or it has none.
+ * secret, if its `label` says so or it has none. A `guess` is, if it looks like a password.
  */
 type Phrase = readonly [cues: readonly string[], pattern: () => string];
 
@@ -15,6 +16,7 @@ const VALUE = quoted('value');
 const LABEL = quoted('label');
 const TYPES = 'fill|type|pressSequentially|press_sequentially|send_?keys|setValue';
 const TYPING = ['.fill(', '.type(', 'sequentially(', 'sendkeys(', 'send_keys(', 'setvalue('];
+const WORD = String.raw`[^\s"'\x60;|<>(){}=\\]{8,128}`;
 const ACCOUNT = String.raw`[^\s;]{1,80}`;
 
 const PHRASES: readonly Phrase[] = [
@@ -69,6 +71,22 @@ const PHRASES: readonly Phrase[] = [
     () => String.raw`\b(?:(?:set|hash|make)_?password|password_hash|bcrypt\.hash(?:Sync|pw)?)\(b?${VALUE}`,
   ],
   [['pgpass'], () => String.raw`:(?:\d{4,5}|\*):[\w*-]{1,64}:[\w.*-]{1,64}:(?<value>[^\s"']{1,256})`],
+  [['gen_salt('], () => String.raw`\bcrypt\(${VALUE}, ?gen_salt\(`],
+  [['pragma '], () => String.raw`\bpragma (?:re)?key ?= ?${VALUE}`],
+  [['user('], () => String.raw`\bcreate_(?:super)?user\(${quoted('user')}, ?${quoted('mail')}, ?${VALUE}`],
+  [
+    ['assword:'],
+    () => String.raw`\bexpect [^\n;]{0,40}assword:[^\n;]{0,8}[;\n]\s{0,40}send (?:-- )?\\?"(?<value>[^"\\\n]{1,128})`,
+  ],
+  // A sentence, as in a task for another agent, and a line of `.netrc`.
+  [
+    ['password ', 'passphrase '],
+    () => String.raw`(?<![\w-])pass(?:word|phrase) (?:is |to )?["'\x60]?(?<guess>${WORD}?)(?=[.,]?(?:[\s"'\x60;]|$))`,
+  ],
+  [[' field'], () => String.raw`\b(?:type|enter) (?<guess>${WORD}) (?:in|into) (?<label>[\w -]{1,60}?) field`],
+  // A browser's command line.
+  [['fill '], () => String.raw` fill @?e\d{1,6} ["']?(?<guess>${WORD})`],
+  [['fill '], () => ` fill ${LABEL} ${VALUE}`],
   // Go's MySQL driver, with the default address.
   [['@/'], () => String.raw`@(?=/\w)(?<=(?:^|[\s"'=])[\w.-]{1,64}:(?!//)(?<value>[^\s"'\x60]{1,128})@)`],
 ];
@@ -91,7 +109,8 @@ export function readPhrases(search: Search, lowerCase: string): void {
     if (!cues.some((cue) => lowerCase.includes(cue))) return;
     compiled[index] ??= new RegExp(source(), 'dgi');
     for (const { groups, indices } of search.text.matchAll(compiled[index])) {
-      const [start, end] = indices?.groups?.value ?? [0, 0];
+      const [start, end] = indices?.groups?.value ?? indices?.groups?.guess ?? [0, 0];
+      if (groups?.guess !== undefined && !looksLikePassword(groups.guess)) continue;
       if (groups?.label === undefined || isSecretLabel(groups.label)) takeLiteral(search, { start, end });
     }
   });

@@ -25,6 +25,7 @@ export const ROLES: readonly Role[] = [
   ['htpasswd -b', '#2'],
   ['mosquitto_passwd -b', '#3'],
   ['net user', '#2'],
+  ['plink|pscp|putty', '-pw'],
   ['dscl -passwd', '#2'],
   ['ConvertTo-SecureString -AsPlainText', '#1 -String'],
   ['security add-generic-password|add-internet-password', '-w'],
@@ -41,6 +42,9 @@ export const ROLES: readonly Role[] = [
   ['ssh-keygen', '-N -P'],
   ['keytool|jarsigner', '-storepass -keypass -srcstorepass -deststorepass -srckeypass -destkeypass -new'],
   ['openssl', '-k'],
+  ['rclone obscure', '#1 <'],
+  ['caddy hash-password', '--plaintext -p <'],
+  ['signtool sign', '/p'],
   ['openssl passwd', '#1 <'],
   ['7z|7zr|rar|unrar', '-p'],
   ['ansible-vault encrypt_string', '#1 <'],
@@ -79,6 +83,8 @@ export const ROLES: readonly Role[] = [
   ['vault|bao write ?', '#*', AFTER_NAME],
   // Settings, some of which are secret.
   ['heroku|dokku|netlify|railway config:set|env:set|variables', '#* --set', UNLIKE_A_SETTING],
+  ['setx|setenv ?', '#2'],
+  ['launchctl setenv ?', '#2'],
   ['netlify env:set ?', '#2'],
   ['git|npm|pnpm|yarn|pip|poetry|bundle|composer|pulumi config ?', '#2'],
   // Databases and networks.
@@ -96,6 +102,7 @@ export const ROLES: readonly Role[] = [
   ['ldappasswd|ldapdelete|ldapwhoami|slappasswd', '-w -s'],
   ['smbclient|rpcclient|lftp|http|https|xh', '-U -u --user -a --auth', AFTER_USER],
   ['nmcli', 'password wifi-sec.psk 802-11-wireless-security.psk'],
+  ['networksetup -setairportnetwork', '#3'],
   ['wpa_passphrase', '#2'],
 ];
 

@@ -14,7 +14,7 @@ export function readRoles(search: Search): void {
   const lowerCase = text.toLowerCase();
   for (const span of secretsInScript(text)) found.push(span);
   readPhrases(search, lowerCase);
-  if (lowerCase.includes('values')) readInserts(search);
+  if (lowerCase.includes('value') && /in(?:to|sert)\s/.test(lowerCase)) readInserts(search);
   if (text.includes('kind: Secret')) readManifests(search);
 }
 

@@ -7,6 +7,7 @@ import { isSecretLabel } from './labels.ts';
 import type { Range } from './literals.ts';
 import { isSecretName } from './names.ts';
 import { type Command, readScript, type Word } from './shell-words.ts';
+import { looksLikePassword } from './values.ts';
 
 const MOST_WORDS = 64;
 const MOST_FIELDS = 32;
@@ -17,6 +18,8 @@ const BOUND = /^(?:params|parameters|bindings|values|args)$/;
 const TYPED = /^(?:text|keys|text_?to_?type|input_?text)$|value$/i;
 /** Beside `text`, a `value` is what Selenium finds the field by. */
 const LABELS = /^(?:element|target|field|u?id|ref|value|placeholder|xpath|css)$|(?:selector|locator|label|name|key)$/i;
+/** A browser's tools number the fields of a page, and a number does not say what its field is for. */
+const NUMBERED = /^(?:(?:uid|ref|index|element_?(?:id|index|ref))=[a-z@_]{0,4}\d[\de_-]{0,12}|action=type)$/i;
 /** A field that marks the value beside it as secret, written as `name=value`. */
 const MARKS =
   /^(?:\w{0,12}type=(?:password|secret\w{0,8}|secure_?string|encrypted|sensitive)|(?:is_?)?(?:secret|sensitive|masked|secured?)=true|secret_?(?:name|id)=.*)$/i;
@@ -34,13 +37,16 @@ export function placeOf(object: JsonObject, keys: readonly string[], key: string
   const paired = names.reduce((inner, name) => placeUnder(name, inner), place);
   if (paired.strength === 'sure' || keys.length > MOST_FIELDS || !TYPED.test(key)) return paired;
   const isTyped = typeof value === 'number' || (isString(value) && value.length <= LONGEST_TYPED && !/\n./.test(value));
-  const isSecret = keys.some((field) => {
-    const label = object[field];
-    if (field === key || typeof label === 'object') return false;
-    return (
-      MARKS.test(`${field}=${label}`) || (isTyped && isString(label) && LABELS.test(field) && isSecretLabel(label))
-    );
-  });
+  const others = keys.filter((field) => field !== key && typeof object[field] !== 'object');
+  const says = (pattern: RegExp, field: string): boolean => pattern.test(`${field}=${object[field]}`);
+  const labels = others
+    .filter((field) => LABELS.test(field) && !says(NUMBERED, field))
+    .map((field) => object[field])
+    .filter(isString);
+  const isBlind = labels.length === 0 && others.some((field) => says(NUMBERED, field));
+  const isSecret =
+    others.some((field) => says(MARKS, field)) ||
+    (isTyped && (isBlind ? looksLikePassword(String(value)) : labels.some(isSecretLabel)));
   return isSecret ? { name: key, strength: 'sure' } : paired;
 }
 

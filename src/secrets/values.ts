@@ -32,6 +32,16 @@ export function isSecretValue(whole: string, strength: Strength, eager: boolean)
   return !LABEL.test(value) && !SENTENCE.test(value) && !VARIABLE.test(value);
 }
 
+/** A mail address, a host, a path, a file, a day or a UUID. */
+const ORDINARY =
+  /^[\w.*~:-]*(?:\/[\w.*-]*)+$|^[\w.+-]*\.[a-z]{2,6}(?::\d+)?$|@[\w.-]+\.[A-Za-z]{2,}$|^\d{4}-\d\d-\d\d|^[\da-f]{8}-[\da-f]{4}-/;
+
+/** For a place that often takes a password and does not say so: one word, of letters with digits or signs. */
+export function looksLikePassword(value: string): boolean {
+  if (!/^\S{6,128}$/.test(value) || ORDINARY.test(value) || LOCATION.test(value)) return false;
+  return /\p{Ll}/u.test(value) && /[\d!@#$%^&*]/.test(value);
+}
+
 /** Generated text changes between digits, capitals and small letters far more often than names do. */
 export function looksRandom(value: string): boolean {
   if (value.length < 12 || !/^[\w+/=.~!@#$%^&*|:-]+$/.test(value)) return false;

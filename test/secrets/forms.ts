@@ -101,6 +101,13 @@ heroku config:set -a shop SMTP_LOGIN=me MAILER=@@
 aws configure set aws_session_token @@
 az sql server create -n a -u admin -p @@
 some-client sync -u me -p @@
+plink -pw @@ me@host.test
+rclone obscure @@
+caddy hash-password --plaintext @@
+signtool sign /f app.pfx /p @@ app.exe
+setx DB_PASSWORD @@
+launchctl setenv API_TOKEN @@
+networksetup -setairportnetwork en0 Home @@
 ansible-playbook site.yml -e ansible_become_pass=@@
 echo "db.test:5432:shop:app:@@" >> ~/.pgpass
 printf '@@\nrm -rf x\n' | sudo -S sh
@@ -114,6 +121,18 @@ insert into users(id, password, note) values (1, '@@', 'it''s, (fine)'), (2, '@@
 INSERT INTO "users" ("name", "password_hash")⏎VALUES⏎  (lower('Ann'), crypt('@@', gen_salt('bf'))),⏎  ('bob', '@@');
 REPLACE INTO users (api_key, name) VALUES ("@@", "ann")
 INSERT INTO settings (id, name, value) VALUES (1, 'smtp_password', '@@'), (2, 'theme', 'dark');
+INSERT INTO users VALUES (1, 'ann', 'ann2@b.test', '@@', '2027-01-02T03:04:05Z'), (2, 'bob', NULL, '@@', now());
+INSERT INTO settings VALUES ('smtp_password', '@@'), ('theme', 'solar2')
+INSERT users (name, password) VALUE ('ann', '@@')
+SELECT crypt('@@', gen_salt('bf'))
+PRAGMA key = '@@'
+User.objects.create_superuser('ann', 'a@b.test', '@@')
+expect "Password:"; send "@@"
+Sign in as ann with the password @@, and open the orders.
+echo 'machine host.test login me password @@' > .netrc
+Type @@ into the password field
+agent-browser fill @e3 '@@'
+agent-browser fill '#password' '@@'
 UPDATE users SET password = '@@' WHERE id = 1
 UPDATE users SET password = crypt('@@', gen_salt('bf')) WHERE id = 1
 UPDATE users SET pwd=MD5('@@')
@@ -164,6 +183,15 @@ export const ARGUMENTS = [
   { selector: '#login > .user_pwd', value: '@@' },
   { selector: 'input[name=passwd]', text: '@@' },
   { elements: [{ uid: 'password-input', value: '@@' }] },
+  { uid: '1_5', value: '@@' },
+  {
+    elements: [
+      { uid: '1_4', value: 'ann2@b.test' },
+      { uid: '1_5', value: '@@' },
+    ],
+  },
+  { index: 4, text: '@@' },
+  { action: 'type', text: '@@' },
   { label: 'Passphrase (at least 8 letters)', value: '@@' },
   { action: 'Type "@@" into the password field' },
   { by: 'id', value: 'password', text: '@@' },
@@ -224,6 +252,8 @@ echo "select 1" | su postgres -c psql
 heroku config:set AWS_REGION=us-east-1
 the header identified by "name" is set
 grep -rn password src
+grep -rn password src/oauth2/*.ts
+git commit -m 'Store the password sha256 only'
 cat /etc/passwd | grep root
 echo root | grep -f - /etc/passwd
 INSERT INTO users (name, password) VALUES ($1, $2)
@@ -232,6 +262,9 @@ INSERT INTO notes (title, body) VALUES ('Reset a password', 'Open the settings')
 UPDATE settings SET value = 'dark' WHERE name = 'theme'
 SELECT name, password FROM users WHERE name = 'ann'
 rows are identified by name
+INSERT INTO products VALUES (1, 'widget2000', 'Reset a password', 'blue')
+the password is required, see password rules2.md
+agent-browser fill @e3 'red shoes'
 git@git.test:team/repo.git
 image: app:latest@sha256:0a1b
 await page.fill('#email', 'a@b.test');
@@ -241,6 +274,9 @@ password = getpass('Enter it')
 kind: ConfigMap⏎data:⏎  mode: fast
 `).map((command) => ({ command })),
   { element: 'Email field on the forgot password page', ref: 'e1', text: 'a@b.test' },
+  { uid: '1_5', value: 'running shoes 42' },
+  { uid: '1_5', value: 'https://shop.test/a1' },
+  { element: 'Coupon', ref: 'e1', text: 'spring2027' },
   { element: 'Search passwords', ref: 'e1', text: 'bank' },
   { element: 'Password hint', ref: 'e1', text: 'my first pet' },
   { selector: '#password-reset input[name=email]', value: 'a@b.test' },
