@@ -1,7 +1,7 @@
 import { messageOf } from '../shared/errors.ts';
 import { warn } from '../shared/terminal.ts';
 import { keepPolicy } from './kept.ts';
-import { findPolicyTexts, type PolicyLookup, type PolicyText } from './lookup.ts';
+import { awaitProjectFiles, findPolicyTexts, type PolicyLookup, type PolicyText } from './lookup.ts';
 import type { Parser } from './parse-cache.ts';
 import { compilePolicy, type Policy, type PolicyOverrides } from './policy.ts';
 
@@ -27,6 +27,7 @@ export async function loadPolicy(
     if (state && !readOnly) for (const { path, text } of good) keepPolicy(state, path, text);
     return policy;
   };
+  awaitProjectFiles(lookup);
   const texts = findPolicyTexts(lookup, 'create');
   return { initial: await compile(texts), watch: (onChange) => poll(lookup, texts, compile, onChange) };
 }

@@ -4,7 +4,7 @@ import type { Store } from '../store/store.ts';
 import { DEFAULT_POLICY } from './default-policy.ts';
 import { keptPolicy, mayHaveHadPolicy, noteEarlierUse } from './kept.ts';
 import { isTrusted, wasEverTrusted } from './trust.ts';
-import { NoPolicyError, readPolicyFile, type Vacancy } from './vacancy.ts';
+import { awaitSave, NoPolicyError, readPolicyFile, type Vacancy } from './vacancy.ts';
 
 export interface PolicyLookup {
   readonly home: string;
@@ -54,6 +54,16 @@ function findOwnTexts(lookup: PolicyLookup, onNewHome: 'create' | 'fail'): Polic
   const strangers = project.filter((file) => !file.trusted);
   if (strangers.length < project.length) return [...project.filter((file) => file.trusted), ...strangers];
   return [readHomeFile(lookup, onNewHome), ...strangers];
+}
+
+/** Before a process's first look. A running wrapper looks twice instead, and must not hold up its calls. */
+export function awaitProjectFiles({ named, state, workingDirectory }: PolicyLookup): void {
+  if (named !== undefined || !state) return;
+  awaitSave(workingDirectory, () =>
+    Object.keys(PROJECT_FILES)
+      .map((name) => join(workingDirectory, name))
+      .some((path) => !existsSync(path) && wasEverTrusted(state, path)),
+  );
 }
 
 export function findProjectFiles(folder: string): Pick<PolicyText, 'path' | 'text'>[] {

@@ -1,6 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { loadPolicy } from '../../src/policy/live-policy.ts';
+import { openState } from '../../src/store/state.ts';
 import { startDashboard } from '../dashboard/support.ts';
 import { connect } from '../support/wire.ts';
 import { World } from '../support/world.ts';
@@ -223,4 +225,23 @@ describe.concurrent("a project's trusted file", () => {
     expect((await client.call('ponder')).error).toBeUndefined();
     expect((await client.call('ponder')).error.code).toBe(-31001);
   });
+});
+
+test('a trusted file that an editor has moved aside is waited for', async (context) => {
+  const world = new World(context);
+  const path = world.write('portcullis.yaml', denying('ponder'));
+  await world.run(['trust', '--yes']);
+  const state = openState(world.ours);
+  onTestFinished(() => {
+    vi.restoreAllMocks();
+    state.close();
+  });
+  renameSync(path, `${path}~`);
+  vi.spyOn(Atomics, 'wait').mockImplementation(() => renameSync(`${path}~`, path));
+  const inForceAfter = async (age) => {
+    vi.spyOn(Date, 'now').mockReturnValue(statSync(dirname(path)).mtimeMs + age);
+    return (await loadPolicy({ home: world.ours, workingDirectory: dirname(path), state }, {})).initial.files[0].path;
+  };
+  expect(await inForceAfter(1000)).toBe(homeFile(world));
+  expect(await inForceAfter(5)).toBe(path);
 });
