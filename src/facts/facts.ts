@@ -23,6 +23,7 @@ import {
   isWord,
   looksLikePath,
   looksLikeUrl,
+  TooDense,
 } from './values.ts';
 
 interface Member {
@@ -44,7 +45,12 @@ export function readFacts(tool: Tool, callArguments: unknown, surroundings: Surr
   const profile = profileOf(tool);
   const found = new Collector(profile.categories);
   const reader = new ArgumentReader(profile, found, profile.worksRemotely(callArguments));
-  reader.read(callArguments, { name: '', role: undefined, schema: tool.schema, siblings: {}, surroundings });
+  try {
+    reader.read(callArguments, { name: '', role: undefined, schema: tool.schema, siblings: {}, surroundings });
+  } catch (error) {
+    if (!(error instanceof TooDense)) throw error;
+    return { ...found.facts, deeds: [...found.facts.deeds, { kind: 'past-limit', evidence: error.message }] };
+  }
   const { facts } = found;
   if (profile.isDestructive) facts.deeds.push({ kind: 'destructive-tool', evidence: tool.name });
   // Only its deeds count: the paths are already read, and rules on commands see such a tool by its name.

@@ -1,3 +1,5 @@
+import { jsonIn } from '../shared/json.ts';
+import { excessIn, measure } from '../wire/json-text.ts';
 import type { CommandLine } from './command-lines.ts';
 
 // What the shape of an argument's value says, whatever its name.
@@ -38,12 +40,13 @@ export function asCommandLine(value: unknown): CommandLine | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
+export class TooDense extends Error {}
+
 /** Python's SDK parses a string where the tool wants a list or an object. */
 export function embeddedJson(text: string): unknown {
   if (!/^\s*[[{]\s*["[{]/.test(text)) return undefined;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  // Running out of memory would end the process, and a client takes a hook that died for a yes.
+  const excess = excessIn(measure(text), Number.POSITIVE_INFINITY);
+  if (excess) throw new TooDense(`JSON in an argument ${excess}`);
+  return jsonIn(text);
 }
