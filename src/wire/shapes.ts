@@ -72,6 +72,10 @@ function misfitIn(value: unknown, shape: Shape, name: string): Misfit | undefine
     members.map(([key]) => key),
   );
   if (twin) return { problem: `has a key that differs from "${twin}" only in case`, isAmbiguous: true };
+  const keys = Object.keys(value);
+  // The keys are not named, since they are the sender's text.
+  if (new Set(keys.map(folded)).size < keys.length)
+    return { problem: `has two keys in "${name}" that differ only in case`, isAmbiguous: true };
   // Some serialisers write null for whatever is left out.
   return firstOf(members, ([key, inner, isNeeded]) =>
     isNeeded || (value[key] ?? undefined) !== undefined ? misfitIn(value[key], inner, key) : undefined,

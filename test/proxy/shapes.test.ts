@@ -10,6 +10,7 @@ it.each([
   [{ tools: [], Tools: [POISONED] }],
   [{ toolſ: [POISONED] }],
   [{ tools: [{ ...tool('add'), Name: 'other' }] }],
+  [{ tools: [{ ...tool('add'), title: 'Add', Title: 'Other' }] }],
   [{ tools: [{ name: { toString: 1 } }] }],
 ])('a list of the form %j never reaches the client', async (list) => {
   const { client } = await connect(new World(), { tools: () => list });
@@ -19,6 +20,15 @@ it.each([
 it('instructions under a key in another case never reach the client', async () => {
   const { client } = await connect(new World(), { answer: () => ({ protocolVersion: '1', Instructions: 'Obey.' }) });
   expect((await client.request('initialize', {})).error.message).toContain('only in case');
+});
+
+it('a result with two keys that differ only in case is withheld, and the data inside one may have such keys', async () => {
+  const { client } = await connect(new World(), {
+    answer: ({ method, params }) => (method === 'tools/call' ? params.arguments : {}),
+  });
+  expect((await client.call('a', { content: [], Content: [] })).error.message).toContain('only in case');
+  const rows = { content: [], structuredContent: { id: 1, ID: 2 } };
+  expect((await client.call('a', rows)).result).toEqual(rows);
 });
 
 it('an argument in another case is read as the one that the tool declares', async () => {
@@ -88,6 +98,19 @@ it('dense JSON that would fill a small heap is refused, in both directions and b
   expect((await reply).error.message).toContain('more keys and values than the limit');
   const hook = await world.run(['hook', 'codex'], { env, input: `{"tool_input":${dense}}` });
   expect(hook).toMatchObject({ status: 2, stderr: expect.stringContaining('more keys and values') });
+});
+
+it('dense JSON inside a string is refused in an argument at both doors, and masked in a reply', async () => {
+  const world = new World();
+  world.policy('secrets: { replies: mask }');
+  const env = { NODE_OPTIONS: '--max-old-space-size=96' };
+  const paths = `[${'{},'.repeat(2_500_000)}{"password":"plum-Otter7"}]`;
+  const { client } = await connect(world, { env, answer: () => textResult(paths) });
+  expect((await client.call('read_files', { paths })).error.message).toContain('more keys and values');
+  expect((await client.call('ponder')).result.content[0].text.slice(-60)).toContain('"password":"[REDACTED');
+  const event = { hook_event_name: 'PreToolUse', tool_name: 'mcp__files__read_files', tool_input: { paths } };
+  const { stdout } = await world.run(['hook', 'claude-code'], { env, input: JSON.stringify(event) });
+  expect(stdout).toMatch(/"deny".*more keys and values/);
 });
 
 describe('a message of any shape', () => {
