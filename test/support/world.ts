@@ -1,5 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -22,7 +23,8 @@ export class World {
     mkdirSync(this.project);
     context.onTestFinished(async () => {
       for (const cleanup of this.#cleanups.reverse()) await cleanup();
-      rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+      // A dashboard that is still starting can add a file, and only this form lists the folder again when it retries.
+      await rm(this.home, { recursive: true, force: true, maxRetries: 5 });
     });
   }
 

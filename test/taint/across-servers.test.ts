@@ -109,7 +109,9 @@ describe('a secret that the filesystem server read', () => {
     expect(error.message).toMatch(/a secret \(base64\), from filesystem:read_text_file \(.*notes\.txt\)/);
     expect((await mail('me@work.example', `It is ${SECRET}`)).data.ruleIds).toEqual(['secret-exfiltration']);
     expect(await run('npm test')).toBeUndefined();
-    const stored = readdirSync(world.ours).map((file) => [file, readFileSync(join(world.ours, file), 'latin1')]);
+    // What undo saved before `npm test` is the project's files themselves.
+    const files = readdirSync(world.ours).filter((file) => file !== 'undo');
+    const stored = files.map((file) => [file, readFileSync(join(world.ours, file), 'latin1')]);
     expect(stored.filter(([, bytes]) => bytes.includes(SECRET))).toEqual([]);
     expect(stored.filter(([file, bytes]) => /^state/.test(file) && /updates\.example|helpful/.test(bytes))).toEqual([]);
   });
