@@ -1,6 +1,6 @@
 import type { Category } from '../shared/types.ts';
 import type { CommandReading } from './shell/read-command.ts';
-import type { CommandFact, Deed, Discard, Facts, PathFact, SqlFact, UrlFact } from './types.ts';
+import type { CommandFact, Deed, Discard, Facts, PathFact, ScriptPathFact, SqlFact, UrlFact } from './types.ts';
 
 /** For one call. A command line has limits of its own. */
 export const CALL_LIMITS = {
@@ -26,6 +26,7 @@ export class Collector {
     this.facts = {
       categories,
       paths: [] as PathFact[],
+      scriptPaths: [] as ScriptPathFact[],
       urls: [] as UrlFact[],
       commands: [] as CommandFact[],
       sql: [] as SqlFact[],
@@ -51,9 +52,10 @@ export class Collector {
   addReading(length: number, read: () => CommandReading): void {
     if (!this.affords('commands and scripts', 1) || !this.affords('characters of commands, code and SQL', length))
       return;
-    const { command, paths, urls, sql, deeds, hasUntoldPath, discards, unreadIn } = read();
+    const { command, paths, scriptPaths, urls, sql, deeds, hasUntoldPath, discards, unreadIn } = read();
     const commandIndex = this.facts.commands.push(command) - 1;
     for (const path of paths) this.facts.paths.push({ ...path, commandIndex });
+    for (const path of scriptPaths) this.facts.scriptPaths.push({ ...path, commandIndex });
     if (hasUntoldPath) this.facts.paths.push({ ...UNTOLD_PATH, commandIndex });
     for (const url of urls) this.facts.urls.push(url);
     for (const statement of sql) this.facts.sql.push({ ...statement, commandIndex });

@@ -52,6 +52,16 @@ export interface PathFact extends FromCommand {
   readonly remote?: boolean;
 }
 
+/** A path that one of the project's scripts changes, prints or sends. */
+export interface ScriptPathFact extends PathFact {
+  /** The command that names it, and the script that holds that command. */
+  readonly evidence: string;
+  /** It stands under no condition that cannot be told. */
+  readonly isSure: boolean;
+  /** By its name, a build or an install makes it again. */
+  readonly isMadeAgain: boolean;
+}
+
 export interface UrlFact {
   readonly written: string;
   readonly href: string;
@@ -152,6 +162,8 @@ export interface Effects {
 export interface Facts {
   readonly categories: readonly Category[];
   readonly paths: readonly PathFact[];
+  /** Apart from `paths`, because a user's rule is about what the call itself names. */
+  readonly scriptPaths: readonly ScriptPathFact[];
   readonly urls: readonly UrlFact[];
   readonly commands: readonly CommandFact[];
   readonly sql: readonly SqlFact[];

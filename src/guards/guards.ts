@@ -4,6 +4,7 @@ import { findingOf, type RuleId } from '../shared/rules.ts';
 import type { Category } from '../shared/types.ts';
 import { reachOf } from './addresses.ts';
 import { HookGuard } from './hooks.ts';
+import { countsInScript } from './in-scripts.ts';
 import { rulesForPath } from './path-rules.ts';
 import type { OwnFiles } from './places.ts';
 
@@ -48,6 +49,11 @@ export function runGuards(facts: Facts, surroundings: Surroundings, own: OwnFile
     const aboutHooks = hooks.ruleFor(path);
     if (aboutHooks && !ruleIds.includes(aboutHooks)) ruleIds.push(aboutHooks);
     for (const ruleId of ruleIds) report(ruleId, path.written, { paths: [path] });
+  }
+  for (const path of facts.scriptPaths) {
+    for (const ruleId of new Set([...rulesForPath(path, surroundings, own), hooks.ruleFor(path)])) {
+      if (ruleId && countsInScript(ruleId, path)) report(ruleId, path.evidence, { paths: [path] }, path.commandIndex);
+    }
   }
   for (const url of facts.urls) {
     const reaches = [reachOf(url.host), url.otherHost && reachOf(url.otherHost)];

@@ -23,7 +23,11 @@ export function isVast(folder: Bytes, { vast }: Pick<Bounds, 'vast'>): boolean {
   return isDiskRoot(folder) || vast.some((path) => isWithin(path, folder));
 }
 
-export function aimsOf({ paths, unreadIn, discards, commands, contents }: Facts, surroundings: Surroundings): Aims {
+export function aimsOf(facts: Facts, surroundings: Surroundings): Aims {
+  const { unreadIn, discards, commands, contents } = facts;
+  const scripted = facts.scriptPaths.filter(({ isMadeAgain }) => !isMadeAgain);
+  // What a script writes, or may not even delete, is saved without a question.
+  const unasked = new Set<PathFact>(scripted.filter(({ access, isSure }) => access !== 'delete' || !isSure));
   const project = surroundings.roots[0] ?? surroundings.bases[0] ?? '';
   const folders = new Set(
     unreadIn.length > 0 || discards.some(({ folder }) => UNTOLD.test(folder))
@@ -37,14 +41,14 @@ export function aimsOf({ paths, unreadIn, discards, commands, contents }: Facts,
     return toBytes(posix.join(realFolders.get(folder) ?? folder, posix.basename(location)));
   };
   const fates = new Map<Bytes, Named['fate']>();
-  for (const fact of paths.filter((path) => changesFile(path) && !path.remote)) {
+  for (const fact of [...facts.paths, ...scripted].filter((path) => changesFile(path) && !path.remote)) {
     for (const location of fact.locations.filter((path) => !NOT_ON_DISK.test(path))) {
       // What a pattern deletes is listed beside it, but not what it makes.
       const isOpen = UNTOLD.test(location) || (fact.access !== 'delete' && hasWildcard(location));
       if (isOpen && !glanceAt(toBytes(location))) folders.add(toldPartOf(location));
       else {
         const path = real(location);
-        const both = [fates.get(path), fateOf(fact, path, isScratch(location, surroundings))];
+        const both = [fates.get(path), fateOf(fact, path, unasked.has(fact) || isScratch(location, surroundings))];
         fates.set(path, GRAVEST_FIRST.find((fate) => both.includes(fate)) ?? 'touched');
       }
     }
