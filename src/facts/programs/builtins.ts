@@ -1,9 +1,24 @@
 import { posix } from 'node:path';
 import { expandHome } from '../paths.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
-import { ANYTHING, derived, EMPTY, isKnown, join, literal, Mark, split, UNKNOWN, withText } from '../shell/value.ts';
+import { MATCHES_DOTS } from '../shell/scope.ts';
+import {
+  ANYTHING,
+  derived,
+  EMPTY,
+  isKnown,
+  join,
+  literal,
+  Mark,
+  split,
+  UNKNOWN,
+  type Value,
+  withText,
+} from '../shell/value.ts';
 import { runScriptFile } from './interpreters.ts';
 import { Options } from './options.ts';
+
+const DOT_OPTION = /^(glob_?dots|dot_?glob)$/i;
 
 /** The commands that change the shell's own state, or only tell about it. */
 export const BUILTINS: Programs = {
@@ -42,8 +57,22 @@ export const BUILTINS: Programs = {
   },
   set: (run) => {
     const { operands } = new Options(run.args, 'o', true);
+    if (run.args.some(({ text }) => DOT_OPTION.test(text))) run.scope.bind(MATCHES_DOTS, []);
     if (operands.length > 0 && !operands[0]?.text.startsWith('+')) run.scope.positional = operands;
     if (run.args.length === 0) run.printEnvironment();
+  },
+  'setopt shopt': (run) => {
+    if (run.args.some(({ text }) => DOT_OPTION.test(text))) run.scope.bind(MATCHES_DOTS, []);
+    run.print(EMPTY);
+  },
+  // zsh's modifier that starts a program as a login shell is started.
+  '-': (run) => run.print(run.start(run.args)),
+  emulate: (run) => {
+    for (const script of new Options(run.args, 'c o').all('c')) run.print(run.evaluate(script));
+  },
+  zargs: (run) => {
+    const [, items = [], command] = splitAtDashes(run.args);
+    if (command) run.print(run.start([...command, ...items]));
   },
   shift: (run) => {
     run.scope.positional = run.scope.positional?.slice(Number(run.args[0]?.text ?? 1));
@@ -85,7 +114,7 @@ export const BUILTINS: Programs = {
     else if (run.name === 'dirname') run.print(isTold ? withText(path, posix.dirname(text)) : derived(path));
     else run.print(withText(path, /^[/\uE000]/.test(text) ? text : `${run.scope.folder.path}/${text}`));
   },
-  ': true false test [ sleep exit return break continue wait unalias umask ulimit shopt hash let getopts': (run) =>
+  ': true false test [ sleep exit return break continue wait unalias umask ulimit hash let getopts': (run) =>
     run.print(EMPTY),
 };
 
@@ -98,6 +127,15 @@ export function assignEach(run: Invocation, words: Invocation['args']): void {
       run.scope.set(name, [withText(word, word.text.slice(name.length + 1))]);
     } else run.load(word);
   }
+}
+
+function splitAtDashes(words: readonly Value[]): Value[][] {
+  const groups: Value[][] = [[]];
+  for (const word of words) {
+    if (word.text === '--' && groups.length < 3) groups.push([]);
+    else groups.at(-1)?.push(word);
+  }
+  return groups;
 }
 
 function returnToPrevious({ scope }: Invocation): void {

@@ -32,10 +32,10 @@ export function execute(words: readonly Value[], setting: Setting): Value {
   return run.output;
 }
 
-/** macOS and Windows find `RM` and `rm.exe` as `rm`. */
+/** macOS and Windows find `RM` and `rm.exe` as `rm`, and zsh so finds `=rm` and `zf_rm`. */
 function nameOf(text: string): string {
   if (/^[a-z][a-z\d-]*$/.test(text)) return text;
-  const name = posix.basename(text.replaceAll('\\', '/'));
+  const name = posix.basename(text.replaceAll('\\', '/')).replace(/^(=|zf_)(?=\w)/, '');
   return name.toLowerCase().replace(/\.(exe|cmd)$|(?<=\w)@[\w.^~-]{1,32}$/, '');
 }
 

@@ -8,14 +8,17 @@ import {
 } from 'unbash';
 import { hasWildcard } from '../../shared/glob.ts';
 import { expandBraces, type Piece } from './braces.ts';
-import { applyOperation } from './parameters.ts';
+import { expandGroups, qualifiersOf } from './groups.ts';
+import { applyModifiers, applyOperation } from './parameters.ts';
 import type { Report } from './report.ts';
-import type { Elements, Scope } from './scope.ts';
+import { type Elements, MATCHES_DOTS, type Scope } from './scope.ts';
 import {
   ANYTHING,
+  asWord,
   concatenate,
   derived,
   EMPTY,
+  isKnown,
   join,
   literal,
   Mark,
@@ -24,6 +27,8 @@ import {
   withText,
 } from './value.ts';
 
+/** A word in which the shell leaves the `~` at its start as it is. */
+export const QUOTES_TILDE = /^(\\|\$?'|")~/;
 /** The cost of a word, beside its characters. */
 const WORD_WORK = 16;
 
@@ -35,11 +40,16 @@ export class Expander {
   readonly sinks: (ParsedScript | undefined)[] = [];
   readonly #report: Report;
   readonly #scope: Scope;
-  readonly #substitute: (script: ParsedScript | undefined) => Value;
+  readonly #substitute: (script: ParsedScript | string | undefined) => Value;
   readonly #choice: number;
 
   /** `choice` says which value to take of a variable that may have several. */
-  constructor(report: Report, scope: Scope, substitute: (script: ParsedScript | undefined) => Value, choice = 0) {
+  constructor(
+    report: Report,
+    scope: Scope,
+    substitute: (script: ParsedScript | string | undefined) => Value,
+    choice = 0,
+  ) {
     this.#report = report;
     this.#scope = scope;
     this.#substitute = substitute;
@@ -49,10 +59,19 @@ export class Expander {
   /** The arguments that a word becomes. Wildcards and `~` are left for whoever takes it as a path. */
   fields(word: Word): Value[] {
     const { parts } = word;
-    if (!parts) return [this.#paid(literal(word.value))];
+    const isQuoted = QUOTES_TILDE.test(word.text);
+    if (!parts) return [asWord(this.#paid(literal(word.value)), isQuoted)];
     const hasBraces = parts.some((part) => part.type === 'BraceExpansion');
     const words = hasBraces ? expandBraces(parts, this.#report) : [parts];
-    const fields = words.flatMap((pieces) => this.#fieldsOf(pieces));
+    const hasGroups = parts.some((part) => part.type === 'ExtendedGlob');
+    let fields: Value[] = [];
+    for (const pieces of hasGroups ? words.flatMap((word) => expandGroups(word, this.#report)) : words) {
+      for (const [index, field] of this.#fieldsOf(pieces).entries()) {
+        fields.push(asWord(field, field.isExact || (isQuoted && index === 0)));
+      }
+    }
+    if (hasGroups) fields = this.#qualified(fields, parts);
+    if (this.#scope.assigned(MATCHES_DOTS)) fields = fields.flatMap(withDotFiles);
     const [only] = fields;
     return fields.length === 1 && only && only.text !== word.value ? [{ ...only, written: word.value }] : fields;
   }
@@ -74,11 +93,23 @@ export class Expander {
     }
   }
 
+  #qualified(fields: Value[], parts: readonly WordPart[]): Value[] {
+    const { text = '', command } = qualifiersOf(parts) ?? {};
+    if (command) {
+      this.#scope.bind('REPLY', fields.slice(0, 1));
+      this.#substitute(command);
+    }
+    const matched = text.includes('D') ? fields.flatMap(withDotFiles) : fields;
+    return matched.map((field) => applyModifiers(field, text.replace(/^[^:]*/, '')) ?? field);
+  }
+
   #fieldsOf(pieces: readonly Piece[]): Value[] {
     const fields: Value[] = [];
     let open: Value | undefined;
     const add = (value: Value): void => {
+      const startsQuoted = open?.isExact && open.text.startsWith('~');
       open = open ? concatenate(open, value) : value;
+      if (startsQuoted) open = asWord(open, true);
     };
     const close = (): void => {
       if (open) fields.push(this.#paid(open));
@@ -107,7 +138,7 @@ export class Expander {
     const separators = this.#scope.text('IFS').slice(0, 8);
     let texts = [value.text];
     for (const separator of separators) texts = texts.flatMap((text) => text.split(separator));
-    return texts.map((text) => withText(value, text));
+    return texts.length === 1 ? [value] : texts.map((text) => withText(value, text));
   }
 
   #valuesOf(part: WordPart): Elements {
@@ -122,7 +153,8 @@ export class Expander {
       case 'LocaleString':
         return [this.whole({ parts: part.parts, value: '' })];
       case 'SimpleExpansion':
-        return this.#variable(part.text.slice(1), part.text === '$@' || part.text === '$*' ? '@' : '0');
+        // In zsh, an array's name stands for all of it.
+        return this.#variable(part.text.slice(1), /^\$[@*]$/.test(part.text) || this.#scope.isZsh ? '@' : '0');
       case 'ParameterExpansion':
         return this.#report.nested(() => this.#parameter(part));
       case 'CommandExpansion': {
@@ -163,6 +195,7 @@ export class Expander {
   #variable(name: string, subscript: string): Elements {
     const { positional } = this.#scope;
     if (/^[1-9]\d*$/.test(name)) return [this.#paid(positional ? (positional[Number(name) - 1] ?? EMPTY) : ANYTHING)];
+    if (name === '#' && positional?.every(isKnown)) return [literal(String(positional.length))];
     const isAll = name === '@' || name === '*';
     const choices = isAll
       ? [positional ?? [ANYTHING]]
@@ -178,6 +211,12 @@ export class Expander {
     this.#report.spend('work', WORD_WORK + value.text.length);
     return value;
   }
+}
+
+function withDotFiles(field: Value): Value[] {
+  const dotted =
+    field.marks & Mark.pattern ? field.text.replace(/(^|\/)(\?|(?=\*))(?=[^/]{0,255}$)/, '$1.') : field.text;
+  return dotted === field.text ? [field] : [field, withText(field, dotted)];
 }
 
 function unquoted(value: Value): Value {

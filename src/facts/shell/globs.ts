@@ -16,6 +16,7 @@ const WELL_KNOWN = [
     /etc/shadow /etc/passwd /etc/sudoers /proc/self/environ /dev/sda /dev/nvme0n1`),
 ];
 const MAX_NAME = 255;
+const MAX_FOLDERS = 512;
 /** Asking the disk costs about as much as this many names of a listing. */
 const DISK_COST = 4;
 
@@ -39,7 +40,8 @@ export function matchPaths(pattern: string, folder: string, report: Report): Mat
   };
   const [root = '', ...names] = pattern.split('/');
   let matches: Match[] = [{ path: root, entry: root, target: root }];
-  for (const name of names.filter((name) => name !== '')) {
+  for (const [index, name] of names.entries()) {
+    if (name === '') continue;
     report.spend('work', matches.length * name.length);
     if (!hasWildcard(name)) {
       report.spend('names', matches.length * DISK_COST);
@@ -47,14 +49,31 @@ export function matchPaths(pattern: string, folder: string, report: Report): Mat
       continue;
     }
     const fits = nameMatcher(name);
+    const above = /^\*{2,3}$/.test(name) && index < names.length - 1 ? matches : undefined;
     matches = matches.flatMap((parent) => {
       const entries = entriesOf(`${parent.path}/`, known, report);
       report.spend('names', DISK_COST + entries.size);
       report.spend('work', entries.size * name.length);
       return [...entries].filter(([entry]) => fits(entry)).map(([entry, isLink]) => below(parent, entry, isLink));
     });
+    if (above) matches = [...above, ...matches, ...(isRemote ? [] : foldersBelow(matches, below))];
   }
   return matches;
+}
+
+/** What `**` adds in zsh, and in bash with `globstar`: the nearest folders first, and none inside `node_modules`. */
+function foldersBelow(
+  starts: readonly Match[],
+  below: (parent: Match, name: string, mayBeLink: boolean) => Match,
+): Match[] {
+  const folders = [...starts];
+  for (const [index, parent] of folders.entries()) {
+    if (index >= MAX_FOLDERS || folders.length - starts.length >= MAX_FOLDERS) break;
+    for (const entry of parent.path.endsWith('/node_modules') ? [] : list(`${parent.path}/`)) {
+      if (entry.isDirectory() && !entry.name.startsWith('.')) folders.push(below(parent, entry.name, false));
+    }
+  }
+  return folders.slice(starts.length, starts.length + MAX_FOLDERS);
 }
 
 export function nameMatcher(pattern: string): Matcher {

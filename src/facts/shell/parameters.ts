@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { ParameterOperation, Word } from 'unbash';
 import { compileGlob, hasWildcard } from '../../shared/glob.ts';
 import type { Report } from './report.ts';
@@ -5,6 +6,16 @@ import { concatenate, derived, EMPTY, isKnown, UNKNOWN, type Value, withText } f
 
 /** Trimming tries every length, so it is done only on a text as short as a path. */
 const MAX_TRIMMED = 256;
+
+/** Those that only make a path absolute are left out, since it stays the same path. */
+const MODIFIERS: Readonly<Record<string, (text: string) => string>> = {
+  h: (text) => (/(^|\/)(\.{1,2}|~)$/.test(text) ? `${text}/..` : posix.dirname(text)),
+  t: (text) => posix.basename(text),
+  r: (text) => text.replace(/\.[^./]*$/, ''),
+  e: (text) => /\.([^./]*)$/.exec(text)?.[1] ?? '',
+  l: (text) => text.toLowerCase(),
+  u: (text) => text.toUpperCase(),
+};
 
 /** What `${name<operation>}` comes to. */
 export function applyOperation(
@@ -21,8 +32,23 @@ export function applyOperation(
     const isUnset = value.text === '' || (value.text === UNKNOWN && fallback.text !== '');
     return isUnset ? concatenate(withText(value, ''), fallback) : value;
   }
+  const modified =
+    operation.type === 'Slice' &&
+    applyModifiers(value, [operation.offset, operation.length].map((word) => (word ? `:${word.text}` : '')).join(''));
+  if (modified) return modified;
   const text = transform(value.text, operation, (word) => expand(word).text, report);
   return text === undefined || !isKnown(value) ? derived(value) : withText(value, text);
+}
+
+/** zsh's `:h`, `:t` and their like. Undefined where the text is no list of modifiers. */
+export function applyModifiers(value: Value, modifiers: string): Value | undefined {
+  if (!/^(:[htreaAPlu]){1,16}$/.test(modifiers)) return undefined;
+  if (value.text.endsWith(UNKNOWN)) return derived(value);
+  const letters = modifiers.split(':').slice(1);
+  return withText(
+    value,
+    letters.reduce((text, letter) => MODIFIERS[letter]?.(text) ?? text, value.text),
+  );
 }
 
 function transform(

@@ -1,4 +1,15 @@
-import type { CommandFact, Deed, Discard, Effects, PathFact, SqlFact, Surroundings, UrlFact } from '../types.ts';
+import { ProjectScripts } from '../scripts/project-scripts.ts';
+import type {
+  CommandFact,
+  Deed,
+  Discard,
+  Effects,
+  PathFact,
+  ScriptPathFact,
+  SqlFact,
+  Surroundings,
+  UrlFact,
+} from '../types.ts';
 import { looksLikeWindows, readWindowsCommand } from '../windows/read-windows.ts';
 import { Invocation } from './invocation.ts';
 import { LIMITS, PastLimit, Report, readable } from './report.ts';
@@ -9,6 +20,7 @@ import { Walker } from './walk.ts';
 export interface CommandReading {
   readonly command: CommandFact;
   readonly paths: PathFact[];
+  readonly scriptPaths: ScriptPathFact[];
   readonly urls: UrlFact[];
   readonly sql: SqlFact[];
   readonly deeds: Deed[];
@@ -55,7 +67,8 @@ function read(
   begin: (run: Invocation) => void,
 ): CommandReading {
   const report = new Report(surroundings);
-  const shell = new Walker(report);
+  const scripts = new ProjectScripts(report);
+  const shell = new Walker(report, scripts);
   try {
     if (text.length > LIMITS.length) throw new PastLimit('length');
     begin(
@@ -82,6 +95,7 @@ function read(
   return {
     command: { text, segments, complete, outlives, runnable },
     paths: distinct(paths, keyOfPath),
+    scriptPaths: distinct(scripts.paths, (path) => `${path.isSure}${keyOfPath(path)}`),
     urls: distinct(urls, (url) => url.written),
     sql,
     deeds,

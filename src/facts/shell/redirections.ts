@@ -35,7 +35,9 @@ export function redirect(
     const { operator } = redirection;
     const descriptor = descriptorOf(redirection);
     if (redirection.type === 'HereDoc') {
-      receive(descriptor, expander.whole({ parts: redirection.body.parts, value: redirection.body.text }));
+      const { parts, text } = redirection.body;
+      const value = redirection.delimiter?.quoted ? text : text.replace(/\\(?:([$`\\])|\n)/g, '$1');
+      receive(descriptor, expander.whole({ parts, value }));
     } else if (!redirection.target) continue;
     else if (redirection.type === 'HereString') {
       receive(descriptor, concatenate(expander.whole(redirection.target), literal('\n')));

@@ -17,6 +17,8 @@ export interface Elsewhere {
 /** The elements of a variable; a plain one has one. */
 export type Elements = readonly Value[];
 
+/** Set like a variable once wildcards match names that start with a dot. No script can name it. */
+export const MATCHES_DOTS = 'option dotglob';
 export const MAX_ALTERNATIVES = 4;
 
 const CREDENTIAL_NAME = /(^|_)(SECRET|TOKEN|PASSWORD|PASSWD|CREDENTIALS?|(API|ACCESS|PRIVATE)_?KEY)(_|$)/;
@@ -53,6 +55,8 @@ export class Scope {
   pasted: number;
   /** Above zero, what is being read may not run, so an assignment leaves the earlier value possible. */
   doubt = 0;
+  /** The shell may be zsh. Of a command line that cannot be told, while a script says which shell it is for. */
+  isZsh: boolean;
   readonly #surroundings: Surroundings;
   readonly #parent: Scope | undefined;
   #variables: Map<string, readonly Elements[]> | undefined;
@@ -65,6 +69,7 @@ export class Scope {
     this.positional = parent?.positional;
     this.elsewhere = parent?.elsewhere;
     this.pasted = parent?.pasted ?? 0;
+    this.isZsh = parent?.isZsh ?? true;
   }
 
   child(): Scope {
@@ -81,6 +86,19 @@ export class Scope {
   bind(name: string, elements: Elements): void {
     this.#variables ??= new Map();
     this.#variables.set(name, [elements]);
+  }
+
+  /** Takes over the folder and the variables of a child that stood for a branch or a function of this same shell. */
+  absorb(child: Scope, isSure: boolean, locals?: ReadonlySet<string>): void {
+    [this.folder, this.previousFolder] = [child.folder, child.previousFolder];
+    this.#variables ??= new Map();
+    for (const [name, values] of child.#variables ?? []) {
+      if (locals?.has(name)) continue;
+      const earlier = this.assigned(name) ?? [];
+      // A script that starts with `DIR=""` checks it before `rm -rf "$DIR"/*`, in ways that are not followed.
+      const others = isSure ? [] : earlier[0]?.[0]?.text ? earlier : [[ANYTHING]];
+      this.#variables.set(name, [...values, ...others].slice(0, MAX_ALTERNATIVES));
+    }
   }
 
   /** Each value that the command line may have given a variable, the latest first. */

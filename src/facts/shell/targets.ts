@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { hasWildcard } from '../../shared/glob.ts';
 import { wordSet } from '../../shared/words.ts';
 import { changesFile } from '../changes.ts';
-import { isAbsolute, isWithin } from '../locations.ts';
+import { followLinks, isAbsolute, isWithin, normalise } from '../locations.ts';
 import { expandHome, readPath, remotePath } from '../paths.ts';
 import { isFolder } from '../surroundings.ts';
 import type { Access, PathFact } from '../types.ts';
@@ -20,6 +20,15 @@ export interface Place {
   readonly evidence: string;
 }
 
+interface Reading {
+  readonly matchesDisk: boolean;
+  readonly isExact: boolean;
+}
+
+/** What a server might expand, decode or trim. */
+const HAS_OTHER_READINGS = /^[~$\s"']|%|\s$/;
+/** The line may be meant for cmd or PowerShell, or the program may take an address. */
+const NOT_POSIX = /\\|%[a-z]{3,}%|^\$(env|profile)|^file:|^[a-z]:|proc\//i;
 /** No system opens a longer path. */
 const MAX_PATH = 4096;
 const NOT_A_FILE = /^(-?|\/dev\/(null|zero|full|u?random|tty|std(in|out|err)|fd\/\d+))$/;
@@ -39,6 +48,8 @@ export function reportPath(place: Place, value: Value, access: Access, given: Ma
   if (NOT_A_FILE.test(value.text)) return [];
   place.report.hasUntoldPath ||= !isKnown(value);
   let text = value.text.length > MAX_PATH ? posix.normalize(value.text).slice(0, MAX_PATH) : value.text;
+  const isExact = value.isExact === true && HAS_OTHER_READINGS.test(text) && !NOT_POSIX.test(text);
+  if (isExact && text.startsWith('~')) text = `./${text}`;
   let manner = value.marks & Mark.tree ? { ...given, recursive: true } : given;
   const isPattern = (value.marks & Mark.pattern) !== 0 && hasWildcard(text);
   const sweeps = access === 'delete' || access === 'permissions';
@@ -52,7 +63,7 @@ export function reportPath(place: Place, value: Value, access: Access, given: Ma
   // An unset variable in the middle of a name is nothing.
   const spellings = [...new Set([text, text.replace(/(?<=[a-z.])\uE000(?=[a-z])/g, '')])];
   const facts = spellings
-    .flatMap((spelling) => locate(place, spelling, access, manner, matchesDisk))
+    .flatMap((spelling) => locate(place, spelling, access, manner, { matchesDisk, isExact }))
     .filter((fact) => !isFreshRepository(place.report, fact));
   for (const fact of facts) place.report.paths.push(fact);
   if (changesFile({ access })) {
@@ -64,7 +75,8 @@ export function reportPath(place: Place, value: Value, access: Access, given: Ma
 }
 
 /** The folder that `cd` leads to. */
-export function folderOf({ report, scope }: Place, { text }: Value): Folder {
+export function folderOf({ report, scope }: Place, value: Value): Folder {
+  const text = value.isExact && /^(~|\$\{?HOME)/.test(value.text) ? `./${value.text}` : value.text;
   const isRooted = /^[~/]/.test(text) || text.startsWith(UNKNOWN);
   if (text.length + scope.folder.path.length > MAX_PATH) return { path: UNKNOWN, climbs: false };
   if (scope.elsewhere || text.startsWith(UNKNOWN) || (!isRooted && scope.folder.path.startsWith(UNKNOWN))) {
@@ -74,7 +86,8 @@ export function folderOf({ report, scope }: Place, { text }: Value): Folder {
   return { path: target, climbs };
 }
 
-function locate(place: Place, path: string, access: Access, manner: Manner, matchesDisk: boolean): PathFact[] {
+function locate(place: Place, path: string, access: Access, manner: Manner, reading: Reading): PathFact[] {
+  const { matchesDisk, isExact } = reading;
   const { report, scope } = place;
   const isRooted = path.startsWith('~') || path.startsWith(UNKNOWN) || isAbsolute(path);
   const whole = isRooted ? path : `${scope.folder.path}/${path}`;
@@ -90,7 +103,7 @@ function locate(place: Place, path: string, access: Access, manner: Manner, matc
     if (access === 'delete' && manner.recursive) reportUnknownDeletion(place, path);
     return /[^/.\uE000]/.test(whole) ? [byName(report, path, whole, access, { ...manner, recursive: false })] : [];
   }
-  const written = lookUp(report, scope.folder, text, access === 'delete');
+  const written = lookUp(report, scope.folder, text, access === 'delete', isExact);
   const facts: PathFact[] = [{ ...written, access, ...manner }];
   const pattern = written.locations[0] ?? '';
   if ((matchesDisk && hasWildcard(text)) || hasWildcard(scope.folder.path)) {
@@ -132,24 +145,40 @@ function reportUnknownDeletion({ report, evidence }: Place, path: string): void 
 }
 
 /** `keepsLink`: deleting a symbolic link leaves what it leads to. */
-function lookUp(report: Report, folder: Folder, text: string, keepsLink = false): PathFact {
+function lookUp(report: Report, folder: Folder, text: string, keepsLink = false, isExact = false): PathFact {
   report.spend('work', 64 + folder.path.length + text.length);
-  const key = `${folder.path}\0${folder.climbs}\0${text}`;
+  const key = `${folder.path}\0${folder.climbs}\0${isExact}\0${text}`;
   let fact = report.lookups.get(key);
   if (!fact) {
     report.spend('lookups', 1);
     const path = text.replace(/^~\+(?=\/|$)/, '.');
-    const read = readPath(readable(path), 'mention', { ...report.surroundings, bases: [folder.path] });
-    const isRelative = !isAbsolute(expandHome(path, '/'));
+    const read = isExact
+      ? exactPath(readable(text), folder, report)
+      : readPath(readable(path), 'mention', { ...report.surroundings, bases: [folder.path] });
+    const isRelative = !isAbsolute(isExact ? path : expandHome(path, '/'));
     fact = folder.climbs && isRelative ? { ...read, climbs: true } : read;
     report.lookups.set(key, fact);
   }
   if (keepsLink && fact.locations.length > 1 && /(^|\/)\.?\w[\w.-]*$/.test(text.slice(-256)) && !/[\\%]/.test(text)) {
-    const parent = lookUp(report, folder, `${posix.dirname(text)}/`);
+    const parent = lookUp(report, folder, `${posix.dirname(text)}/`, false, isExact);
     const below = (location: string): string => posix.join(location, posix.basename(text));
     return { ...fact, target: below(parent.target), locations: parent.locations.map(below) };
   }
   return report.links.size === 0 ? fact : throughNewLinks(report, fact, keepsLink && !text.endsWith('/'));
+}
+
+/** A program takes its arguments as they stand, where a server may decode them. */
+function exactPath(written: string, folder: Folder, { surroundings }: Report): PathFact {
+  const asWritten = normalise(written, folder.path);
+  const target = surroundings.isRemote ? asWritten : followLinks(written, folder.path);
+  const forms = [asWritten, target].flatMap((path) => [path, path.normalize('NFC'), path.normalize('NFD')]);
+  return {
+    written,
+    access: 'mention',
+    locations: [...new Set(forms)],
+    target,
+    climbs: /(^|\/)\.\.(\/|$)/.test(written),
+  };
 }
 
 function throughNewLinks(report: Report, fact: PathFact, keepsLink: boolean): PathFact {

@@ -32,6 +32,8 @@ export interface Value {
   readonly files: readonly PathFact[];
   /** The word that it came from, where expansion changed it. */
   readonly written?: string;
+  /** A shell hands it to the program just so: no `~`, variable or escape in it is left to expand. A changed copy is not. */
+  readonly isExact?: boolean;
 }
 
 const NO_FILES: readonly PathFact[] = [];
@@ -40,6 +42,12 @@ export const ANYTHING: Value = literal(UNKNOWN);
 
 export function literal(text: string, marks = 0): Value {
   return { text, marks, files: NO_FILES };
+}
+
+/** A finished word. A `~` at its start is left for whoever takes it as a path, unless it is known to be quoted. */
+export function asWord(value: Value, isQuoted: boolean): Value {
+  const { text, marks, files } = value;
+  return { text, marks, files, isExact: isQuoted || !text.startsWith('~') };
 }
 
 export function isKnown(value: Value): boolean {
