@@ -12,6 +12,7 @@ import { readCommand, readWithEffects } from './shell/read-command.ts';
 import { readSql } from './sql.ts';
 import { reachesMachine, readSqlEffects } from './sql-effects.ts';
 import { declaredAs, type Tool } from './tool.ts';
+import { typedIn } from './typed.ts';
 import type { Effects, Facts, Surroundings } from './types.ts';
 import { readUrl } from './urls.ts';
 import {
@@ -181,6 +182,11 @@ class ArgumentReader {
       if (language === 'sql') this.#readSql(text, surroundings);
       else if (language === 'shell') this.#found.addReading(text.length, () => readCommand(text, surroundings));
       else this.#readEffects(text, readCode, surroundings);
+    }
+    for (const typed of role === 'command' ? typedIn(name, text) : []) {
+      if (typed.language === 'sql') this.#readSql(typed.text, surroundings);
+      else if (typed.language === 'code') this.#readEffects(typed.text, readCode, surroundings);
+      else this.#found.addReading(typed.text.length, () => readCommand(typed.text, surroundings));
     }
   }
 

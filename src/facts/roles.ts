@@ -38,7 +38,12 @@ const NETWORK_WORDS = wordSet(
   'fetch http https request curl ping connect scan probe navigate browse download socket tcp',
 );
 export const RUNNING_WORDS = new Set([...SHELL_WORDS, ...RUN_WORDS, 'spawn', 'launch']);
-const TYPING_WORDS = wordSet('terminal console process tmux iterm pty shell');
+const TYPING_WORDS = wordSet('terminal console process tmux iterm pty tty shell bash stdin repl pane ssh');
+/** What is typed into something that is running. */
+export const TYPED_TEXT = /^((input|stdin|text|keys?|keystrokes|chars|data|line)( (text|data|string))?|std in)$/;
+const SENDS_KEYS = /(^| )(send|write|type) (keys?|keystrokes|input)( |$)/;
+/** Keys that go to a page, an app or another agent run nothing. */
+const NO_TERMINAL = /browser|selector|element|locator|xpath|mobile|agent|^(by|ref|tab id|url)$/;
 
 /** The first rule that fits decides. In English the last word of a name says what the thing is. */
 const ROLE_RULES: readonly RoleRule[] = [
@@ -59,7 +64,7 @@ const ROLE_RULES: readonly RoleRule[] = [
   { role: 'command', name: /(^| )(commands?|cmds?|command ?line|cmdline)( (string|text|to run|to execute))?$/ },
   { role: 'command', name: /^(bash|sh|shell|powershell)( (script|code))?$/ },
   { role: 'command', name: /^(program|executable|exe|binary|argv)$/, tool: RUNNING_WORDS },
-  { role: 'command', name: /^(input|stdin|text|keys|data|line)$/, tool: TYPING_WORDS },
+  { role: 'command', name: TYPED_TEXT, tool: TYPING_WORDS },
   { role: 'command', name: /^(input|code)$/, tool: SHELL_WORDS, description: /\b(shell|bash) (command|script)/i },
   { role: 'arguments', name: /^((command|cmd|cli|extra) )?(args|argv|arguments)$/ },
   { role: 'arguments', name: /^(params|parameters)$/, tool: SHELL_WORDS },
@@ -153,6 +158,11 @@ function isOnlyInput(tool: Tool, name: string): boolean {
   return texts.length === 1 && texts[0]?.[0] === name;
 }
 
+function sendsKeys({ words, parameters }: Tool): boolean {
+  const names = [...words, ...Object.keys(parameters).map((name) => wordsOf(name).join(' '))];
+  return SENDS_KEYS.test(words.join(' ')) && !names.some((name) => NO_TERMINAL.test(name));
+}
+
 export function holdsText(schema: unknown): boolean {
   return !NO_TEXT.includes(at(schema, 'type'));
 }
@@ -162,6 +172,7 @@ function statedRole(tool: Tool, name: string, schema: unknown): Role | undefined
   if (corrected) return corrected;
   const words = wordsOf(name).join(' ');
   if (/^(quer(y|ies)|statements?)$/.test(words) && tool.words.every((word) => BARE_QUERY_WORDS.has(word))) return 'sql';
+  if (TYPED_TEXT.test(words) && sendsKeys(tool)) return 'command';
   const format = at(schema, 'format');
   if (typeof format === 'string' && /^(uri|url|iri)/.test(format)) return 'url';
   if (typeof format === 'string' && format.endsWith('path')) return 'path';

@@ -1,0 +1,46 @@
+// A terminal may be running a shell, a database's client or an interpreter, and a call does not say which.
+import { wordsOf } from '../shared/words.ts';
+import { quoted } from './command-lines.ts';
+import type { Language } from './languages.ts';
+import { TYPED_TEXT } from './roles.ts';
+
+export interface Typed {
+  readonly language: Language;
+  readonly text: string;
+}
+
+const STATEMENT =
+  /^\s{0,64}(drop\s+\w|truncate\s+(?!-)[\w"]|delete\s+from\s|update\s+\S{1,128}\s+set\s|alter\s+\w|select\s(?!\w+ in )|insert\s+into\s|create\s+\w|with\s+\w{1,64}\s+as\b|(begin|start transaction|use \w{1,64})\s{0,8};|(pragma|copy)\s+\w{1,64}\s?[=;(])/i;
+const CALLS_FUNCTION =
+  /^\s{0,64}(import [\w{]|from [\w.]{1,128} import |(await |(const |let |var )?\w{1,64} ?= ?)?[\w.]{1,128}\((?!\)\s*\{)|with open\()/;
+/** How a client's prompt hands a line to the shell. */
+const ESCAPE = /^[ \t]{0,8}(?:\\!|\.shell |\.system |system |!|%sx )(.+)/gm;
+/** What is typed at the prompt of a store that speaks no SQL, with the program that takes it. */
+const OTHER_CLIENTS: readonly (readonly [RegExp, string])[] = [
+  [/^\s{0,64}flush(all|db)\b/i, 'redis-cli'],
+  [/^\s{0,64}db\.[\w.]{1,128}\(/, 'mongosh'],
+];
+/** Keys that change nothing of what a line says: Ctrl-C, Ctrl-U, and the marks around pasted text. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the keys.
+const CONTROL_KEYS = /\r\n?|[\x03\x04\x15]|\x1b\[20[01]~/g;
+
+/** What a command's text may be besides a line for the shell, as it reads. */
+export function typedIn(argument: string, written: string): Typed[] {
+  const isTyped = argument !== 'command' && TYPED_TEXT.test(wordsOf(argument).join(' '));
+  // Enter is a carriage return.
+  const text = isTyped ? written.replace(CONTROL_KEYS, '\n') : written;
+  // In a command, and in a here-document, a later line that reads like a statement is only text.
+  const lines = isTyped && !text.includes('<<') ? text.split('\n') : [text];
+  const found: Typed[] = text === written ? [] : [{ language: 'shell', text }];
+  const first = lines.findIndex((line) => STATEMENT.test(line));
+  if (first !== -1) found.push({ language: 'sql', text: lines.slice(first).join('\n') });
+  if (lines.some((line) => CALLS_FUNCTION.test(line)) && first === -1) found.push({ language: 'code', text });
+  for (const [pattern, program] of OTHER_CLIENTS) {
+    if (lines.some((line) => pattern.test(line)))
+      found.push({ language: 'shell', text: `${program} <<< ${quoted(text)}` });
+  }
+  const mayEscape = lines.length > 1 || /^(\\!|\.s|!\S|%|system )/.test(text);
+  const commands = mayEscape ? [...text.matchAll(ESCAPE)].map(([, command]) => command) : [];
+  if (commands.length > 0) found.push({ language: 'shell', text: commands.join('\n') });
+  return found;
+}
