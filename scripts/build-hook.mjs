@@ -43,6 +43,7 @@ export async function buildHook({ input, plugins, output, ...shared }) {
   for (const folder of ['objects', 'refs']) mkdirSync(join(cwd, '.git', folder), { recursive: true });
   writeFileSync(join(cwd, '.git/HEAD'), 'ref: refs/heads/main\n');
   writeFileSync(join(cwd, 'README.md'), 'a');
+  writeFileSync(join(cwd, 'package.json'), JSON.stringify({ scripts: { build: 'rm -rf dist && tsc' } }));
   const answer = (preload, [hook_event_name, fields]) => {
     const words = [
       ...preload,
