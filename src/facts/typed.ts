@@ -20,13 +20,15 @@ const OTHER_CLIENTS: readonly (readonly [RegExp, string])[] = [
   [/^\s{0,64}flush(all|db)\b/i, 'redis-cli'],
   [/^\s{0,64}db\.[\w.]{1,128}\(/, 'mongosh'],
 ];
+/** Some tools call it a command: it ends with Enter, or starts at a client's prompt. */
+const LOOKS_TYPED = /\r$|^(\.[a-z]{2,16}\s|\\[a-z]|sqlite3?\b|psql\b|mysql\b)/;
 /** Keys that change nothing of what a line says: Ctrl-C, Ctrl-U, and the marks around pasted text. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the keys.
 const CONTROL_KEYS = /\r\n?|[\x03\x04\x15]|\x1b\[20[01]~/g;
 
 /** What a command's text may be besides a line for the shell, as it reads. */
 export function typedIn(argument: string, written: string): Typed[] {
-  const isTyped = argument !== 'command' && TYPED_TEXT.test(wordsOf(argument).join(' '));
+  const isTyped = LOOKS_TYPED.test(written) || (argument !== 'command' && TYPED_TEXT.test(wordsOf(argument).join(' ')));
   // Enter is a carriage return.
   const text = isTyped ? written.replace(CONTROL_KEYS, '\n') : written;
   // In a command, and in a here-document, a later line that reads like a statement is only text.

@@ -47,6 +47,7 @@ test.each([
 
 test('a statement sent as a command is read too', () => {
   expect(judge(['write_to_terminal', { command: 'DROP TABLE users;' }]).stops).toEqual(['sql-destructive']);
+  expect(judge('sqlite3 shop.db\nDROP TABLE users;\n').stops).toEqual(['sql-destructive']);
   expect(judge('git commit -m "Tidy\n\nDrop table users"').stops).toEqual([]);
 });
 
