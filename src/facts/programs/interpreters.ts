@@ -67,7 +67,7 @@ export const INTERPRETERS: Programs = {
   },
 };
 
-/** A script that the command line did not write itself is not opened: it is judged like any other program. */
+/** A script that the command line wrote or fetched. One on the disk is read in `scripts/`, where less counts. */
 export function runScriptFile(run: Invocation, file: Value): Value {
   const script = run.read(file, {}, 'use');
   run.load(script);
