@@ -73,7 +73,7 @@ async function measure(home, count) {
   };
   const keeper = new Keeper(join(home, 'wrapper'));
   const surroundings = { home, bases: [project], anchors: [project], roots: [project], temporary: [] };
-  const facts = { paths: [], commands: [], contents: [], discards: [], unreadIn: [project] };
+  const facts = { paths: [], scriptPaths: [], commands: [], contents: [], discards: [], unreadIn: [project] };
   const save = (id) => keeper.save({ id, facts, surroundings, limits: LIMITS, tool: 'run_command', summary: 'make' });
   const hook = (row, event, id, tool_name, tool_input) => {
     const input = JSON.stringify({
