@@ -42,6 +42,8 @@ export interface Policy extends Services {
   readonly root: string | undefined;
   readonly allowlist: readonly string[];
   readonly guards: Readonly<Record<RuleId, GuardSetting>>;
+  /** What a rule does with a finding that is often meant. */
+  mildSetting(ruleId: RuleId): GuardSetting;
   readonly ruleSets: readonly RuleSet[];
   readonly exceptions: readonly {
     readonly ruleId: string;
@@ -94,9 +96,9 @@ export async function compilePolicy(
       ownMode,
       strangers.map((document) => document.mode),
     );
-  const guardSetting = (id: RuleId): GuardSetting => {
+  const guardSetting = (id: RuleId, isOftenMeant = false): GuardSetting => {
     if (id === UNLIFTABLE) return 'deny';
-    const own = first((document) => document.guards?.[id]) ?? defaultSetting(id, mode);
+    const own = first((document) => document.guards?.[id]) ?? defaultSetting(id, mode, isOftenMeant);
     return strictest(
       GUARD_SETTINGS,
       own,
@@ -130,6 +132,7 @@ export async function compilePolicy(
     root: overrides.root ?? first((document, file) => document.root && beside(file, document.root)),
     allowlist: trusted.flatMap((file) => (file.document.allowlist?.paths ?? []).map((path) => beside(file, path))),
     guards: Object.fromEntries(RULE_IDS.map((id) => [id, guardSetting(id)])) as Policy['guards'],
+    mildSetting: (id) => guardSetting(id, true),
     ruleSets: await Promise.all(files.map((file, index) => RuleSet.compile(file, profiles[index] ?? '', home))),
     exceptions: liftable,
     exceptionsFor: prefilter(liftable, ({ holds }) => holds.needs ?? []),
