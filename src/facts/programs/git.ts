@@ -4,6 +4,7 @@ import { addForms } from '../shell/segments.ts';
 import { ANYTHING, literal, textsOf, UNKNOWN, type Value, withText } from '../shell/value.ts';
 import { reportChanges } from './git-changes.ts';
 import { Options } from './options.ts';
+import { gitGrep } from './searchers.ts';
 
 type Subcommand = (run: Invocation, options: Options) => void;
 
@@ -18,7 +19,8 @@ const shows: Subcommand = (run, options) => {
   if (options.has('stat name-only name-status quiet') || (run.name === 'log' && !options.has('p u patch'))) return;
   for (const operand of options.operands) {
     const path = operand.text.slice(operand.text.indexOf(':') + 1);
-    if (/^[.~/]|\.\w+$/.test(path) && !/[^./]\.\.|\.\.[^/]/.test(path)) run.read(withText(operand, path));
+    if (/^[.~/]|\.\w+$/.test(path) && !/[^./]\.\.|\.\.[^/]/.test(path))
+      run.read(withText(operand, path), { unsettled: true });
   }
 };
 
@@ -53,6 +55,7 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   log: shows,
   blame: shows,
   'cat-file': shows,
+  grep: gitGrep,
   // Forcing an ignored file in is how a secret gets published.
   add: (run, options) => {
     if (options.has('f force')) for (const file of options.operands) run.read(file);

@@ -133,7 +133,7 @@ export class Invocation implements Setting {
     const { contents } = this.report;
     // Settings made from their template hold no secret yet.
     const isFromTemplate = SETTINGS.test(value.text) && content.files.some((file) => TEMPLATE.test(file.target));
-    const files = this.path(value, isFromTemplate ? 'append' : access);
+    const files = this.path(value, isFromTemplate ? 'append' : access, originOf(content));
     if (files.length === 0 && value.written && !isKnown(value)) contents.set(value.written, content);
     for (const { target } of files) {
       const earlier = access === 'append' ? contents.get(target) : undefined;
@@ -183,7 +183,7 @@ export class Invocation implements Setting {
     const marks = this.#marksOf(value);
     if (marks & Mark.socket) this.deed('reverse-shell');
     if (marks & Mark.downloaded) this.deed('run-download');
-    else if (marks & Mark.decoded) this.deed('run-decoded');
+    if (marks & Mark.decoded) this.deed('run-decoded');
   }
 
   /** Runs another program. */
@@ -228,6 +228,11 @@ export class Invocation implements Setting {
   #marksOf(value: Value): number {
     return this.scope.pasted === 0 || isKnown(value) ? value.marks : value.marks | this.scope.pasted;
   }
+}
+
+function originOf({ marks, files }: Value): Manner {
+  if (marks & Mark.downloaded) return { downloaded: true };
+  return files.length > 0 ? { madeFrom: files.map(({ target }) => target) } : {};
 }
 
 export function reportUnresolved(report: Report, text: string): void {

@@ -110,6 +110,21 @@ function distinct<Fact>(facts: Fact[], keyOf: (fact: Fact) => string): Fact[] {
   return facts.length < 2 ? facts : [...new Map(facts.map((fact) => [keyOf(fact), fact])).values()];
 }
 
-function keyOfPath({ access, recursive, sent, opens, moved, remote, climbs, target, written }: PathFact): string {
-  return [access, recursive, sent, opens, moved, remote, climbs, target, written].join('\0');
+function keyOfPath(path: PathFact): string {
+  const { access, recursive, sent, opens, moved, remote, climbs, target, written, unsettled, downloaded, search } =
+    path;
+  return [
+    access,
+    recursive,
+    sent,
+    opens,
+    moved,
+    remote,
+    climbs,
+    target,
+    written,
+    unsettled,
+    downloaded,
+    search?.id,
+  ].join('\0');
 }

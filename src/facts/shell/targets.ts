@@ -11,7 +11,7 @@ import { type Report, readable } from './report.ts';
 import type { Folder, Scope } from './scope.ts';
 import { isKnown, Mark, UNKNOWN, type Value } from './value.ts';
 
-export type Manner = Pick<PathFact, 'recursive' | 'sent' | 'opens' | 'moved'>;
+export type Manner = Omit<PathFact, 'written' | 'access' | 'locations' | 'target' | 'climbs'>;
 
 /** Who names a path. */
 export interface Place {
@@ -51,6 +51,8 @@ export function reportPath(place: Place, value: Value, access: Access, given: Ma
   const isExact = value.isExact === true && HAS_OTHER_READINGS.test(text) && !NOT_POSIX.test(text);
   if (isExact && text.startsWith('~')) text = `./${text}`;
   let manner = value.marks & Mark.tree ? { ...given, recursive: true } : given;
+  const { unreadIn, discards } = place.report;
+  if (access === 'read' && unreadIn.size + discards.length > 0) manner = { ...manner, unsettled: true };
   const isPattern = (value.marks & Mark.pattern) !== 0 && hasWildcard(text);
   const sweeps = access === 'delete' || access === 'permissions';
   if (isPattern && EVERYTHING.test(text) && (sweeps || manner.recursive)) {
