@@ -77,9 +77,14 @@ const hook = { name: 'hook', writeBundle: () => buildHook(config) };
 
 // Bundled because a client starts one wrapper per server, and resolving hundreds of modules would triple start-up.
 const config = defineConfig({
-  input: { portcullis: 'src/cli/start.ts', main: 'src/cli/main.ts', 'chunks/undo': 'src/undo/keeper.ts' },
-  // `src/gate/saving.ts` loads the last entry by itself, as `./undo.js`.
-  external: ['@photostructure/sqlite', './undo.js'],
+  input: {
+    portcullis: 'src/cli/start.ts',
+    main: 'src/cli/main.ts',
+    'chunks/undo': 'src/undo/keeper.ts',
+    'chunks/re2': 'src/guards/looking/re2.cjs',
+  },
+  // `src/gate/saving.ts` and `src/guards/looking/patterns.ts` load the last two entries by themselves.
+  external: ['@photostructure/sqlite', './undo.js', './re2.cjs'],
   makeAbsoluteExternalsRelative: false,
   platform: 'node',
   // jsonc-parser's main file is UMD, whose imports a bundler cannot follow.
@@ -91,6 +96,7 @@ const config = defineConfig({
     strict: true,
     dynamicImportInCjs: false,
     cleanDir: true,
+    entryFileNames: ({ name }) => (name.endsWith('re2') ? '[name].cjs' : '[name].js'),
     chunkFileNames: 'chunks/[name]-[hash].js',
     comments: false,
   },

@@ -17,6 +17,7 @@ const SAMPLES = [
   ['PostToolUse', { ...FETCH, tool_response: { result: 'See https://example.com/install' } }],
   ['PreToolUse', { tool_name: 'Edit', tool_input: { file_path: 'README.md', old_string: 'a', new_string: 'b' } }],
   ['PreToolUse', shell('cd src && git log -n 5 --oneline | grep -i "fix" > /dev/null; cat *.ts | head -n 3')],
+  ['PreToolUse', shell('grep -rn "read\\|write" .')],
   ['PreToolUse', BUILD],
   ['PostToolUse', { ...BUILD, tool_response: { stdout: 'Done.' } }],
 ];
@@ -34,7 +35,7 @@ export async function buildHook({ input, plugins, output, ...shared }) {
   await build({
     ...shared,
     plugins: [asciiOnly],
-    input: { main: 'src/cli/hook-main.ts', undo: input['chunks/undo'] },
+    input: { main: 'src/cli/hook-main.ts', undo: input['chunks/undo'], re2: input['chunks/re2'] },
     output: { ...output, dir: join(output.dir, 'hook'), chunkFileNames: '[name]-[hash].js', minify: true },
   });
   const home = mkdtempSync(join(tmpdir(), 'portcullis-build-'));
@@ -44,6 +45,7 @@ export async function buildHook({ input, plugins, output, ...shared }) {
   writeFileSync(join(cwd, '.git/HEAD'), 'ref: refs/heads/main\n');
   writeFileSync(join(cwd, 'README.md'), 'a');
   writeFileSync(join(cwd, 'package.json'), JSON.stringify({ scripts: { build: 'rm -rf dist && tsc' } }));
+  writeFileSync(join(cwd, '.env'), 'PORT=1');
   const answer = (preload, [hook_event_name, fields]) => {
     const words = [
       ...preload,
