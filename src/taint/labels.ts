@@ -25,7 +25,7 @@ const OUTSIDE_UNLESS_LOCAL = wordSet('search docs documentation page post send p
 const SENDING_WORDS = wordSet('upload share');
 /** Code that these run acts in a page. */
 const BROWSER_WORDS = /browser|playwright|puppeteer|selenium|chrome/i;
-const READS_ISSUES = /\b(gh|glab) (issue|pr|mr|api|search|gist|release|run)\b/;
+export const READS_ISSUES = /\b(gh|glab) (issue|pr|mr|api|search|gist|release|run)\b/;
 const PUBLISHES = /^(git push|(npm|pnpm|yarn|cargo|poetry|uv) publish|twine upload|(docker|podman|gem) push)( |$)/;
 const LOCAL_WORDS = wordSet(
   'file files filesystem directory fs local memory nodes graph git grep symbol symbols codebase',

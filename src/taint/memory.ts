@@ -114,7 +114,7 @@ export class TaintMemory {
   clear(): void {
     this.#state.transaction(() => {
       this.#state.statement('DELETE FROM taint').run();
-      this.#state.statement("DELETE FROM scoped WHERE kind = 'typed'").run();
+      this.#state.statement("DELETE FROM scoped WHERE kind IN ('typed', 'saved-page')").run();
       dropAllFolds(this.#state);
       this.#state.statement('UPDATE taint_key SET key = hex(randomblob(16))').run();
     });

@@ -1,14 +1,15 @@
 import { dirname, isAbsolute } from 'node:path';
-import type { FactFinding, Facts } from '../facts/types.ts';
+import type { FactFinding, Facts, Surroundings } from '../facts/types.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import { at } from '../shared/json.ts';
 import { printable } from '../shared/terminal.ts';
-import type { Store } from '../store/store.ts';
+import { type Store, unlessUnusable } from '../store/store.ts';
 import { type Carried, carriedInCommand, carriedInRecipients, carriedInUrls } from './carried.ts';
 import { fragmentsOf } from './fragments.ts';
 import type { Labels } from './labels.ts';
 import { LIFETIME_MS, type Origin, TaintMemory } from './memory.ts';
 import { isPartOf } from './project.ts';
+import { SavedPages } from './saved-pages.ts';
 import { secretsIn } from './secrets.ts';
 import { exposureFindings, hasSink, secretFindings, type TaintSubject, taintOf, untrustedFindings } from './sinks.ts';
 
@@ -19,9 +20,17 @@ const ORIGIN_LENGTH = 200;
 /** Ties what a call carries to the results that any wrapper has seen. */
 export class Taint {
   readonly #memory: TaintMemory;
+  readonly #pages: SavedPages | undefined;
 
-  constructor(state: Store) {
+  /** Without surroundings, no saved file is followed. */
+  constructor(state: Store, surroundings?: () => Surroundings) {
     this.#memory = new TaintMemory(state);
+    this.#pages = surroundings && new SavedPages(state, surroundings);
+  }
+
+  readsSavedPage(facts: Facts): boolean {
+    // With no usable store, whatever could act on the text is refused anyway.
+    return unlessUnusable(() => this.#pages?.areReadBy(facts)) ?? false;
   }
 
   findingsFor(subject: TaintSubject, labels: Labels, watchesExposure: boolean): FactFinding[] {
@@ -37,6 +46,7 @@ export class Taint {
    * For a call that passed. What the client came up with by itself stays its own, whichever page names it later.
    */
   noteUse({ facts, now, conversation }: TaintSubject, labels: Labels): void {
+    if (labels.untrusted) this.#pages?.noteWritten(facts);
     if (!hasSink(facts, labels)) return;
     const urls = carriedInUrls(facts);
     const checked = [...urls, ...carriedInRecipients(facts), ...facts.commands.flatMap(carriedInCommand)];
@@ -62,6 +72,7 @@ export class Taint {
   /** Committed on return, so other processes know it before the client does. False where there was no room. */
   noteResult(origin: Origin, output: unknown, isUntrusted: boolean, redactor: Redactor): boolean {
     const texts = readableTexts(output);
+    if (isUntrusted) this.#pages?.noteNamed(texts);
     const secrets = secretsIn(texts, isUntrusted, redactor);
     // A password that names the folder of its file is that project's name, also to a wrapper that knows no project.
     const folders = !isUntrusted && isAbsolute(origin.location) ? [dirname(origin.location)] : [];
