@@ -133,3 +133,20 @@ test('a blank command does not lift the limit on programs', async () => {
   for (const command of ['make', `${world.project}/build`, 'x'])
     expect([command, await decision('run_command', { command })]).toEqual([command, 'held']);
 });
+
+test('proposes no folder that was only guessed at, and still allows the calls', async () => {
+  const world = new World();
+  const commands = [
+    'd=$(mktemp -d) && echo a > $d/a.txt',
+    'some-tool /api/v1/users',
+    'cat /tmp/portcullis-none/a/b.log',
+  ];
+  await record(
+    world,
+    commands.map((command) => ['run_command', { command }]),
+  );
+  const { stdout, replay } = await learned(world);
+  expect(stdout).not.toContain('path_matches: ["/');
+  expect(stdout).not.toMatch(/\/tmp\/tmp\.|\/\*\*/);
+  expect(await replay()).toContain('3 calls decided again: nothing would change');
+});

@@ -1,8 +1,10 @@
 // What one tool was seen to reach, and the rules that keep it to that.
+import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
+import { changesFile } from '../../facts/changes.ts';
 import { isDiskRoot, isWithin } from '../../facts/locations.ts';
 import { isFolder } from '../../facts/surroundings.ts';
-import type { CommandFact, PathFact } from '../../facts/types.ts';
+import type { CommandFact, PathFact, Surroundings } from '../../facts/types.ts';
 import { literalPath, literalPattern } from '../../policy/patterns.ts';
 import type { Subject } from '../../policy/subject.ts';
 
@@ -18,7 +20,7 @@ const DIMENSIONS: readonly Dimension[] = [
     noun: 'folders',
     key: 'path_matches',
     patternsFor: ({ facts, surroundings }, known) =>
-      facts.paths.flatMap((path) => path.locations.flatMap((at) => folderPattern(at, path, surroundings.home, known))),
+      facts.paths.flatMap((path) => path.locations.flatMap((at) => folderPattern(at, path, surroundings, known))),
   },
   {
     noun: 'hosts',
@@ -38,6 +40,9 @@ const MAX_PATTERN_LENGTH = 2000;
 /** No pattern can allow a blank command, so where one passed, these take the place of `**`, which would match it. */
 const NOT_BLANK = ['?**', '/**'];
 
+/** A wildcard, a part that cannot be told, or what stands for the name that `mktemp` will choose. */
+const MADE_UP = /[*?…]|XXX|\/tmp\.\d+(\/|$)/;
+
 export const LEARNED = 'learned ';
 
 export class Reach {
@@ -46,6 +51,8 @@ export class Reach {
   readonly unbounded: string[] = [];
   /** Rules on commands see a call that has none by its tool's name. */
   #bareName: string | undefined;
+  /** Commands with a path that is only our guess. Each is covered as it stands, so that no folder is made up for it. */
+  readonly #guessed = new Set<string>();
   #runs = false;
   #ranBlank = false;
 
@@ -56,6 +63,7 @@ export class Reach {
     for (const [dimension, known] of this.#seen) {
       const patterns = dimension.patternsFor(subject, known);
       for (const pattern of patterns) known.add(pattern);
+      if (dimension.noun === 'folders') this.#noteGuesses(subject, known);
       if (known.size > MAX_PATTERNS || patterns.some(({ length }) => length > MAX_PATTERN_LENGTH || length === 0)) {
         this.#seen.delete(dimension);
         this.unbounded.push(dimension.noun);
@@ -74,6 +82,9 @@ export class Reach {
       if (noun === 'programs' && this.#bareName) patterns.push(this.#bareName);
       const rules = [
         ...(patterns.length > 0 ? [{ action: 'allow', when: { [key]: patterns } }] : []),
+        ...(noun === 'folders' && this.#guessed.size > 0
+          ? [{ action: 'allow', when: { command_matches: [...this.#guessed] } }]
+          : []),
         {
           action: 'approve',
           when: { [key]: noun === 'programs' && this.#ranBlank ? NOT_BLANK : ['**'] },
@@ -83,14 +94,39 @@ export class Reach {
       return { name: `${LEARNED}${noun} of ${tool}`, match: { tool: [tool] }, rules };
     });
   }
+
+  #noteGuesses({ facts, surroundings }: Subject, known: ReadonlySet<string>): void {
+    for (const path of facts.paths) {
+      const text = literalPattern(facts.commands[path.commandIndex ?? -1]?.text.trim() ?? '');
+      if (text === '' || text.length > MAX_PATTERN_LENGTH || this.#guessed.size >= MAX_PATTERNS) continue;
+      if (path.locations.some((at) => !isCovered(literalPath(at), known) && !wasUsed(at, path, surroundings)))
+        this.#guessed.add(text);
+    }
+  }
+}
+
+/** A folder that is gone counts where the call plainly named it, and it is the project's or was written to. */
+function wasUsed(location: string, path: PathFact, { roots }: Surroundings): boolean {
+  if (path.remote || existsSync(location)) return true;
+  if (path.matched || path.access === 'mention' || MADE_UP.test(location.replace(/\/[^/]*[*?…][^/]*$/, '')))
+    return false;
+  if (existsSync(posix.dirname(location))) return true;
+  return location === path.target && (changesFile(path) || roots.some((root) => isWithin(location, root)));
 }
 
 /** The folder around a file, unless that would take in the whole home or a folder at the top of the disk. */
-function folderPattern(location: string, path: PathFact, home: string, known: ReadonlySet<string>): string[] {
+function folderPattern(
+  location: string,
+  path: PathFact,
+  surroundings: Surroundings,
+  known: ReadonlySet<string>,
+): string[] {
   const exact = literalPath(location);
   if (known.has(exact) || isCovered(exact, known)) return [];
+  if (!wasUsed(location, path, surroundings)) return path.commandIndex === undefined ? [exact] : [];
   const folder = !path.remote && isFolder(location) ? location : posix.dirname(location);
-  const isTooWide = isWithin(home, folder) || isDiskRoot(folder) || (!path.remote && isDiskRoot(posix.dirname(folder)));
+  const isTooWide =
+    isWithin(surroundings.home, folder) || isDiskRoot(folder) || (!path.remote && isDiskRoot(posix.dirname(folder)));
   return [isTooWide ? exact : `${literalPath(folder)}/**`];
 }
 
