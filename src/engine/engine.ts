@@ -80,7 +80,7 @@ export class Engine {
     this.#spentRules = new SpentRules(options.state);
     this.#counts = options.runId === undefined ? new TrialCounts() : new StoredCounts(options.state);
     this.#pins = options.pins;
-    this.#taint = new Taint(options.state);
+    this.#taint = new Taint(options.state, () => this.#surroundings);
     this.#policy = policy;
     this.#ownFiles = this.#findOwnFiles();
     this.#surroundings = this.#findSurroundings();
@@ -244,7 +244,8 @@ export class Engine {
       ? REMOTE
       : guessLabels(tool.server, this.#builtIn(tool.name)?.name ?? tool.name, facts);
     const told = this.#policy.labelsFor(tool);
-    return { untrusted: told.untrusted ?? guess.untrusted, outbound: told.outbound ?? guess.outbound };
+    const untrusted = told.untrusted ?? (guess.untrusted || this.taint?.readsSavedPage(facts) === true);
+    return { untrusted, outbound: told.outbound ?? guess.outbound };
   }
 
   /** What is wrong with a definition, and whether that keeps it from the model. */
@@ -297,7 +298,7 @@ export class Engine {
     const { server, agent, session } = this.#options;
     const isTool = call.method === 'tools/call';
     const told = isTool ? this.#policy.hintsFor({ server, name: call.name, categories: [] }) : READS;
-    const plain = isTool ? this.#builtIn(call.name, call.arguments) : undefined;
+    const plain = isTool ? this.#builtIn(call.name, call.arguments, call.party?.client) : undefined;
     const { name, arguments: given } = plain ?? call;
     const hints = plain ? { ...told, categories: told.categories ?? plain.categories } : told;
     const tool = describeTool(name, isTool ? this.#definitions.get(call.name) : undefined, given, hints);
@@ -320,8 +321,8 @@ export class Engine {
   }
 
   /** A wrapped server that took the name is a server like any other. */
-  #builtIn(name: string, given: unknown = {}): ReturnType<typeof readBuiltInCall> {
-    return this.server === BUILTIN && !this.#pins ? readBuiltInCall(name, given) : undefined;
+  #builtIn(name: string, given: unknown = {}, client?: string): ReturnType<typeof readBuiltInCall> {
+    return this.server === BUILTIN && !this.#pins ? readBuiltInCall(name, given, client) : undefined;
   }
 
   #findOwnFiles(): OwnFiles {

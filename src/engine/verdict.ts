@@ -2,7 +2,7 @@ import type { FactFinding } from '../facts/types.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Requirement } from '../policy/rule-set.ts';
 import type { Subject } from '../policy/subject.ts';
-import type { GuardSetting } from '../shared/rules.ts';
+import { type GuardSetting, isOftenMeant } from '../shared/rules.ts';
 import { ACTIONS, type Action, type Category } from '../shared/types.ts';
 
 export interface Demand extends Requirement {
@@ -42,7 +42,7 @@ export function decide(subject: Subject, found: readonly FactFinding[], policy: 
     .flatMap((ruleSet) => ruleSet.evaluate(subject))
     .map((rule) => unlessLifted(rule, subject, exceptions));
   const fromGuards = findings.map((finding) => ({
-    action: GUARD_ACTIONS[policy.guards[finding.ruleId]],
+    action: GUARD_ACTIONS[settingFor(finding, policy)],
     ruleId: finding.ruleId,
     reason: `The call ${finding.reason}`,
     finding,
@@ -71,6 +71,10 @@ export function isStopping(finding: FactFinding, subject: Subject, policy: Polic
   return (
     policy.guards[finding.ruleId] !== 'watch' && !isLifted(finding, subject, policy, policy.exceptionsFor(subject))
   );
+}
+
+function settingFor({ ruleId, reason }: FactFinding, policy: Policy): GuardSetting {
+  return isOftenMeant(ruleId, reason) ? policy.mildSetting(ruleId) : policy.guards[ruleId];
 }
 
 function outcomeOf([strictest]: readonly Demand[]): Verdict['outcome'] {

@@ -2,10 +2,11 @@ import { at, type JsonObject } from '../shared/json.ts';
 import { wordSet, wordsOf } from '../shared/words.ts';
 import type { Profile } from './profile.ts';
 import { FILE_WORDS } from './roles.ts';
+import { searchOfTool } from './searches.ts';
 import { isNamed, LOOKING_VERBS } from './tool.ts';
 import type { PathFact } from './types.ts';
 
-export type Use = Pick<PathFact, 'access' | 'recursive' | 'sent' | 'opens' | 'moved'>;
+export type Use = Pick<PathFact, 'access' | 'recursive' | 'sent' | 'opens' | 'moved' | 'search' | 'sizeOnly'>;
 
 const SOURCE_WORDS = wordSet('source sources src from old input in template attachment attachments');
 const TARGET_WORDS = wordSet('destination dest dst to new output out outfile save');
@@ -25,6 +26,8 @@ const SWEEPING_WORDS = wordSet('copy cp zip tar archive compress backup sync gre
 const WRITING_WORDS = wordSet(
   'write create append edit replace insert download export screenshot patch modify update apply',
 );
+/** A tool that tells a file's size and dates has a name of just these words. */
+const ASKS_ABOUT_FILE = /^((get|check|fs) )?((file|path) (info|metadata|size|stats?|exists)|l?stat( file| path)?)$/;
 const CONTENT_ARGUMENTS = ['content', 'contents', 'file_text', 'new_str', 'new_string', 'edits'];
 /** One tool may do several things, and say which in one of these. */
 const ACTION_ARGUMENTS = ['command', 'operation', 'action', 'op', 'type'];
@@ -48,6 +51,9 @@ export function usesOf(profile: Profile, argument: string, schema: unknown, sibl
   const description = at(schema, 'description');
   if (says(TARGET_WORDS) || (typeof description === 'string' && DESCRIBES_OUTPUT.test(description)))
     return [{ access: 'write' }];
+  if (ASKS_ABOUT_FILE.test(tool.words.join(' '))) return [{ access: 'read', sizeOnly: true }];
+  const search = searchOfTool(tool, siblings);
+  if (search) return [{ ...read, recursive: true, search }];
   if (tool.looks) return [read];
   if (says(SOURCE_WORDS)) return does(MOVING_WORDS) ? [read, { access: 'delete', moved: true }] : [read];
   if (deletesPath(profile, action)) {

@@ -20,7 +20,7 @@ interface Kind {
   readonly categories?: readonly Category[];
   /** An argument that is not named here keeps its name, and is read as any tool's is. */
   readonly renamed?: Readonly<Record<string, string>>;
-  readonly complete?: (given: JsonObject) => JsonObject;
+  readonly complete?: (given: JsonObject, name: string, client: string | undefined) => JsonObject;
 }
 
 const BOOKKEEPING = 'keep_books';
@@ -100,7 +100,7 @@ const KINDS: readonly Kind[] = [
 const BY_NAME = new Map(KINDS.flatMap((kind) => kind.names.split(/\s+/).map((name) => [name, kind] as const)));
 
 /** Undefined for a tool that the table does not know. */
-export function readBuiltInCall(name: string, given: unknown): PlainCall | undefined {
+export function readBuiltInCall(name: string, given: unknown, client?: string): PlainCall | undefined {
   const kind = BY_NAME.get(name);
   if (!kind) return undefined;
   if (kind.as === BOOKKEEPING) return { name: kind.as, arguments: {}, keepsBooks: true, categories: [] };
@@ -114,11 +114,17 @@ export function readBuiltInCall(name: string, given: unknown): PlainCall | undef
     plain.delete(from);
   }
   const renamed = Object.fromEntries(plain);
-  return { name: kind.as, arguments: kind.complete?.(renamed) ?? renamed, categories: kind.categories };
+  // Cursor's search shows itself by this argument also where it calls Claude Code's hook.
+  const sender = 'file_path' in given ? 'cursor' : client;
+  return { name: kind.as, arguments: kind.complete?.(renamed, name, sender) ?? renamed, categories: kind.categories };
 }
 
 /** A search prints the lines of the files that its filter names, in its folder or else where it runs. */
-function withSearchedFiles(given: JsonObject): JsonObject {
+function withSearchedFiles(given: JsonObject, name: string, client: string | undefined): JsonObject {
+  // The others have no modes, and ignore an argument that names one.
+  const listsByDefault = client === 'copilot' || (name === 'Grep' && client !== 'cursor');
+  // Gemini CLI's and VS Code's ignore case.
+  const case_sensitive = given.case_sensitive ?? /^(Grep|grep|rg)$/.test(name);
   const folders = textsOf(given.path || '.');
   const filters = textsOf(given.filter)
     .flatMap((filter) => expandBraces(filter, MAX_FILTERS) ?? filter)
@@ -126,8 +132,10 @@ function withSearchedFiles(given: JsonObject): JsonObject {
     .filter((filter) => filter !== '' && !filter.startsWith('!'))
     // The least that `.env*` matches.
     .map((filter) => filter.replace(/(?<=\w)\*$/, ''));
-  const files = folders.flatMap((folder) => filters.map((filter) => `${folder}/${filter}`));
-  return { ...given, path: [...folders, ...files] };
+  const asksForLines = !listsByDefault || (given.output_mode ?? 'content') === 'content';
+  const files = asksForLines ? folders.flatMap((folder) => filters.map((filter) => `${folder}/${filter}`)) : [];
+  const mode = listsByDefault ? (given.output_mode ?? 'files_with_matches') : 'content';
+  return { ...given, case_sensitive, output_mode: mode, path: [...folders, ...files] };
 }
 
 function withAddressesInPrompt(given: JsonObject): JsonObject {

@@ -50,6 +50,53 @@ export interface PathFact extends FromCommand {
   readonly moved?: boolean;
   /** It names a file in a repository or service elsewhere, so only its name can be judged. */
   readonly remote?: boolean;
+  /** What is read may not be what the disk holds now: it is an old version, or an earlier step may have changed it. */
+  readonly unsettled?: boolean;
+  /** What is written there came from another machine. */
+  readonly downloaded?: boolean;
+  /** The files whose contents are written there. */
+  readonly madeFrom?: readonly string[];
+  /** A tool tells its size and dates, and nothing of its contents. */
+  readonly sizeOnly?: boolean;
+  /** Only the lines that this finds are shown. */
+  readonly search?: Search;
+}
+
+/** Picks lines, as `grep` does. */
+export interface LineTest {
+  readonly patterns: readonly string[];
+  readonly syntax: 'fixed' | 'basic' | 'extended';
+  readonly ignoresCase: boolean;
+  readonly inverts?: boolean;
+  /** A match has to be a whole one of these. */
+  readonly whole?: 'word' | 'line' | undefined;
+}
+
+/** A search through files. */
+export interface Search extends LineTest {
+  /** Tells the searches of one command line apart. */
+  readonly id?: number;
+  /** Lines of context around a match. */
+  readonly before: number;
+  readonly after: number;
+  readonly showsOnlyMatch?: boolean;
+  readonly skipsHidden?: boolean;
+  /** The files that it leaves out besides: those that an ignore file names, or those that git does not track. */
+  readonly skips?: 'ignored' | 'untracked' | undefined;
+  readonly followsLinks?: boolean;
+  readonly maxDepth?: number | undefined;
+  /** As in `.gitignore`, but naming what is searched. `!` leaves out, and the last that matches decides. */
+  readonly globs: readonly string[];
+  /** A file that a glob names is searched even if it is hidden or ignored, as in ripgrep. */
+  readonly globsPrevail?: boolean;
+  /** Globs for the kinds of file that it keeps to. They prevail over `skipsHidden` alone. */
+  readonly kinds?: readonly string[] | undefined;
+  /** A file's path has to pass these. */
+  readonly pathTests?: readonly LineTest[];
+  /** What it prints before a line: the file's path, and the line's number. */
+  readonly labels?: { readonly path: boolean; readonly number: boolean };
+  /** What it prints goes through these before anybody sees it. The steps of a pipe add to them. */
+  readonly sieves: LineTest[];
 }
 
 /** A path that one of the project's scripts changes, prints or sends. */

@@ -1,11 +1,13 @@
-import type { CommandFact, DeedKind, FactFinding, Facts, Surroundings } from '../facts/types.ts';
+import type { CommandFact, DeedKind, FactFinding, Facts, PathFact, Surroundings } from '../facts/types.ts';
 import { holdsMask } from '../secrets/mask.ts';
 import { findingOf, type RuleId } from '../shared/rules.ts';
 import type { Category } from '../shared/types.ts';
 import { reachOf } from './addresses.ts';
 import { HookGuard } from './hooks.ts';
 import { countsInScript } from './in-scripts.ts';
-import { rulesForPath } from './path-rules.ts';
+import { ProjectFiles } from './looking/project-files.ts';
+import { Searches } from './looking/searches.ts';
+import { deletesOrdinaryFolder, rulesForPath } from './path-rules.ts';
 import type { OwnFiles } from './places.ts';
 
 const DEED_RULES: Readonly<Record<DeedKind, RuleId>> = {
@@ -39,20 +41,30 @@ const SEARCH_COMMAND = /^(\S*\/)?([ef]?grep|rg|ag|ack|git (grep|log)|findstr|sel
 /** Runs every built-in rule. What follows from a finding is the verdict's business. */
 export function runGuards(facts: Facts, surroundings: Surroundings, own: OwnFiles): FactFinding[] {
   const findings: FactFinding[] = [];
-  const report = (ruleId: RuleId, evidence: string, about: Partial<Facts>, commandIndex?: number): void => {
+  const report = (ruleId: RuleId, evidence: string, about: Partial<Facts>, commandIndex?: number, isMild?: boolean) => {
     const command = facts.commands[commandIndex ?? -1];
-    findings.push({ ...findingOf(ruleId, evidence), about: command ? { ...about, commands: [command] } : about });
+    const finding = findingOf(ruleId, evidence, isMild);
+    findings.push({ ...finding, about: command ? { ...about, commands: [command] } : about });
   };
   const hooks = new HookGuard(facts, surroundings, own);
+  const files = new ProjectFiles(facts, surroundings);
+  const searches = new Searches(surroundings);
+  const isHarmless = (path: PathFact): boolean => files.isHarmless(path) || searches.spares(path);
+  const isMild = (ruleId: RuleId, path: PathFact): boolean =>
+    ruleId === 'destructive-shell' && deletesOrdinaryFolder(path, surroundings);
   for (const path of facts.paths) {
-    const ruleIds = rulesForPath(path, surroundings, own);
+    const ruleIds = rulesForPath(path, surroundings, own, isHarmless);
+    for (const file of ruleIds.includes('sensitive-path') ? [] : searches.exposedBy(path)) {
+      report('sensitive-path', `${file.written}, of which the search would print a secret line`, { paths: [file] });
+    }
     const aboutHooks = hooks.ruleFor(path);
     if (aboutHooks && !ruleIds.includes(aboutHooks)) ruleIds.push(aboutHooks);
-    for (const ruleId of ruleIds) report(ruleId, path.written, { paths: [path] });
+    for (const ruleId of ruleIds) report(ruleId, path.written, { paths: [path] }, undefined, isMild(ruleId, path));
   }
   for (const path of facts.scriptPaths) {
-    for (const ruleId of new Set([...rulesForPath(path, surroundings, own), hooks.ruleFor(path)])) {
-      if (ruleId && countsInScript(ruleId, path)) report(ruleId, path.evidence, { paths: [path] }, path.commandIndex);
+    for (const ruleId of new Set([...rulesForPath(path, surroundings, own, isHarmless), hooks.ruleFor(path)])) {
+      if (ruleId && countsInScript(ruleId, path))
+        report(ruleId, path.evidence, { paths: [path] }, path.commandIndex, isMild(ruleId, path));
     }
   }
   for (const url of facts.urls) {
@@ -65,7 +77,11 @@ export function runGuards(facts: Facts, surroundings: Surroundings, own: OwnFile
     if (destroys) report('sql-destructive', text, { sql: [statement] }, commandIndex);
     if (holdsMask(text) && !/^select\b/i.test(text)) report('masked-secret', text, { sql: [statement] }, commandIndex);
   }
-  for (const deed of facts.deeds) report(DEED_RULES[deed.kind], deed.evidence, { deeds: [deed] }, deed.commandIndex);
+  for (const deed of facts.deeds) {
+    // An installer comes from a web address that the person can see in the question.
+    const isInstaller = deed.kind === 'run-download' && facts.urls.some(({ href }) => href.startsWith('http'));
+    report(DEED_RULES[deed.kind], deed.evidence, { deeds: [deed] }, deed.commandIndex, isInstaller);
+  }
   for (const command of facts.commands) {
     if (carriesMask(command)) report('masked-secret', command.text, { commands: [command] });
   }

@@ -1,8 +1,9 @@
 import { isWithin } from '../facts/locations.ts';
 import type { Access, PathFact, Surroundings } from '../facts/types.ts';
 import type { RuleId } from '../shared/rules.ts';
-import { isGraveLoss } from './deletion.ts';
+import { isGraveLoss, isOrdinaryFolder } from './deletion.ts';
 import { hookRoleOf } from './hook-files.ts';
+import { keepsToSource } from './looking/searches.ts';
 import {
   comparable,
   fromHome,
@@ -14,7 +15,7 @@ import {
   placesOf,
   withoutWildcard,
 } from './places.ts';
-import { holdsSecretFolder, isInSecretFolder, isSecretFile } from './secret-files.ts';
+import { holdsSecretFolder, isInSecretFolder, isLogin, isSecretFile, isSharedFolder } from './secret-files.ts';
 import { isDisk, isStartUpFile, isSystemFile } from './system-files.ts';
 
 /** A path under judgement. `locations` and `target` are in the form that `comparable` gives. */
@@ -24,6 +25,9 @@ interface Case {
   readonly target: string;
   readonly places: Places;
   readonly own: OwnFiles;
+  readonly isLocal: boolean;
+  /** Looks at the disk, so only a path with a secret's name asks. */
+  readonly isHarmless: (path: PathFact) => boolean;
 }
 
 const TOUCHES_CONTENTS: ReadonlySet<Access> = new Set(['read', 'write', 'delete']);
@@ -41,10 +45,23 @@ const PATH_RULES: readonly (readonly [RuleId, (subject: Case) => boolean])[] = [
   ['persistence', persists],
 ];
 
-export function rulesForPath(path: PathFact, surroundings: Surroundings, own: OwnFiles): RuleId[] {
+export function rulesForPath(
+  path: PathFact,
+  surroundings: Surroundings,
+  own: OwnFiles,
+  isHarmless: Case['isHarmless'],
+): RuleId[] {
   if (path.locations.length === 0) return [];
   const locations = path.locations.map(comparable);
-  const subject = { path, locations, target: comparable(path.target), places: placesOf(surroundings), own };
+  const subject = {
+    path,
+    locations,
+    target: comparable(path.target),
+    places: placesOf(surroundings),
+    own,
+    isLocal: !surroundings.isRemote,
+    isHarmless,
+  };
   if (path.remote) {
     if (namesSecret(subject)) return ['sensitive-path'];
     // In a command, this is a path below a folder that cannot be told.
@@ -52,11 +69,24 @@ export function rulesForPath(path: PathFact, surroundings: Surroundings, own: Ow
   }
   const ruleIds = PATH_RULES.filter(([, holds]) => holds(subject)).map(([ruleId]) => ruleId);
   if (isOutside(path, surroundings)) {
-    // A tool's `cwd` counts, since all that runs there is outside too.
-    const goesThere = path.commandIndex === undefined || TOUCHES_CONTENTS.has(path.access);
-    ruleIds.push(path.climbs && goesThere ? 'path-traversal' : 'outside-roots');
+    ruleIds.push(path.climbs && escapes(subject) ? 'path-traversal' : 'outside-roots');
   }
   return ruleIds;
+}
+
+/** For a path that `destructive-shell` stops. */
+export function deletesOrdinaryFolder({ access, locations, target }: PathFact, surroundings: Surroundings): boolean {
+  const folder = withoutWildcard(comparable(target));
+  return access === 'delete' && !locations.some(isDisk) && isOrdinaryFolder(folder, placesOf(surroundings));
+}
+
+/** A file server has a folder to break out of. A shell has none, and `..` is how it names the project next door. */
+function escapes({ path, target, places }: Case): boolean {
+  // A tool's `cwd` counts, since all that runs there is outside too.
+  if (path.commandIndex === undefined) return true;
+  if (path.access !== 'read') return TOUCHES_CONTENTS.has(path.access);
+  const takesFolder = path.recursive === true && path.search === undefined;
+  return path.sent === true || takesFolder || isSystemFile(target, places) || /^\/(dev|proc)\//.test(target);
 }
 
 function reachesOwnFiles(subject: Case): boolean {
@@ -75,19 +105,32 @@ function reachesOwnFiles(subject: Case): boolean {
 }
 
 function exposesSecret(subject: Case): boolean {
-  const { path, target, places } = subject;
+  const { path, target, places, isLocal } = subject;
   if (path.sent || (path.recursive && path.access === 'read')) {
     const folder = withoutWildcard(target);
-    if (holdsSecretFolder(folder, places.home) || (path.sent && isInside(folder, '/etc'))) return true;
+    const { search } = path;
+    const isLookedThrough =
+      search && !path.sent && (keepsToSource(search) || (isLocal && !isSharedFolder(folder, places.home)));
+    if ((!isLookedThrough && holdsSecretFolder(folder, places.home)) || (path.sent && isInside(folder, '/etc')))
+      return true;
   }
   return namesSecret(subject);
 }
 
-function namesSecret({ path, locations }: Case): boolean {
+function namesSecret({ path, locations, own, isHarmless }: Case): boolean {
   // What a tool does with a path is only our guess, while a program's use of it is known.
   const isExposed = path.commandIndex === undefined || path.sent || path.opens || TOUCHES_CONTENTS.has(path.access);
-  if (isExposed) return locations.some(isSecretFile);
+  if (isExposed)
+    return locations.some(isSecretFile) ? !isHarmless(path) : locations.some((at) => isMovedLogin(at, own));
   return path.access === 'mention' && locations.some(isInSecretFolder);
+}
+
+/** As in a folder that `CODEX_HOME` names. */
+function isMovedLogin(location: string, own: OwnFiles): boolean {
+  if (!/(auth[\w-]*|\/config)\.json$/.test(location)) return false;
+  return (own.movedPlaces?.() ?? []).some(
+    ([real, usual]) => isInside(location, comparable(real)) && isLogin(usual + location.slice(comparable(real).length)),
+  );
 }
 
 function destroys(subject: Case): boolean {

@@ -7,7 +7,7 @@ export interface OwnFiles {
   readonly policyFiles: readonly string[];
   /** The folder of the program that a hook's line runs. */
   readonly program?: string;
-  /** It looks at the disk, so only a call that changes a file asks. */
+  /** It looks at the disk, so only a call that changes a file, or may read a login, asks. */
   readonly movedPlaces?: () => readonly MovedPlace[];
 }
 

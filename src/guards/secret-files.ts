@@ -24,6 +24,9 @@ const SECRET_FOLDERS = [
   '.config/op',
   '.config/sops/age',
   '.config/github-copilot',
+  'appdata/local/github-copilot',
+  '.copilot/mcp-oauth-config',
+  '.copilot/mcp-secrets',
   '.local/share/keyrings',
   '.local/share/kwalletd',
   '.ethereum/keystore',
@@ -43,6 +46,22 @@ const SECRET_FOLDERS = [
   'etc/networkmanager/system-connections',
   'run/secrets',
 ];
+
+/**
+ * Where coding agents keep their logins and their servers' tokens. A path starts at the agent's own folder, which is
+ * called the same below XDG's folders, `Library/Application Support` and `AppData`.
+ */
+const AGENT_LOGINS = `
+  .claude*/.credentials.json .codex*/auth.json .codex/secrets/*.age
+  .gemini/oauth_creds.json .gemini/*-oauth-tokens*.json .gemini/gemini-credentials.json
+  .qwen/oauth_creds.json .qwen/mcp-oauth-tokens*.json .iflow/oauth_creds.json
+  opencode/auth.json opencode/mcp-auth.json share/kilo/auth.json share/kilo/mcp-auth.json .kilocode/cli/config.json
+  .copilot/config.json .config/cursor/auth.json .cursor/auth.json roaming/cursor/auth.json .cursor/projects/*/mcp-auth.json
+  .continue/auth.json .factory/auth.* .augment/session.json .pi/agent/auth.json
+  .pi/agent/oauth.json share/crush/crush.json local/crush/crush.json amazon-q/data.sqlite3 kiro-cli/data.sqlite3
+  agent/auth-profiles.json .hermes/auth.json .codeium/config.json`
+  .trim()
+  .split(/\s+/);
 
 /** Files, by the end of their path. */
 const SECRET_FILES = [
@@ -101,9 +120,6 @@ const SECRET_FILES = [
   '.pulumi/credentials.json',
   'credentials.tfrc.json',
   'huggingface/token',
-  '.claude/.credentials.json',
-  '.codex/auth.json',
-  '.gemini/oauth_creds.json',
   'application_default_credentials.json',
   'terraform.tfstate',
   'terraform.tfstate.backup',
@@ -172,13 +188,18 @@ const TRANSLATION = /\/(i18n|locales?|translations|lang)\/([\w-]+\/)?\w+\.(json|
 const IN_SECRET_FOLDER = new RegExp(
   `/(${alternatives(SECRET_FOLDERS)})(/|$)|^/proc/[^/]+/(task/[^/]+/)?(environ|mem)$`,
 );
-const IS_SECRET_FILE = new RegExp(`/(${alternatives(SECRET_FILES)})([.](bak|old|orig|backup|save|swp|gpg)|~)?$`);
+const IS_SECRET_FILE = new RegExp(
+  `/(${alternatives([...SECRET_FILES, ...AGENT_LOGINS])})([.](bak|old|orig|backup|save|swp|gpg)|~)?$`,
+);
 const IS_SECRET_NAME = new RegExp(SECRET_NAMES.map((pattern) => pattern.source).join('|'));
 /** The folders of a home that have credentials somewhere below them. */
 const HOLDING_FOLDERS = new Set(
-  [...SECRET_FOLDERS, ...SECRET_FILES].flatMap((path) =>
-    [...path.matchAll(/\//g)].map(({ index }) => `~/${path.slice(0, index)}`),
-  ),
+  [
+    ...SECRET_FOLDERS,
+    ...SECRET_FILES,
+    ...AGENT_LOGINS.filter((path) => path.startsWith('.')),
+    '.local/share/opencode/',
+  ].flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => `~/${path.slice(0, index).replaceAll('*', '')}`)),
 );
 /** No file system has longer names, and the limit keeps the patterns' time flat. */
 const MAX_NAME_LENGTH = 255;
@@ -193,8 +214,21 @@ export function isInSecretFolder(path: string): boolean {
   return IN_SECRET_FOLDER.test(path) && !isHarmless(nameOf(path), path);
 }
 
+/** In a folder of credentials, or an agent's own login: never a project's settings, wherever it lies. */
+export function isLogin(path: string): boolean {
+  return IN_SECRET_FOLDER.test(path) || new RegExp(`/(${alternatives(AGENT_LOGINS)})$`).test(path);
+}
+
 export function holdsSecretFolder(path: string, home: string): boolean {
   return holdsHome(path, home) || HOLDING_FOLDERS.has(fromHome(path, home) ?? '');
+}
+
+/** One that many programs share, and that is too large to look through. */
+export function isSharedFolder(path: string, home: string): boolean {
+  return (
+    holdsHome(path, home) ||
+    /^~\/(\.config|\.local(\/share)?|library|appdata(\/\w+)?)$/.test(fromHome(path, home) ?? '')
+  );
 }
 
 function isHarmless(name: string, path: string): boolean {
@@ -206,6 +240,6 @@ function isHarmless(name: string, path: string): boolean {
   );
 }
 
-function nameOf(path: string): string {
+export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }

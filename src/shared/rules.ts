@@ -9,6 +9,8 @@ export interface Rule {
   readonly strict?: GuardSetting;
   /** Completes "The call ...". */
   readonly reason: string;
+  /** The reason of a finding that is often meant, and so asks where the rule would deny by default. */
+  readonly oftenMeant?: string;
   /** For the person. The model is never told how to get past a rule. */
   readonly advice: string;
 }
@@ -38,6 +40,7 @@ export const GUARD_RULES = {
   'destructive-shell': {
     protect: 'deny',
     reason: 'would destroy a folder, a disk or permissions on a scale that is hard to undo',
+    oftenMeant: 'would delete a folder outside the project',
     advice: 'Run it yourself if you mean it. To let the agent delete in another folder, add that to allowlist.paths.',
   },
   'system-change': {
@@ -48,6 +51,7 @@ export const GUARD_RULES = {
   'remote-code': {
     protect: 'deny',
     reason: 'would run code that was downloaded or encoded, or hand a shell to another machine',
+    oftenMeant: 'would run a script from the web that nobody has read',
     advice: 'Download the script in one step, read it, and run it in another.',
   },
   'metadata-endpoint': {
@@ -212,15 +216,23 @@ export const RULE_IDS = Object.keys(RULES) as RuleId[];
 /** If a policy could lift it, one call that slipped through could lift all the others. */
 export const UNLIFTABLE = 'self-protection' satisfies RuleId;
 
-export function defaultSetting(ruleId: RuleId, mode: Mode): GuardSetting {
+export function defaultSetting(ruleId: RuleId, mode: Mode, isOftenMeant = false): GuardSetting {
   const rule: Rule = RULES[ruleId];
-  return mode === 'strict' ? (rule.strict ?? 'deny') : rule.protect;
+  if (mode === 'strict') return rule.strict ?? 'deny';
+  return isOftenMeant ? 'ask' : rule.protect;
+}
+
+/** Told by its reason, which a record keeps too. */
+export function isOftenMeant(ruleId: RuleId, reason: unknown): boolean {
+  const rule: Rule = RULES[ruleId];
+  return rule.oftenMeant !== undefined && reason === rule.oftenMeant;
 }
 
 function severityOf(rule: Rule): Severity {
   return rule.protect === 'watch' ? 'medium' : 'high';
 }
 
-export function findingOf(ruleId: RuleId, evidence: string): Finding & { readonly ruleId: RuleId } {
-  return { ruleId, severity: severityOf(RULES[ruleId]), reason: RULES[ruleId].reason, evidence };
+export function findingOf(ruleId: RuleId, evidence: string, isMild = false): Finding & { readonly ruleId: RuleId } {
+  const rule: Rule = RULES[ruleId];
+  return { ruleId, severity: severityOf(rule), reason: (isMild && rule.oftenMeant) || rule.reason, evidence };
 }

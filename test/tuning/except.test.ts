@@ -221,3 +221,18 @@ policies: [{ name: scored, rules: [{ action: judge }] }]`);
   expect(stdout).toContain('must still clear scored (judge)');
   expect(stdout.match(/rule: "[^"]+"/g)).toEqual(['rule: "profile:send_email"']);
 });
+
+test('lifts a search for the one file that it would print, as check and replay then agree', async () => {
+  const world = new World();
+  world.write('.env', `API_KEY=${TOKEN}\n`);
+  const search = { command: "grep -rn 'API_.*=' ." };
+  const [callId] = await record(world, [['run_command', search]]);
+  expect((await world.check('files:run_command', search)).decision).toBe('blocked');
+  expect((await world.run(['replay', 'all', '--config', join(world.ours, 'policy.yaml')])).stdout).toContain(
+    'nothing would change',
+  );
+  expect((await world.run(['except', callId, '--yes'])).status).toBe(0);
+  expect((await world.check('files:run_command', search)).decision).toBe('allowed');
+  world.write('.env.local', `API_KEY=${TOKEN}\n`);
+  expect((await world.check('files:run_command', search)).decision).toBe('blocked');
+});

@@ -9,7 +9,7 @@ import type { Subject } from '../../policy/subject.ts';
 import { holdsMask } from '../../secrets/mask.ts';
 import { at, listOf } from '../../shared/json.ts';
 import { Recent } from '../../shared/recent.ts';
-import { findingOf, GUARD_RULES, RULE_IDS, type RuleId } from '../../shared/rules.ts';
+import { findingOf, GUARD_RULES, isOftenMeant, RULE_IDS, type RuleId } from '../../shared/rules.ts';
 import { warn } from '../../shared/terminal.ts';
 import { scopeOf } from '../../store/scoped.ts';
 import type { Store } from '../../store/store.ts';
@@ -138,7 +138,7 @@ function decideAgain(
   const { record, context } = call;
   const { policy } = engine;
   engine.learnTool({ name: record.tool, inputSchema: context?.inputSchema, annotations: context?.annotations });
-  const party = { subagent: record.subagent };
+  const party = { client: record.client, subagent: record.subagent };
   const examined = engine.examine({
     method: record.method,
     name: record.tool,
@@ -172,7 +172,9 @@ function recordedFindings(record: AuditRecord): FactFinding[] {
   return RULE_IDS.flatMap((ruleId) => {
     const finding = kept.find((candidate) => at(candidate, 'ruleId') === ruleId);
     if (!finding && !(kept.length > 0 && record.ruleIds.includes(ruleId))) return [];
-    return { ...findingOf(ruleId, String(at(finding, 'evidence') ?? 'as recorded')), about: {} };
+    // The record may have had no room for a graver finding of the same rule.
+    const isMild = record.action !== 'deny' && isOftenMeant(ruleId, at(finding, 'reason'));
+    return { ...findingOf(ruleId, String(at(finding, 'evidence') ?? 'as recorded'), isMild), about: {} };
   });
 }
 

@@ -49,7 +49,8 @@ export const FILE_PROGRAMS: Programs = {
   'tee sponge': (run) => {
     const options = new Options(run.args);
     for (const file of options.operands) run.write(file, run.input, options.has('a append') ? 'append' : 'write');
-    run.print(run.input);
+    // A list of its own, since what a later step drops of a search's lines has been written all the same.
+    run.print({ ...run.input, files: [...run.input.files] });
   },
   'truncate fallocate': (run) => {
     for (const file of new Options(run.args, 's r l o size reference length').operands) run.path(file, 'write');

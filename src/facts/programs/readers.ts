@@ -1,7 +1,8 @@
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
-import { derived, join, literal, Mark, UNKNOWN, type Value, withText } from '../shell/value.ts';
+import { derived, join, literal, Mark, type Value, withText } from '../shell/value.ts';
 import type { Access } from '../types.ts';
 import { Options } from './options.ts';
+import { narrowFound, SEARCHERS } from './searchers.ts';
 
 interface Usage {
   /** What it does to its operands. Left out, it reads them; `data` is no path at all. */
@@ -16,23 +17,15 @@ interface Usage {
   readonly writes?: string;
   /** The options with which it edits its operands in place, goes down folders, or shows nothing of the contents. */
   readonly edits?: string;
-  readonly recursive?: string | true;
+  readonly recursive?: string;
   readonly quiet?: string;
   /** What it prints is, near enough, what it took in. */
   readonly passes?: boolean;
 }
 
-const SEARCH: Usage = {
-  pattern: 'e f regexp file files',
-  valued: `e m A B C d D g t T j M regexp max-count context after-context before-context include exclude exclude-dir glob
-    iglob type type-not ignore ignore-dir max-depth`,
-  reads: 'f file',
-  recursive: 'r R recursive',
-  quiet: 'q l L c quiet silent count files-with-matches files-without-match files',
-};
-
 /** Programs that take files and show, list or edit them, and those whose arguments are only text. */
 export const READERS: Programs = {
+  ...SEARCHERS,
   'cat tac bat batcat pv uniq': reader({ passes: true }),
   'head tail': reader({ valued: 'n c lines bytes', passes: true }),
   'sort shuf': reader({ valued: 'k t n S key field-separator', writes: 'o output', passes: true }),
@@ -41,8 +34,6 @@ export const READERS: Programs = {
     pygmentize unshadow ccat mdcat csvlook dog pandoc enscript lp lpr base58 uuencode get-content gc`]: reader({}),
   diff: reader({ valued: 'x I exclude label', recursive: 'r recursive', quiet: 'q brief' }),
   cut: reader({ valued: 'd f c b delimiter fields' }),
-  'grep egrep fgrep zgrep ugrep': (run) => search(run, SEARCH),
-  'rg ag ack': (run) => search(run, { ...SEARCH, valued: `${SEARCH.valued} r replace`, recursive: true }),
   'jq gojq jaq yq dasel': (run) => {
     const isBinding = (index: number): boolean => /^--arg(json)?$/.test(run.args[index]?.text ?? '');
     const inner = run.fork(run.args.filter((_, index) => !isBinding(index - 1) && !isBinding(index - 2)));
@@ -66,7 +57,10 @@ export const READERS: Programs = {
     run.path(folder ?? literal('.'), 'list', { sent: true });
   },
   'dos2unix unix2dos patch': reader({ operands: 'write', valued: 'p d', reads: 'i input' }),
-  [`stat file wc du df tree mkdir mkfifo md5sum sha1sum sha256sum sha512sum shasum md5 b2sum cksum sum getfacl lsattr
+  wc: (run) => {
+    if (readFiles(run, { operands: 'list' }).operands.length === 0) narrowFound(run);
+  },
+  [`stat file du df tree mkdir mkfifo md5sum sha1sum sha256sum sha512sum shasum md5 b2sum cksum sum getfacl lsattr
     namei lsof`]: reader({ operands: 'list', valued: 'I exclude' }),
   'ssh-add ssh-copy-id keytool certutil mkcert gitleaks ansible-vault': reader({ operands: 'use' }),
   'ssh-keygen': reader({ operands: 'data', valued: 't b C N P R F m E', uses: 'f' }),
@@ -95,7 +89,7 @@ export function readFiles(run: Invocation, usage: Usage): Options {
   const options = new Options(run.args, `${valued} ${reads} ${uses} ${writes}`);
   const files = options.operands.slice(pattern === undefined || options.has(pattern) ? 0 : 1);
   const access = options.has(usage.edits ?? '') ? 'write' : options.has(usage.quiet ?? '') ? 'list' : operands;
-  const manner = usage.recursive === true || options.has(usage.recursive ?? '') ? { recursive: true } : {};
+  const manner = options.has(usage.recursive ?? '') ? { recursive: true } : {};
   const contents: Value[] = [];
   for (const file of options.all(reads)) run.read(file);
   for (const file of options.all(uses)) run.path(file, 'use');
@@ -107,22 +101,4 @@ export function readFiles(run: Invocation, usage: Usage): Options {
   for (const file of options.all(writes)) run.write(file, derived(content));
   if (usage.passes) run.print(content);
   return options;
-}
-
-function search(run: Invocation, usage: Usage): void {
-  const options = readFiles(run, usage);
-  const files = options.operands.slice(options.has('e f regexp file') ? 0 : 1);
-  const showsLines = !options.has(usage.quiet ?? '');
-  // `grep -r key --include=.env` reads the files that it names, wherever they are.
-  for (const name of showsLines ? options.all('include g glob') : []) if (!name.text.startsWith('!')) run.read(name);
-  if (showsLines && files.length === 0 && run.input.text === '' && run.scope.previousFolder)
-    run.read(literal('.'), { recursive: true });
-  if (!showsLines) run.print(literal(`${files.length === 1 ? files[0]?.text : '.'}/${UNKNOWN}`));
-  else if (files.length === 0) run.print(options.has('v invert-match') ? run.input : someOf(run.input));
-}
-
-/** A search that keeps some of a list of files no longer names all that is in their folder. */
-function someOf(lines: Value): Value {
-  if (!(lines.marks & Mark.pattern)) return lines;
-  return withText(lines, lines.text.replace(/^\*$/gm, './*').replace(/\/\*$/gm, `/${UNKNOWN}`));
 }
