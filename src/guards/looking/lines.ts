@@ -1,5 +1,6 @@
 // What a line of a file with a secret's name holds. Only what is recognised is harmless: no list of secrets is whole.
 import { findSecrets } from '../../secrets/find.ts';
+import { holdsMask } from '../../secrets/mask.ts';
 import { strengthOf } from '../../secrets/names.ts';
 import { looksRandom } from '../../secrets/values.ts';
 import { wordsOf } from '../../shared/words.ts';
@@ -67,7 +68,8 @@ export function isSettings(text: string): boolean {
   const hasToken = findSecrets(text).some(({ start, end }) =>
     looksRandom(text.slice(start, Math.min(end, start + 128))),
   );
-  return !hasToken && /^(export )?\w+=/m.test(text);
+  // In a recorded call, a mask stands where the token was.
+  return !hasToken && !holdsMask(text) && /^(export )?\w+=/m.test(text);
 }
 
 /** A certificate is made to be shown. Its lines are blanked, so that the others keep their numbers. */
