@@ -108,9 +108,10 @@ function moveAway(run: Invocation, source: Value, target: Value): void {
   const whole = withText(source, source.text.replace(/(^|\/)\*$/, '$1.'));
   const isVital = ({ target: path }: PathFact): boolean =>
     path === run.report.surroundings.home || /^\/[^/]*$|\/\.git$/.test(path);
-  if (target.text === '/dev/null' || run.path(whole, 'list').some(isVital))
-    run.path(source, 'delete', { recursive: true });
+  const places = target.text === '/dev/null' ? undefined : run.path(whole, 'list');
+  if (!places || places.some(isVital)) run.path(source, 'delete', { recursive: true });
   else if (whole.text === source.text) run.path(source, 'delete', { moved: true });
+  else for (const folder of places) run.report.unreadIn.add(folder.target);
 }
 
 function link(run: Invocation, source: Value, name: Value, isSymbolic: boolean): void {

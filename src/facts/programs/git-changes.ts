@@ -2,7 +2,7 @@
 import { wordSet } from '../../shared/words.ts';
 import type { Invocation } from '../shell/invocation.ts';
 import { readable } from '../shell/report.ts';
-import { textsOf, type Value } from '../shell/value.ts';
+import { isKnown, textsOf, UNKNOWN, type Value } from '../shell/value.ts';
 import type { Discard } from '../types.ts';
 import { Options } from './options.ts';
 
@@ -28,7 +28,7 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
     // A branch's name is taken for a path too, and then matches no file.
     else if (names.length > 0 && !options.has('b B orphan')) discard('edits', names);
     if (options.has('B')) discard('ref', branches(options.all('B')));
-    return args.includes('--') && names.length > 0;
+    return args.includes('--') && names.length > 0 && !options.has('recurse-submodules');
   },
   switch: (discard, options) => {
     if (options.has('f force discard-changes')) discard('edits');
@@ -38,7 +38,7 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   restore: (discard, options) => {
     if (options.has('S staged') && !options.has('W worktree')) return false;
     discard('edits', textsOf(options.operands));
-    return true;
+    return !options.has('recurse-submodules');
   },
   rm: (discard, options) => {
     if (options.has('f force') && !options.has('cached n dry-run')) discard('edits', textsOf(options.operands));
@@ -74,7 +74,12 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
     if (action?.text === 'remove') discard('worktree', textsOf(names));
     return action?.text === 'list' || action?.text === 'remove';
   },
-  reflog: (_, { operands: [action] }) => !/^(expire|delete|drop)$/.test(action?.text ?? ''),
+  reflog: (discard, { operands: [action] }) => {
+    const erases = /^(expire|delete|drop)$/.test(action?.text ?? '');
+    // The list of stashes is a reflog.
+    if (erases) discard('ref', ['refs/stash']);
+    return !erases;
+  },
   gc: (discard, options) => {
     if (options.all('prune').some(({ text }) => /^(now|all)$/.test(text))) discard('unreachable');
     return false;
@@ -85,15 +90,16 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   },
 };
 
-/** `run` is the subcommand, in the folder that git was told to work in. */
-export function reportChanges(run: Invocation): void {
-  const folder = readable(run.scope.folder.path);
+/** `run` is the subcommand, in the folder that git was told to work in. `isRedirected`: its repository is named apart. */
+export function reportChanges(run: Invocation, isRedirected: boolean): void {
+  const isElsewhere = isRedirected || ['GIT_DIR', 'GIT_WORK_TREE'].some((name) => run.scope.assigned(name));
+  const folder = readable(isElsewhere ? UNKNOWN : run.scope.folder.path);
   const discard: Discarder = (kind, names = [], more = {}) => {
     if (!run.scope.elsewhere) run.report.discards.push({ kind, folder, names: names.map(readable), ...more });
   };
   const options = new Options(run.args, run.name === 'branch' ? 'sort format' : VALUED);
   const isTold = Object.hasOwn(SUBCOMMANDS, run.name)
-    ? SUBCOMMANDS[run.name]?.(discard, options, textsOf(run.args))
+    ? SUBCOMMANDS[run.name]?.(discard, options, textsOf(run.args)) && run.args.every(isKnown)
     : LOOKS.has(run.name) && !options.has('output');
   if (!isTold) run.mayChangeAnything();
 }

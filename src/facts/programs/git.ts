@@ -97,8 +97,7 @@ export const GIT: Programs = {
     if (!command || textsOf(args).includes('--help')) return;
     const inner = run.fork(args, run.input, command.text);
     for (const folder of global.all('C')) inner.changeFolder(folder);
-    reportChanges(inner);
-    if (global.has('git-dir work-tree')) inner.mayChangeAnything();
+    reportChanges(inner, global.has('git-dir work-tree'));
     if (!Object.hasOwn(SUBCOMMANDS, command.text)) return;
     SUBCOMMANDS[command.text]?.(inner, new Options(args, VALUED));
     run.print(inner.output);
