@@ -53,7 +53,7 @@ export class Gate implements Parts {
     this.verbose = options.verbose ?? false;
     this.tell = (text, lasts = true) => show(redactor.text(text, LINE_LENGTH).text, lasts);
     this.callAttention = options.callAttention;
-    this.saving = new Saving(this, options.home);
+    this.saving = new Saving(this, options.home, [options.auditPath, ...(mirrorDirectory ? [mirrorDirectory] : [])]);
     this.auditStore = openAudit(options.auditPath);
     this.auditStore.useFsync(policy.audit.fsync);
     const log = new AuditLog({ store: this.auditStore, redactor, run: options, mirrorDirectory });

@@ -31,15 +31,17 @@ const UNSAVED = 'would destroy something that cannot be saved first';
 export class Saving {
   readonly #parts: Parts;
   readonly #home: string;
+  readonly #logs: readonly string[];
   #loaded: Keeper | undefined;
 
-  constructor(parts: Parts, home: string) {
+  constructor(parts: Parts, home: string, logs: readonly string[]) {
     this.#parts = parts;
     this.#home = home;
+    this.#logs = logs;
   }
 
   get #keeper(): Keeper {
-    this.#loaded ??= loadKeeper(this.#home);
+    this.#loaded ??= loadKeeper(this.#home, this.#logs);
     return this.#loaded;
   }
 
@@ -49,10 +51,8 @@ export class Saving {
     const candidate = candidateOf(engine, subject, verdict);
     if (!candidate) return undefined;
     const { commands, paths } = subject.facts;
-    const summary = redactor.text(
-      commands[0]?.text ?? `${subject.name} ${paths[0]?.written ?? ''}`.trim(),
-      SUMMARY_LENGTH,
-    ).text;
+    const path = paths[0]?.written.replace(`${subject.surroundings.roots[0]}/`, '') ?? '';
+    const summary = redactor.text(commands[0]?.text ?? `${subject.name} ${path}`.trim(), SUMMARY_LENGTH).text;
     const tool = redactor.text(subject.name, SUMMARY_LENGTH).text;
     const { unsaved, skipped } = this.#keeper.save({ ...candidate, id: callId, tool, summary });
     return { findings: findingsOf(unsaved), note: this.#noteOnce(skipped) };
@@ -140,7 +140,7 @@ function listOf(omissions: readonly Omission[]): string {
 }
 
 /** The gate cannot wait for an `import()`, so the build puts this part beside its chunk under a fixed name. */
-function loadKeeper(home: string): Keeper {
+function loadKeeper(home: string, logs: readonly string[] = []): Keeper {
   const loaded: { Keeper: typeof Keeper } = require('./undo.js');
-  return new loaded.Keeper(home);
+  return new loaded.Keeper(home, logs);
 }

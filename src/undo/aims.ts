@@ -6,6 +6,7 @@ import type { Facts, PathFact, Surroundings } from '../facts/types.ts';
 import { hasWildcard } from '../shared/glob.ts';
 import { type Bytes, toBytes } from './bytes.ts';
 import { glanceAt } from './disk.ts';
+import { repositoryAround } from './git/repository.ts';
 import type { Aims, Bounds, Named } from './types.ts';
 
 /** How the facts write a part that cannot be told, and how a listing gives bytes that are no text. */
@@ -34,6 +35,12 @@ export function aimsOf(facts: Facts, surroundings: Surroundings): Aims {
       ? [project, ...unreadIn.map(toldPartOf)]
       : [],
   );
+  // `make -C ../other` may do there what `make` may do here.
+  for (const { target, remote } of folders.size > 0 ? facts.paths : []) {
+    if (remote || isWithin(target, project) || !glanceAt(toBytes(target))?.isDirectory()) continue;
+    const root = repositoryAround(toBytes(target))?.root;
+    if (root !== undefined && !isVast(root, boundsOf(surroundings))) folders.add(target);
+  }
   const realFolders = new Map<string, string>();
   const real = (location: string): Bytes => {
     const folder = posix.dirname(location);

@@ -5,6 +5,7 @@ import { matcherOf } from './discards.ts';
 import { Disk, glanceAt, isSame, TICK_MS } from './disk.ts';
 import { movedPaths, repositoryChanges } from './git/changes.ts';
 import { entryFrom, type Look, withNewModes } from './git/look.ts';
+import { sizesOf } from './git/objects.ts';
 import { committedIn, repositoryAt } from './git/repository.ts';
 import { dropViews } from './git/view.ts';
 import { Scan } from './scan.ts';
@@ -22,21 +23,23 @@ const NEVER_SAVED: Entry = { kind: 'file', mode: 0, stamp: '' };
 
 export function compare(store: UndoStore, snapshot: Snapshot): Comparison {
   const { aims, repositories } = snapshot;
-  const scan = new Scan(store.git, aims, toBytes(store.folder), new Set(repositories.map(({ root }) => root)));
+  const scan = new Scan(store, aims, new Set(repositories.map(({ root }) => root)));
   const candidates = new Set(snapshot.entries.map(([path]) => path));
   const pairs: [RepositoryState, Look][] = [];
   const ofGit: Change[] = [];
   const lost: Bytes[] = snapshot.unseen.flatMap(([path, isWork]) =>
     isWork && !glanceAt(path) ? below(path, toBytes('…')) : [],
   );
+  const erased = new Set<RepositoryState>();
 
   for (const before of repositories) {
-    if (!glanceAt(toBytes(`${before.common}/objects`))) {
-      lost.push(below(before.root, '.git'));
-      continue;
-    }
     const repository = repositoryAt(before.root);
     const after = repository && scan.look(repository);
+    if (isErased(store, before, after)) {
+      erased.add(before);
+      if (!candidates.has(toBytes(`${before.common}/objects`))) lost.push(below(before.root, '.git'));
+      continue;
+    }
     const moved = movedPaths(store.git, before, after?.state);
     for (const path of [...moved, ...before.missing, ...(after?.state.missing ?? [])])
       candidates.add(below(before.root, path));
@@ -58,7 +61,13 @@ export function compare(store: UndoStore, snapshot: Snapshot): Comparison {
   for (const path of scan.found.keys()) if (!scan.gaps.has(path)) candidates.add(path);
 
   const mayBeOurs = aims.isOpen ? () => true : namedBy(snapshot, pairs);
-  const files = fileChanges(store, snapshot, scan, [...candidates].filter(mayBeOurs));
+  // Without its commit, a file that was not copied cannot be told from one that the call made.
+  const known: Snapshot = {
+    ...snapshot,
+    repositories: repositories.filter((state) => !erased.has(state)),
+    unseen: [...snapshot.unseen, ...[...erased].map(({ root }) => [root, true] as const)],
+  };
+  const files = fileChanges(store, known, scan, [...candidates].filter(mayBeOurs));
   const gone = lost.filter((path) => !files.some((change) => change.path === path));
   const changes: Change[] = [
     ...files,
@@ -66,6 +75,13 @@ export function compare(store: UndoStore, snapshot: Snapshot): Comparison {
     ...ofGit.filter((change) => aims.isOpen || isNamedChange(change, snapshot, mayBeOurs)),
   ];
   return { changes, pairs };
+}
+
+/** Its objects are gone, or another repository has taken its place. */
+function isErased(store: UndoStore, before: RepositoryState, after: Look | undefined): boolean {
+  const { head, common } = before;
+  if (!glanceAt(toBytes(`${common}/objects`))) return true;
+  return head !== undefined && head !== after?.state.head && !sizesOf(store.git, before, [head]).has(head);
 }
 
 export function isNamedChange(change: Change, { namedRefs }: Snapshot, isNamed: (path: Bytes) => boolean): boolean {
@@ -126,7 +142,7 @@ function committedEntries(store: UndoStore, { repositories }: Snapshot, paths: r
   const entries = new Map<Bytes, Entry>();
   for (const state of repositories) {
     const inside = paths.filter((path) => path !== state.root && isWithin(path, state.root));
-    if (inside.length === 0 || !glanceAt(toBytes(`${state.common}/objects`))) continue;
+    if (inside.length === 0) continue;
     const relatives = inside.map((path) => path.slice(state.root.length + 1));
     const committed = committedIn(store.git, state, state.head, relatives);
     const [missing, otherModes] = [new Set(state.missing), new Map(state.otherModes)];

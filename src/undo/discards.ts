@@ -7,7 +7,7 @@ import { type Bytes, below, liesIn, toBytes, toText, upwardsFrom } from './bytes
 import { namesIn } from './disk.ts';
 import type { Look } from './git/look.ts';
 import { isBranchName, pointerIn, repositoryAround } from './git/repository.ts';
-import { fields } from './git/run.ts';
+import { untrackedFolders } from './git/survey.ts';
 import { viewOf } from './git/view.ts';
 import { Need, type Scan } from './scan.ts';
 import type { Named } from './types.ts';
@@ -25,9 +25,18 @@ export function worktreesOf({ kind, folder, names }: Discard): Named[] {
     .map((root) => ({ path: toBytes(root), fate: 'deleted' }));
 }
 
-export function refsOf({ kind, names }: Discard, { state }: Look): Bytes[] {
-  const current = isBranchName(state.refs.HEAD) ? (state.refs.HEAD ?? '') : 'HEAD';
-  return kind === 'ref' ? names.map((name) => (name === 'HEAD' ? current : toBytes(name))) : [];
+/** Those that exist. A name that cannot be told may be any of them. */
+export function refsOf({ kind, names }: Discard, { state: { refs, stashes } }: Look): Bytes[] {
+  const current = isBranchName(refs.HEAD) ? toText(refs.HEAD ?? '') : 'HEAD';
+  const patterns = (kind === 'ref' ? names : []).map((name) =>
+    compileGlob(name === 'HEAD' ? current : openEnded(name)),
+  );
+  const all = [...Object.keys(refs), ...(stashes.length > 0 ? ['refs/stash'] : [])];
+  return all.filter((name) => patterns.some((matches) => matches(toText(name))));
+}
+
+function openEnded(pattern: string): string {
+  return pattern.replace(/[*…]+/g, '**');
 }
 
 /** Marks what goes as doomed, and returns those paths. The repository's work has been scanned. */
@@ -65,11 +74,10 @@ export function markDiscarded(scan: Scan, discard: Discard, look: Look): Bytes[]
   return paths;
 }
 
-/** `git status` leaves them out, and `git clean` does not. */
+/** `git clean` takes them, also those that are newer than the survey. */
 function addEmptyFolders(scan: Scan, look: Look): void {
-  const words = ['ls-files', '-z', '--others', '--directory', '--exclude-standard'];
-  for (const name of fields(scan.git.inView(viewOf(scan.git, look.state).folder, look.state, words))) {
-    const path = below(look.state.root, name.replace(/\/$/, ''));
+  for (const name of untrackedFolders(scan.git, viewOf(scan.git, look.state).folder, look.state)) {
+    const path = below(look.state.root, name);
     if (look.untracked.has(path)) continue;
     look.untracked.add(path);
     scan.walk(path, Need.work, look, 'work');
@@ -83,7 +91,7 @@ export function matcherOf(
   const patterns = names.map((name) => {
     // A path with git's own magic may stand for anything in the repository.
     const pattern = name.startsWith(':') ? toText(state.root) : posix.resolve(folder, name);
-    const matches = compileGlob(pattern.replace(/[*…]+/g, '**'));
+    const matches = compileGlob(openEnded(pattern));
     return (path: string): boolean => path === pattern || matches(path);
   });
   const spared = spares.filter((spare) => spare !== '*/').map((spare) => compileGlob(spare.replace(/^\/|\/$/g, '')));

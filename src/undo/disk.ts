@@ -48,7 +48,8 @@ export function entryAt(path: Bytes): Entry | undefined {
   if (!status.isFile()) return { kind: 'file', mode, stamp: `${status.ino}` };
   const isSettled = Date.now() - status.ctimeMs > (status.ctimeMs % 1000 === 0 ? COARSE_TICK_MS : TICK_MS);
   const stamp = `${status.ino} ${status.size} ${status.mtimeMs}`;
-  return { kind: 'file', mode, size: status.size, stamp, changedAt: isSettled ? status.ctimeMs : 0 };
+  const shared = status.nlink > 1 ? `${status.ino} ${status.nlink}` : undefined;
+  return { kind: 'file', mode, size: status.size, stamp, shared, changedAt: isSettled ? status.ctimeMs : 0 };
 }
 
 export function isRegular(entry: Entry | undefined): entry is Entry & { size: number } {
@@ -136,5 +137,6 @@ const CAUSES: Readonly<Record<string, string>> = {
 };
 
 export function whyOf(error: unknown): string {
-  return CAUSES[String(codeOf(error))] ?? messageOf(error);
+  const message = messageOf(error);
+  return CAUSES[message.endsWith('disk is full') ? 'ENOSPC' : String(codeOf(error))] ?? message;
 }

@@ -16,8 +16,8 @@ export interface Candidate extends Omit<Request, 'aims'> {
 export class Keeper {
   readonly #store: UndoStore;
 
-  constructor(home: string) {
-    this.#store = new UndoStore(home);
+  constructor(home: string, logs: readonly string[] = []) {
+    this.#store = new UndoStore(home, logs);
   }
 
   /** Saving a call again replaces what was saved for it. */

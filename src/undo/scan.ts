@@ -9,6 +9,7 @@ import { entryAt, glanceAt, whyOf } from './disk.ts';
 import { type Look, lookAt } from './git/look.ts';
 import { repositoryAround, repositoryAt } from './git/repository.ts';
 import type { Git } from './git/run.ts';
+import type { UndoStore } from './store.ts';
 import type { Bounds, Entry, Named, Repository } from './types.ts';
 
 /** Why something is saved, in the order in which room is given. Only for the first is a person asked. */
@@ -48,16 +49,16 @@ export class Scan {
   readonly startedAt = Date.now();
   readonly git: Git;
   readonly #bounds: Bounds;
-  readonly #ownFolder: Bytes;
+  readonly #ownPaths: ReadonlySet<Bytes>;
   /** Where given, any other repository is left alone. */
   readonly #known: ReadonlySet<Bytes> | undefined;
   readonly #swept = new Set<Bytes>();
   #gitMs = 0;
 
-  constructor(git: Git, bounds: Bounds, ownFolder: Bytes, known?: ReadonlySet<Bytes>) {
+  constructor({ git, ownPaths }: UndoStore, bounds: Bounds, known?: ReadonlySet<Bytes>) {
     this.git = git;
     this.#bounds = bounds;
-    this.#ownFolder = ownFolder;
+    this.#ownPaths = ownPaths;
     this.#known = known;
   }
 
@@ -131,8 +132,7 @@ export class Scan {
         this.#leave(top, need, 'too slow');
         break;
       }
-      if (isWithin(path, this.#ownFolder)) this.#leave(path, given);
-      else if (look?.ignored.has(path) && given === Need.work) this.walk(path, Need.ignored, look, depth);
+      if (look?.ignored.has(path) && given === Need.work) this.walk(path, Need.ignored, look, depth);
       else if (this.#add(path, given)?.kind === 'folder') {
         const inner = this.#enter(path, given, look, depth);
         if (!inner) continue;
@@ -191,6 +191,10 @@ export class Scan {
   }
 
   #add(path: Bytes, need: Need): Entry | undefined {
+    if (liesIn(path, this.#ownPaths)) {
+      this.#leave(path, need);
+      return undefined;
+    }
     const known = this.found.get(path);
     try {
       const entry = known?.entry ?? entryAt(path);

@@ -2,10 +2,10 @@
 import { posix } from 'node:path';
 import type { Discard } from '../facts/types.ts';
 import type { UndoLimits } from '../shared/types.ts';
-import { type Bytes, liesIn, shownFrom, toBytes } from './bytes.ts';
+import { type Bytes, below, liesIn, shownFrom, toBytes } from './bytes.ts';
 import { BLOCK_BYTES } from './contents.ts';
 import { markDiscarded, refsOf, worktreesOf } from './discards.ts';
-import { isRegular } from './disk.ts';
+import { glanceAt, isRegular } from './disk.ts';
 import { entryFrom, type Look } from './git/look.ts';
 import { committedIn, repositoryAround } from './git/repository.ts';
 import { type Found, Need, Scan, WORTH_ASKING_BYTES } from './scan.ts';
@@ -37,7 +37,7 @@ export class Selection {
   /** Where no end will be seen, only what the call names could ever be restored. */
   constructor(store: UndoStore, aims: Aims, limits: UndoLimits, isBackground: boolean) {
     this.aims = { ...aims, named: [...aims.named, ...aims.discards.flatMap(worktreesOf)] };
-    this.scan = new Scan(store.git, aims, toBytes(store.folder));
+    this.scan = new Scan(store, aims);
     this.room = Math.min(limits.callBytes, limits.maxBytes);
     for (const aim of this.aims.named) this.scan.addNamed(aim);
     for (const discard of aims.discards) if (discard.kind !== 'worktree') this.#addDiscard(discard);
@@ -74,10 +74,14 @@ export class Selection {
       this.scan.addRepository(look);
       for (const path of markDiscarded(this.scan, discard, look)) if (kind === 'edits') this.reverted.add(path);
       this.namedRefs.push(...refsOf(discard, look));
-    } else if (kind !== 'ref' && kind !== 'unreachable' && (names.length === 0 || names.includes('.'))) {
+    } else if (!isTold) {
       // Any other name may be a branch's, and a mere change of branch is not worth a question.
-      if (!isTold) this.omit(folder, Need.doomed, 'its folder cannot be told before it runs');
-      else if (repositoryAround(folder)) this.omit(folder, Need.doomed, 'git cannot read the repository');
+      const isWhole = kind !== 'ref' && kind !== 'unreachable' && (names.length === 0 || names.includes('.'));
+      if (isWhole) this.omit(folder, Need.doomed, 'its folder cannot be told before it runs');
+    } else if (repositoryAround(folder)) {
+      const isPath = (name: string): boolean => /[*?…:]/.test(name) || !!glanceAt(below(folder, toBytes(name)));
+      const isSwitch = kind === 'edits' && names.length > 0 && !names.some((name) => isPath(name) || name[0] === '/');
+      if (!isSwitch) this.omit(folder, Need.doomed, 'git cannot read the repository');
     }
   }
 

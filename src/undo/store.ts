@@ -1,9 +1,10 @@
 // What is kept of each call, in a database of its own: deleting the folder erases all of it, and nothing else.
 import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { realLocation } from '../facts/locations.ts';
 import type { UndoLimits } from '../shared/types.ts';
 import { Store, unlessUnusable } from '../store/store.ts';
-import type { Bytes } from './bytes.ts';
+import { type Bytes, toBytes } from './bytes.ts';
 import { type Incoming, pathOfContent, roomFor } from './contents.ts';
 import { Git } from './git/run.ts';
 import { dropViews } from './git/view.ts';
@@ -32,12 +33,16 @@ const SEEN_ROW_BYTES = 256;
 export class UndoStore {
   readonly folder: string;
   readonly git: Git;
+  /** What Portcullis itself writes while a call runs. It may lie in a project, and is never the call's doing. */
+  readonly ownPaths: ReadonlySet<Bytes>;
   readonly #database: Store;
   /** Files that were read since the last commit. */
   #read: [path: Bytes, stamp: string, content: string][] = [];
 
-  constructor(home: string) {
+  constructor(home: string, logs: readonly string[] = []) {
     this.folder = join(home, 'undo');
+    const own = [this.folder, join(home, 'state.db'), ...logs].map((path) => toBytes(realLocation(path)));
+    this.ownPaths = new Set(own.flatMap((path) => [path, `${path}-wal`, `${path}-shm`]));
     this.git = new Git(join(this.folder, 'git'));
     const path = join(this.folder, 'undo.db');
     this.#database = new Store({ path, applicationId: 0x50_43_55_4e, migrations: MIGRATIONS });

@@ -12,6 +12,8 @@ export interface Entry {
   readonly size?: number;
   /** A file's inode, size and time of writing. */
   readonly stamp?: string;
+  /** A file's inode and how many names it has, where that is more than one. */
+  readonly shared?: string | undefined;
   /** When its inode last changed. Zero where that was too lately to tell a further change by. */
   readonly changedAt?: number;
 }

@@ -1,4 +1,4 @@
-// Puts files back. Each appears whole or not at all, and never through a link.
+// Puts files back. Each appears whole or not at all, unless it has hard links, and never through a symbolic link.
 import * as fs from 'node:fs';
 import { posix } from 'node:path';
 import { codeOf } from '../shared/errors.ts';
@@ -99,16 +99,31 @@ function remove({ path, before, after }: FileChange): void {
 function replace({ path, before, after }: FileChange, callId: string, fill: (draft: string | Buffer) => void): void {
   const folder = posix.dirname(path);
   makeFolders(folder);
-  const draft = native(below(folder, `.portcullis-undo-${callId}`));
+  const name = `.portcullis-undo-${callId}`;
+  const draft = native(below(folder, name));
   fs.rmSync(draft, { force: true });
   try {
     fill(draft);
     if (after?.kind === 'file') fs.chmodSync(draft, after.mode);
     const now = entryAt(path);
-    if (now && !isSame(path, now, before)) throw new Error(CHANGED_SINCE);
-    fs.renameSync(draft, native(path));
+    const isShared = now?.shared !== undefined && now.shared === after?.shared;
+    // It may have been restored just now, under another of its names.
+    if (now && !isSame(path, now, before) && !(isShared && isSame(path, now, after))) throw new Error(CHANGED_SINCE);
+    if (isShared) rewrite(path, below(folder, name), after.mode);
+    else fs.renameSync(draft, native(path));
   } finally {
     fs.rmSync(draft, { force: true });
+  }
+}
+
+/** The call wrote to all of a file's hard links at once, and a new file in its place would restore only one. */
+function rewrite(path: Bytes, source: Bytes, mode: number): void {
+  const output = fs.openSync(native(path), fs.constants.O_WRONLY | fs.constants.O_TRUNC | fs.constants.O_NOFOLLOW);
+  try {
+    readBlob(source, undefined, (chunk) => fs.writeFileSync(output, chunk));
+    fs.fchmodSync(output, mode);
+  } finally {
+    fs.closeSync(output);
   }
 }
 

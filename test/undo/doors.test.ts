@@ -157,6 +157,13 @@ describe.skipIf(NEEDS_GIT)('undo, from end to end', () => {
     expect(shop.read('portcullis.yaml')).toBe('mode: protect\n');
   });
 
+  it('leaves its own log and store alone where the home lies in the project', async () => {
+    const shop = new Workshop(`${WORK}\nmkdir config && ln -s project/config ../.config`);
+    await shop.shell(shop.hidden('rm src/draft.js'));
+    await shop.shell(shop.hidden('true'));
+    expect(await listed(shop)).toMatchObject([{ changes: [{ name: 'src/draft.js' }] }]);
+  });
+
   it('sees no end of a call in the background', async () => {
     const shop = new Workshop();
     await shop.shell('rm src/draft.js && echo made > made.txt', { input: { run_in_background: true } });
@@ -202,7 +209,12 @@ describe.skipIf(NEEDS_GIT)('undo, from end to end', () => {
     ]) {
       expect((await client.callTool({ name, arguments: given })).isError).toBeFalsy();
     }
-    expect(await listed(shop)).toHaveLength(4);
+    expect((await listed(shop)).map(({ summary }) => summary)).toEqual([
+      'write_file new.txt',
+      'move_file notes',
+      'edit_file src/draft.js',
+      'write_file src/app.js',
+    ]);
     for (let round = 0; round < 4; round++) expect((await shop.run(['undo', '--yes'])).status).toBe(0);
     expect(shop.picture()).toEqual(before);
   });

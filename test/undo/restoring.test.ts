@@ -37,6 +37,7 @@ describe.skipIf(NEEDS_GIT)('undo', () => {
     'git stash drop -q',
     'git branch -qD idea',
     'git commit -q --amend -m other',
+    'git branch | grep idea | xargs git branch -qD',
     'rm -rf src notes data',
     'mv notes elsewhere',
     'mv src/draft.js src/app.js',
@@ -67,6 +68,7 @@ describe.skipIf(NEEDS_GIT)('undo', () => {
     'echo oops > ../other/todo.txt',
     'rm -r ../other',
     "find ../other -name '*.txt' -delete",
+    'mv ../other/* notes',
     'cd ../other && perl -e "unlink <*>"',
   ])('reaches outside the project for %s', (command) => expectRestored(new Workshop(), command));
 
@@ -118,6 +120,8 @@ describe.skipIf(NEEDS_GIT)('undo', () => {
       `${WORK}\ngit stash -q && echo mine > idea.md && git add idea.md && git commit -qm mine; git merge -q idea || true`,
       'git reset -q --hard',
     ],
+    ['empty folders', `${WORK}\nmkdir -p logs/old src/empty`, 'rm -r logs src'],
+    ['hard links', `${WORK}\nln src/draft.js notes/hard && ln src/draft.js ../other/hard`, 'echo oops > src/draft.js'],
     ['a build name that git does not ignore', `${WORK}\nmkdir build && echo mine > build/notes`, 'rm -r build'],
   ])('works with %s', (_, setUp, command) => {
     const named = new Workshop(setUp);
@@ -151,6 +155,27 @@ describe.skipIf(NEEDS_GIT)('undo', () => {
     shop.call(shop.hidden('rm -rf lib'));
     expect(shop.undo()).toEqual({ 'lib/.git': 'it was not saved' });
     expect(shop.read('lib/edited.txt')).toBe('two\nmore\n');
+  });
+
+  it('saves the work of another repository that a program is pointed at', () => {
+    const shop = new Workshop(`${WORK}\ngit init -q ../other`);
+    expectRestored(shop, `${shop.hidden('rm "$1"/todo.txt')} ../other`);
+  });
+
+  it('restores what it can, and deletes nothing, where a script has replaced the repository', () => {
+    const shop = new Workshop();
+    const { git: _, ...files } = shop.picture();
+    shop.call(shop.hidden('rm -rf .git notes && git init -q && git add src && git commit -qm fresh'));
+    expect(shop.undo()).toEqual({ '.git': 'it was not saved' });
+    expect(shop.picture()).toMatchObject(files);
+  });
+
+  it('writes through no hard link that has appeared since', () => {
+    const shop = new Workshop();
+    shop.call('echo oops > src/draft.js');
+    shop.sh('ln src/draft.js ../other/hard');
+    expect(shop.undo()).toEqual({});
+    expect(shop.sh('cat src/draft.js ../other/hard')).toBe('export const draft = 1;\noops\n');
   });
 
   it('brings back commits and staged content that git has cleaned up since', () => {
@@ -226,6 +251,14 @@ describe.skipIf(NEEDS_GIT)('undo', () => {
       /plans.*Guide\nx\n.*afternoon.*only on/s,
     );
     expect(existsSync(`${shop.project}/src/draft.js`)).toBe(false);
+  });
+
+  it('restores a branch whose name could not be told, where no end was seen', () => {
+    const shop = new Workshop();
+    shop.begin('git branch -D "$NAME"');
+    shop.sh('git branch -qD idea');
+    expect(shop.undo()).toEqual({});
+    expect(shop.sh('git show idea:idea.md')).toContain('only on');
   });
 
   it('keeps what a command names when it returns before its work is done', () => {

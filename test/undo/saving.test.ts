@@ -124,6 +124,10 @@ describe.skipIf(NEEDS_GIT)('saving', () => {
     ['git reset --hard', ['guide.md']],
     ['git checkout -- "*.md"', ['guide.md']],
     ['git branch -D idea && git gc --prune=now', ['refs/heads/idea']],
+    ['git reflog expire --expire=now --all && git gc --prune=now', ['refs/stash']],
+    ['git branch -D none && git gc --prune=now', []],
+    ['git --git-dir=../dotfiles --work-tree=.. reset --hard', ['…']],
+    ['GIT_WORK_TREE=../other git checkout .', ['…']],
     ['git clean -fd notes', []],
     ['git clean -fd -e "*.bin"', []],
     ['git checkout -- src', []],
@@ -138,6 +142,16 @@ describe.skipIf(NEEDS_GIT)('saving', () => {
     const shop = new Workshop(`${WORK}\nfor file in large.bin guide.md dist/large; do cp data/dev.sqlite $file; done`);
     const { unsaved } = limited(shop, { callBytes: 100_000 }).begin(command);
     expect(unsaved.map(({ path }) => path).sort()).toEqual(paths);
+  });
+
+  it.each([
+    ['git checkout -- src/app.js', true],
+    ['git stash clear', true],
+    ['git branch -D idea', true],
+    ['git checkout idea', false],
+  ])('where git cannot read the repository, takes %s for a loss: %s', (command, isLoss) => {
+    const { unsaved } = new Workshop(`${WORK}\necho damaged > .git/index`).begin(command);
+    expect(unsaved.map(({ why }) => why)).toEqual(isLoss ? ['git cannot read the repository'] : []);
   });
 
   it('skips a large file that lies nearby, names it, and says so if it is lost', () => {

@@ -41,7 +41,7 @@ export function lookAt(git: Git, repository: Repository, isVast: boolean): Look 
     if (/ETIMEDOUT/.test(String(error))) throw error;
     found = attempt();
   }
-  const { unlike, submodules, byMode, ...survey } = found.survey;
+  const { unlike, submodules, folders, byMode, ...survey } = found.survey;
   const absolute = (path: Bytes): Bytes => below(repository.root, path);
   const [edited, untracked, ignored] = [new Set<Bytes>(), new Set<Bytes>(), new Set<Bytes>()];
   const unstaged = new Set<Bytes>();
@@ -57,6 +57,7 @@ export function lookAt(git: Git, repository: Repository, isVast: boolean): Look 
     if (/^.[A-Z]$/.test(code)) unstaged.add(absolute(path));
     if (/^[A-Z]{2}$/.test(code)) restaged.add(path);
   }
+  for (const path of isVast ? [] : folders.map(absolute)) if (glanceAt(path)?.isDirectory()) untracked.add(path);
   const onlyStaged = survey.staged.flatMap(([path, entries]) => (restaged.has(path) ? blobsOf(entries) : []));
   const state = { ...repository, ...survey, missing };
   return {

@@ -9,6 +9,7 @@ export interface Survey extends Omit<RepositoryState, keyof Repository> {
   /** Files that git may call unchanged though the commit has other bytes: converted, filtered or overlooked ones. */
   readonly unlike: readonly Bytes[];
   readonly submodules: readonly Bytes[];
+  readonly folders: readonly Bytes[];
   /** The committed files and folders by their real mode, where they are few enough to look at after each call. */
   readonly byMode: readonly (readonly [number, readonly Bytes[]])[];
 }
@@ -72,12 +73,21 @@ export function survey(
   return {
     unlike: [...unlike],
     submodules,
+    folders: untrackedFolders(git, view, repository),
     byMode: isFew ? byMode : [],
     staged,
     missing: [...new Set(missing)],
     usualModes,
     otherModes,
   };
+}
+
+/** With the empty ones, which `git status` leaves out. */
+export function untrackedFolders(git: Git, view: string, repository: Repository): Bytes[] {
+  const names = fields(
+    git.inView(view, repository, ['ls-files', '-z', '--others', '--directory', '--exclude-standard']),
+  );
+  return names.flatMap((name) => (name.endsWith('/') ? name.slice(0, -1) : []));
 }
 
 function filteredFiles(git: Git, view: string, repository: Repository): Bytes[] {
