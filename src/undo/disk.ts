@@ -56,6 +56,10 @@ export function isRegular(entry: Entry | undefined): entry is Entry & { size: nu
   return entry?.kind === 'file' && entry.size !== undefined;
 }
 
+export function isStored(entry: Entry | undefined): entry is Entry & { content: string } {
+  return entry?.kind === 'file' && entry.content !== undefined && !entry.heldIn;
+}
+
 /** Ids are git's, so that a file compares with a commit's as it does with ours. The length of `like` picks the hash. */
 export function blobHash(size: number, like = '') {
   return createHash(like.length === 40 ? 'sha1' : 'sha256').update(`blob ${size}\0`);

@@ -3,7 +3,7 @@ import type { UndoLimits } from '../shared/types.ts';
 import { withoutMovedIn, withoutOthers } from './blame.ts';
 import { type Comparison, compare } from './changes.ts';
 import { Incoming } from './contents.ts';
-import { isRegular, readBlob } from './disk.ts';
+import { isRegular, isStored, readBlob } from './disk.ts';
 import { stashesBeyond, tipsOf } from './git/changes.ts';
 import { packOf } from './git/objects.ts';
 import { repositoryAround } from './git/repository.ts';
@@ -11,7 +11,7 @@ import { dropViews } from './git/view.ts';
 import { noticeOf } from './notice.ts';
 import { PATIENCE_MS } from './scan.ts';
 import type { UndoStore } from './store.ts';
-import type { Change, Entry, FileChange, LostCommits } from './types.ts';
+import type { Change, FileChange, LostCommits } from './types.ts';
 
 /** Returns what to tell the person, if the call discarded uncommitted work. Only the first end of a call counts. */
 export function end(store: UndoStore, id: string, limits: UndoLimits): string | undefined {
@@ -50,10 +50,6 @@ export function needsOf(changes: readonly Change[]): string[] {
     if (change.kind === 'file') return isStored(change.before) ? change.before.content : [];
     return change.kind === 'index' ? change.stored : change.kind === 'commits' ? change.pack : [];
   });
-}
-
-export function isStored(entry: Entry | undefined): entry is Entry & { content: string } {
-  return entry?.kind === 'file' && entry.content !== undefined && !entry.heldIn;
 }
 
 /** By its content, a file is still known for unchanged after a later call was undone. */

@@ -2,8 +2,7 @@
 import { existsSync } from 'node:fs';
 import { type Bytes, below, shownFrom, toText } from './bytes.ts';
 import { pathOfContent } from './contents.ts';
-import { Disk, hasContentOf, isSame, whyOf } from './disk.ts';
-import { isStored } from './end.ts';
+import { Disk, hasContentOf, isSame, isStored, whyOf } from './disk.ts';
 import { stashesBeyond } from './git/changes.ts';
 import { parseIndex, readRefs, repositoryAt } from './git/repository.ts';
 import { viewOf } from './git/view.ts';

@@ -48,7 +48,7 @@ export function restore(
         before.content = incoming.addFile(change.path, before.size);
         room -= before.size;
       } catch (error) {
-        if (!isForced) obstacles.set(change, `what is there now cannot be saved: ${whyOf(error)}`);
+        obstacles.set(change, `what is there now cannot be saved: ${whyOf(error)}`);
       }
     }
     if (due().length > 0) {

@@ -1,31 +1,21 @@
 // A call whose end was not seen may have run, or may have been declined. Only what it named can be its doing.
-import { readFileSync } from 'node:fs';
-import { type Bytes, native } from './bytes.ts';
+import { mayHaveWritten } from './blame.ts';
+import type { Bytes } from './bytes.ts';
 import { compare, isNamedChange } from './changes.ts';
-import { pathOfContent } from './contents.ts';
-import { Disk, isRegular, isSame } from './disk.ts';
-import { isStored } from './end.ts';
+import { Disk, isSame } from './disk.ts';
 import { stashesBeyond } from './git/changes.ts';
 import type { UndoStore } from './store.ts';
 import type { Change, Entry, Expectation, FileChange, SavedCall } from './types.ts';
 
-const MAX_SEARCHED_BYTES = 2 ** 24;
-
 /** Where a file is not as the call would have left it, `after` differs from the disk, so it counts as changed since. */
 export function changesOf(store: UndoStore, { changes = [], snapshot }: SavedCall): readonly Change[] {
   if (!snapshot) return changes;
-  const { discards, traces } = snapshot.aims;
+  const { discards } = snapshot.aims;
   const [entries, named, disk] = [new Map(snapshot.entries), new Map(snapshot.named), new Disk()];
   const { changes: all = [], pairs = [] } = discards.length > 0 ? compare(store, snapshot) : {};
   const isItsDoing = (path: Bytes, expected: Expectation, before: Entry | undefined, now: Entry): boolean => {
     if (expected === 'reverted') return !pairs.some(([, { unstaged }]) => unstaged.has(path));
-    if (expected === 'gone' || !traces) return expected !== 'gone';
-    if (!isRegular(now) || now.size > MAX_SEARCHED_BYTES || !isStored(before)) return true;
-    const [was, is] = [pathOfContent(store.folder, before.content), native(path)].map((file) =>
-      readFileSync(file, 'latin1'),
-    );
-    const fresh = traces.filter((trace) => !was?.includes(trace));
-    return fresh.length > 0 ? fresh.some((trace) => is?.includes(trace)) : now.size < (before.size ?? 0);
+    return expected !== 'gone' && mayHaveWritten(store, snapshot.aims, path, before, now);
   };
   const files = snapshot.named.flatMap(([path, expected]): FileChange[] => {
     try {

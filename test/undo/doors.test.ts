@@ -150,6 +150,15 @@ describe.skipIf(NEEDS_GIT)('undo, from end to end', () => {
     expect(shop.read('src/draft.js')).toBe('export const draft = 1;\n');
   });
 
+  it("does not put a script's work down to an edit that was declined just before", async () => {
+    const shop = new Workshop();
+    const edit = { file_path: 'src/app.js', content: 'export const app = 7;' };
+    await shop.hook('PreToolUse', { tool_name: 'Write', tool_input: edit, tool_use_id: 'declined' });
+    expect(shop.call(shop.hidden('git checkout -q -- src/app.js')).notice).toContain('src/app.js');
+    expect(shop.undo()).toEqual({});
+    expect(shop.read('src/app.js')).toContain('afternoon');
+  });
+
   it('restores a policy that the call broke', async () => {
     const shop = new Workshop('echo "mode: protect" > portcullis.yaml');
     shop.call(shop.hidden('echo "mode: [" > portcullis.yaml'));

@@ -261,6 +261,22 @@ describe.skipIf(NEEDS_GIT)('undo', () => {
     expect(shop.sh('git show idea:idea.md')).toContain('only on');
   });
 
+  it('does not take lines that a person added for the work of a declined overwrite', () => {
+    const shop = new Workshop();
+    shop.begin('echo oops > src/app.js');
+    shop.sh('echo by hand >> src/app.js');
+    expect(shop.undo()).toEqual({ 'src/app.js': 'changed since' });
+  });
+
+  it('replaces nothing that it cannot save, even when forced', () => {
+    const shop = new Workshop();
+    shop.call('rm src/draft.js');
+    shop.sh('cp data/dev.sqlite src/draft.js');
+    shop.limits = { ...shop.limits, callBytes: 1000 };
+    expect(shop.undo({ force: true })).toEqual({ 'src/draft.js': 'what is there now cannot be saved: too large' });
+    shop.sh('cmp data/dev.sqlite src/draft.js');
+  });
+
   it('keeps what a command names when it returns before its work is done', () => {
     const shop = new Workshop();
     shop.begin('(sleep 1; rm src/draft.js) &').end();
