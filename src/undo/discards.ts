@@ -90,9 +90,10 @@ export function matcherOf(
 ): (path: Bytes) => boolean {
   const patterns = names.map((name) => {
     // A path with git's own magic may stand for anything in the repository.
-    const pattern = name.startsWith(':') ? toText(state.root) : posix.resolve(folder, name);
-    const matches = compileGlob(openEnded(pattern));
-    return (path: string): boolean => path === pattern || matches(path);
+    const literal = name.startsWith(':') ? toText(state.root) : posix.resolve(folder, name);
+    // A bracket in the folder's own name is no pattern.
+    const matches = compileGlob(openEnded(posix.resolve(folder.replaceAll('[', '?'), name)));
+    return (path: string): boolean => path === literal || matches(path);
   });
   const spared = spares.filter((spare) => spare !== '*/').map((spare) => compileGlob(spare.replace(/^\/|\/$/g, '')));
   const sparesFolders = spares.includes('*/');

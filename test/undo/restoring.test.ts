@@ -120,6 +120,7 @@ describe.skipIf(NEEDS_GIT)('undo', () => {
       `${WORK}\ngit stash -q && echo mine > idea.md && git add idea.md && git commit -qm mine; git merge -q idea || true`,
       'git reset -q --hard',
     ],
+    ['a folder named like a pattern', `${WORK}\nmkdir [id] && git mv src/app.js [id]/`, 'git -C "[id]" restore "*.js"'],
     ['empty folders', `${WORK}\nmkdir -p logs/old src/empty`, 'rm -r logs src'],
     ['hard links', `${WORK}\nln src/draft.js notes/hard && ln src/draft.js ../other/hard`, 'echo oops > src/draft.js'],
     ['a build name that git does not ignore', `${WORK}\nmkdir build && echo mine > build/notes`, 'rm -r build'],
