@@ -150,11 +150,27 @@ describe.skipIf(NEEDS_GIT)('undo, from end to end', () => {
     expect(shop.read('src/draft.js')).toBe('export const draft = 1;\n');
   });
 
+  it("does not put a script's work down to an edit that was declined just before", async () => {
+    const shop = new Workshop();
+    const edit = { file_path: 'src/app.js', content: 'export const app = 7;' };
+    await shop.hook('PreToolUse', { tool_name: 'Write', tool_input: edit, tool_use_id: 'declined' });
+    expect(shop.call(shop.hidden('git checkout -q -- src/app.js')).notice).toContain('src/app.js');
+    expect(shop.undo()).toEqual({});
+    expect(shop.read('src/app.js')).toContain('afternoon');
+  });
+
   it('restores a policy that the call broke', async () => {
     const shop = new Workshop('echo "mode: protect" > portcullis.yaml');
     shop.call(shop.hidden('echo "mode: [" > portcullis.yaml'));
     expect((await shop.run(['undo', '--yes'])).status).toBe(0);
     expect(shop.read('portcullis.yaml')).toBe('mode: protect\n');
+  });
+
+  it('leaves its own log and store alone where the home lies in the project', async () => {
+    const shop = new Workshop(`${WORK}\nmkdir config && ln -s project/config ../.config`);
+    await shop.shell(shop.hidden('rm src/draft.js'));
+    await shop.shell(shop.hidden('true'));
+    expect(await listed(shop)).toMatchObject([{ changes: [{ name: 'src/draft.js' }] }]);
   });
 
   it('sees no end of a call in the background', async () => {
@@ -202,7 +218,12 @@ describe.skipIf(NEEDS_GIT)('undo, from end to end', () => {
     ]) {
       expect((await client.callTool({ name, arguments: given })).isError).toBeFalsy();
     }
-    expect(await listed(shop)).toHaveLength(4);
+    expect((await listed(shop)).map(({ summary }) => summary)).toEqual([
+      'write_file new.txt',
+      'move_file notes',
+      'edit_file src/draft.js',
+      'write_file src/app.js',
+    ]);
     for (let round = 0; round < 4; round++) expect((await shop.run(['undo', '--yes'])).status).toBe(0);
     expect(shop.picture()).toEqual(before);
   });
