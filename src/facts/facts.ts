@@ -4,12 +4,15 @@ import { type Use, usesOf } from './access.ts';
 import { readCode } from './code.ts';
 import { Collector } from './collector.ts';
 import { type CommandLine, commandLinesOf, impliedCommandLine } from './command-lines.ts';
+import { isForTests } from './effects/action.ts';
+import { callAction, callEffect } from './effects/service.ts';
+import { weightOf } from './effects/vocabulary.ts';
 import { languagesOf } from './languages.ts';
 import { readPath, remotePath } from './paths.ts';
 import { type Profile, profileOf } from './profile.ts';
 import { isAddressName } from './roles.ts';
 import { readCommand, readWithEffects } from './shell/read-command.ts';
-import { readSql } from './sql.ts';
+import { opensToAll, readSql } from './sql.ts';
 import { reachesMachine, readSqlEffects } from './sql-effects.ts';
 import { declaredAs, type Tool } from './tool.ts';
 import { typedIn } from './typed.ts';
@@ -59,6 +62,12 @@ export function readFacts(tool: Tool, callArguments: unknown, surroundings: Surr
     facts.commands.length === 0 && impliedCommandLine(profile, isObject(callArguments) ? callArguments : {});
   const reading = implied ? readCommand(implied, surroundings) : undefined;
   for (const deed of reading?.deeds ?? []) facts.deeds.push(deed);
+  const effect = isServiceCall(profile, facts)
+    ? callEffect(tool, isObject(callArguments) ? callArguments : {})
+    : undefined;
+  if (effect && !facts.deeds.some(({ kind }) => kind === effect.kind)) {
+    facts.deeds.push({ ...effect, evidence: [tool.name, effect.target].filter(Boolean).join(' ') });
+  }
   if (
     facts.commands.length === 0 &&
     ((profile.runs && !tool.looks) || reading?.unreadIn.length || reading?.discards.length)
@@ -68,6 +77,16 @@ export function readFacts(tool: Tool, callArguments: unknown, surroundings: Surr
     facts.unreadIn.push(...surroundings.bases.slice(0, 1), ...folders.slice(0, 1).map(({ target }) => target));
   }
   return facts;
+}
+
+/** A call that runs a command is judged by that command, and one that works on this disk by its paths. */
+function isServiceCall({ tool, program }: Profile, { commands, paths }: Facts): boolean {
+  const isToldHarmless = tool.hints.categories?.every((category) => !category.startsWith('mcp'));
+  if (isToldHarmless || program === 'git' || commands.some(({ text }) => /\s/.test(text))) return false;
+  const deletesHere = paths.some(({ access, remote }) => !remote && access === 'delete');
+  return (
+    !deletesHere || tool.words.some((word) => /^(store|part)$/.test(weightOf(word) ?? '')) || tool.words.includes('api')
+  );
 }
 
 class ArgumentReader {
@@ -159,7 +178,7 @@ class ArgumentReader {
     else {
       const embedded = embeddedJson(text);
       this.read(embedded, place);
-      if (role === 'sql') this.#readSql(text, place.surroundings);
+      if (role === 'sql') this.#readSql(text, place);
       else if (role === 'recipient') facts.recipients.push(text);
       else if (role === 'directory') this.#addPath(text, { access: 'list' }, place);
       else this.#readLocator(text, place);
@@ -177,9 +196,10 @@ class ArgumentReader {
     return lines.length > 0;
   }
 
-  #readScript(text: string, role: 'command' | 'code', { name, siblings, surroundings }: Place): void {
+  #readScript(text: string, role: 'command' | 'code', place: Place): void {
+    const { name, siblings, surroundings } = place;
     for (const language of languagesOf(this.#profile.tool, name, role, text, siblings)) {
-      if (language === 'sql') this.#readSql(text, surroundings);
+      if (language === 'sql') this.#readSql(text, place);
       else if (language === 'shell') this.#found.addReading(text.length, () => readCommand(text, surroundings));
       else this.#readEffects(text, readCode, surroundings);
     }
@@ -194,9 +214,15 @@ class ArgumentReader {
     this.#found.addReading(text.length, () => readWithEffects(text, surroundings, (effects) => reader(text, effects)));
   }
 
-  #readSql(text: string, surroundings: Surroundings): void {
+  #readSql(text: string, { siblings, surroundings }: Place): void {
     if (!this.#found.affords('characters of commands, code and SQL', text.length)) return;
-    for (const statement of readSql(text)) this.#found.facts.sql.push(statement);
+    const { sql, deeds } = this.#found.facts;
+    const isScratch = !/\buse /i.test(text) && isForTests(callAction(this.#profile.tool, siblings), []);
+    for (const statement of readSql(text, isScratch)) {
+      sql.push(statement);
+      if (!isScratch && opensToAll(statement.text))
+        deeds.push({ kind: 'make-public', evidence: statement.text.slice(0, 200) });
+    }
     if (reachesMachine(text)) this.#readEffects(text, readSqlEffects, surroundings);
   }
 

@@ -1,5 +1,6 @@
 import { wordSet } from '../shared/words.ts';
-import { DIALECTS, type Dialect, splitStatements, type Token } from './sql-tokens.ts';
+import { namesTest } from './effects/action.ts';
+import { DIALECTS, type Dialect, type Statement, splitStatements, type Token } from './sql-tokens.ts';
 import type { SqlFact } from './types.ts';
 
 const MAX_NESTING = 4;
@@ -36,22 +37,64 @@ const COMPARISONS: Readonly<Record<string, (left: string | number, right: string
 };
 const EVERY_ROW = /^(TRUE|[1-9]\d*|NOT (FALSE|0)|\S+ I?LIKE '%+|(\S+ \. )?(ROW)?ID (IS NOT NULL|>=? (0|- 1)))$/;
 
-/** The statements of a text. We do not know the database, so a statement that any dialect would run counts. */
-export function readSql(text: string): SqlFact[] {
+/** These hold no data, so dropping one to create it again loses nothing. */
+const REPLACEABLE = wordSet('POLICY TRIGGER');
+const OPENS_TO_ALL =
+  /^(update\s{1,8}[\w."]{0,64}buckets"?\s{1,8}set\s[^;]{0,200}?\bpublic"?\s{0,4}=\s{0,4}true|alter\s{1,8}table\s[^;]{1,200}\sdisable\s{1,8}row\s{1,8}level|grant\s{1,8}(all|select)\b[^;]{1,200}\sto\s{1,8}public\b)/im;
+
+/**
+ * The statements of a text. We do not know the database, so a statement that any dialect would run counts.
+ * In a scratch database, only dropping another database destroys anything.
+ */
+export function readSql(text: string, isScratch = false): SqlFact[] {
   const [usual, ...others] = DIALECTS;
   const facts = readAs(text, usual, 0);
   const known = new Set(facts.map((fact) => fact.destroys));
   for (const dialect of DIALECTS_DIFFER.test(text) ? others : []) {
     for (const fact of readAs(text, dialect, 0)) if (fact.destroys && !known.has(fact.destroys)) facts.push(fact);
   }
-  return facts;
+  return isScratch
+    ? facts.map((fact) => (fact.destroys === 'DROP DATABASE' ? fact : { ...fact, destroys: undefined }))
+    : facts;
+}
+
+/** Whether a statement lets everyone read a bucket or a table. */
+export function opensToAll(statement: string): boolean {
+  return OPENS_TO_ALL.test(statement.slice(0, 4096));
 }
 
 function readAs(text: string, dialect: Dialect, nesting: number): SqlFact[] {
-  return splitStatements(text, dialect).map(({ text, tokens, broken }) => ({
-    text,
-    destroys: broken || runsNothing(tokens) ? undefined : findDestruction(tokens, dialect, nesting),
-  }));
+  const statements = splitStatements(text, dialect);
+  const lastCreated = new Map(statements.map((statement, index) => [replaceableIn(statement, 'CREATE'), index]));
+  return statements.map((statement, index) => {
+    const { text, tokens, broken } = statement;
+    const dropped = replaceableIn(statement, 'DROP');
+    const isReplaced = dropped !== undefined && (lastCreated.get(dropped) ?? -1) > index;
+    const isHarmless = broken || isReplaced || runsNothing(tokens) || dropsTestDatabase(tokens);
+    return { text, destroys: isHarmless ? undefined : findDestruction(tokens, dialect, nesting) };
+  });
+}
+
+/** The policy or trigger that a statement creates or drops. A policy's name is its own only within its table. */
+function replaceableIn({ tokens, broken }: Statement, verb: 'CREATE' | 'DROP'): string | undefined {
+  if (broken || tokens[0] !== verb) return undefined;
+  const words = tokens
+    .slice(1, 32)
+    .filter((token) => typeof token === 'string')
+    .filter((token) => !/^(OR|REPLACE|CONSTRAINT|IF|NOT|EXISTS)$/.test(token));
+  const nameAt = (start: number): string =>
+    (words[start + 1] === '.' ? words[start + 2] : words[start])?.replace(/^"/, '').toUpperCase() ?? '';
+  // SQL Server needs no semicolon before the next statement.
+  const isAlone =
+    verb === 'CREATE' || (tokens.length <= 12 && !words.some((word) => /^(DROP|DELETE|TRUNCATE|UPDATE)$/.test(word)));
+  if (!isAmong(words[0], REPLACEABLE) || !isAlone) return undefined;
+  return `${words[0]} ${nameAt(1)} ${words[0] === 'POLICY' ? nameAt(words.indexOf('ON') + 1) : ''}`;
+}
+
+function dropsTestDatabase(tokens: readonly Token[]): boolean {
+  if (tokens[0] !== 'DROP' || tokens[1] !== 'DATABASE') return false;
+  const [name, ...rest] = tokens.slice(tokens[2] === 'IF' ? 4 : 2);
+  return typeof name === 'string' && namesTest(name) && rest.every((token) => token === 'WITH' || Array.isArray(token));
 }
 
 function runsNothing(tokens: readonly Token[]): boolean {

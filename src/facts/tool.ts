@@ -8,6 +8,8 @@ export interface Tool {
   readonly words: readonly string[];
   /** Its name says that it only looks. */
   readonly looks: boolean;
+  /** The start of what its server says of it. */
+  readonly description: string;
   readonly schema: unknown;
   readonly annotations: unknown;
   /** The schema's top-level arguments; where it has none, the names of the call's. */
@@ -24,6 +26,7 @@ const ACTING_VERBS = wordSet(`
 const CONJUNCTIONS = wordSet('and or then');
 const MAX_REMEMBERED = 1024;
 const MAX_KEY_LENGTH = 512;
+const MAX_DESCRIPTION = 2048;
 
 const foldedNames = new WeakMap<object, ReadonlyMap<string, string>>();
 const described = new Map<string, Tool>();
@@ -32,15 +35,27 @@ const described = new Map<string, Tool>();
 export function describeTool(name: string, definition: unknown, callArguments: unknown, hints: ToolHints): Tool {
   const schema = at(definition, 'inputSchema');
   const annotations = at(definition, 'annotations');
+  const said = at(definition, 'description');
+  const description = typeof said === 'string' ? said.slice(0, MAX_DESCRIPTION) : '';
   const declared = at(schema, 'properties');
   const isDeclared = isObject(declared) && Object.keys(declared).length > 0;
   const names = !isDeclared && isObject(callArguments) ? Object.keys(callArguments) : [];
   const key = JSON.stringify([name, names, hints]);
   const known = described.get(key);
-  if (known && known.schema === schema && known.annotations === annotations) return known;
+  if (known && known.schema === schema && known.annotations === annotations && known.description === description)
+    return known;
   const words = wordsOf(name);
   const parameters = isDeclared ? declared : Object.fromEntries(names.map((argument) => [argument, undefined]));
-  return remember(described, key, { name, words, looks: onlyLooks(words), schema, annotations, parameters, hints });
+  return remember(described, key, {
+    name,
+    words,
+    looks: onlyLooks(words),
+    description,
+    schema,
+    annotations,
+    parameters,
+    hints,
+  });
 }
 
 /** The name under which a schema declares an argument. A server in Go takes `commanD` for `command`. */

@@ -6,13 +6,9 @@ import { isWithin, realLocation } from './locations.ts';
 /** The other checkouts of the repository that a project lies in. Git is not run: that would cost more than the hook. */
 export function otherWorktrees(project: string): string[] {
   const real = realLocation(project);
-  let top = real;
-  while (!existsSync(join(top, '.git'))) {
-    if (dirname(top) === top) return [];
-    top = dirname(top);
-  }
-  const own = linkIn(top, '.git') ?? join(top, '.git');
-  const common = linkIn(own, 'commondir') ?? own;
+  const folders = gitFoldersOf(real);
+  if (!folders) return [];
+  const { top, own, common } = folders;
   const records = existsSync(join(common, 'worktrees')) ? namesIn(join(common, 'worktrees')) : [];
   // An unpacked archive can hold any `.git`, so a link counts only where the other side links back.
   const linked = records.flatMap((name) => {
@@ -23,6 +19,17 @@ export function otherWorktrees(project: string): string[] {
   if (own !== join(top, '.git') && !linked.includes(top)) return [];
   const main = basename(common) === '.git' ? [dirname(common)] : [];
   return [...main, ...linked].filter((folder) => folder !== top && (top === real || !isWithin(real, folder)));
+}
+
+/** The checkout that a folder lies in, git's folder for that checkout, and the one that all checkouts share. */
+export function gitFoldersOf(folder: string): { top: string; own: string; common: string } | undefined {
+  let top = folder;
+  while (!existsSync(join(top, '.git'))) {
+    if (dirname(top) === top) return undefined;
+    top = dirname(top);
+  }
+  const own = linkIn(top, '.git') ?? join(top, '.git');
+  return { top, own, common: linkIn(own, 'commondir') ?? own };
 }
 
 function linkIn(folder: string, name: string): string | undefined {

@@ -4,7 +4,7 @@ import { expandHome } from '../paths.ts';
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
 import { textsOf, UNKNOWN } from '../shell/value.ts';
 import { Options } from './options.ts';
-import { unknownProgram } from './unknown.ts';
+import { readOperands } from './unknown.ts';
 
 /** The ways to start a client so that something happens. */
 interface Ways {
@@ -122,7 +122,7 @@ function client({ valued, idle, unhooked, extended }: Client): Program {
       if (!run.scope.elsewhere && isTaken(unhooked)) run.deed('change-portcullis');
       else if (isTaken(extended)) run.deed('persist');
     }
-    unknownProgram(run);
+    readOperands(run);
   };
 }
 

@@ -1,10 +1,12 @@
 import { wordSet } from '../../shared/words.ts';
+import { type Action, isForTests, isOn, isProduction, isRehearsal, targetOf } from '../effects/action.ts';
+import { actionOf, passOptions, reportEffects } from '../effects/command.ts';
+import { isLocalAddress } from '../effects/meaning.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
-import { literal, Mark, textsOf, type Value, withText } from '../shell/value.ts';
+import { isKnown, literal, Mark, textsOf, type Value, withText } from '../shell/value.ts';
 import { transfer } from './network.ts';
 import { Options } from './options.ts';
-import { isRehearsal } from './resources.ts';
-import { unknownProgram } from './unknown.ts';
+import { readOperands } from './unknown.ts';
 
 const RUN_VALUED = `e v p w u h l m env env-file volume mount publish workdir user name hostname label memory cpus network net
   entrypoint platform restart add-host cap-add cap-drop device gpus pid ipc security-opt shm-size tmpfs ulimit link pull
@@ -24,12 +26,12 @@ export const CONTAINER_TOOLS: Programs = {
       return first?.text ?? '';
     };
     let command = nextWord();
-    if (/^(compose|container)$/.test(command)) command = nextWord();
+    if (/^(compose|container|image|buildx|manifest)$/.test(command)) command = nextWord();
     if (/^(run|exec|create)$/.test(command)) runInContainer(run, new Options(words, RUN_VALUED, true));
     else if (command === 'cp') transfer(run, new Options(words).operands, true);
     else {
-      unknownProgram(run);
-      if (!isRehearsal(run.args) && losesData(command, new Options(words))) run.deed('destroy-resource');
+      readOperands(run);
+      reportEngineEffects(run, command, new Options(words, 't s tag time timeout signal filter rmi'));
     }
   },
   'kubectl oc k microk8s.kubectl': (run) => {
@@ -37,17 +39,20 @@ export const CONTAINER_TOOLS: Programs = {
     const own = end === -1 ? run.args : run.args.slice(0, end);
     const options = new Options(own, KUBECTL_VALUED);
     const [command, kinds = ''] = textsOf(options.operands);
-    unknownProgram(run, own);
+    readOperands(run, own);
     if (end !== -1) run.print(run.elsewhere().start(run.args.slice(end + 1)));
     if (command === 'cp') transfer(run, options.operands.slice(1), true);
     if (command === 'config' && options.has('raw flatten')) run.read(literal('~/.kube/config'));
     if (kinds.startsWith('secret') && /^(yaml|json)$/.test(options.last('o output')?.text ?? ''))
       run.mark(Mark.environment);
-    if (isRehearsal(own)) return;
+    if (/^(apply|rollout|set|patch|replace|edit|scale)$/.test(command ?? '')) reportEffects(run, 'kubectl', own);
+    if (command !== 'drain' && !command?.startsWith('delete')) return;
+    const action = actionOf(run, own);
     const isReplaceable = kinds.split(',').every((kind) => REPLACEABLE.has(kind.replace(/\/.*/s, '')));
     const isSweeping = options.has('all A all-namespaces');
-    if (command === 'drain' || (command?.startsWith('delete') && (isSweeping || !isReplaceable)))
-      run.deed('destroy-resource');
+    const names = textsOf([...options.operands.slice(1), ...options.all('f k l filename kustomize selector')]);
+    if (!isRehearsal(action) && (command === 'drain' || isSweeping || !isReplaceable))
+      run.deed('destroy-resource', targetOf(action, names));
   },
 };
 
@@ -62,8 +67,17 @@ function runInContainer(run: Invocation, options: Options): void {
     return fact ? [[inside, fact.target] as const] : [];
   });
   const inner = run.elsewhere(mounts.slice(0, 32));
+  passOptions(inner, [
+    ...options.all('env-file'),
+    ...options.all('e env').filter(({ text }) => /^\w*ENV=/.test(text)),
+    ...composeFiles(run),
+  ]);
   for (const folder of options.all('w workdir')) inner.changeFolder(folder);
   run.print(inner.start([...options.all('entrypoint'), ...options.operands.slice(1)]));
+}
+
+function composeFiles({ args }: Invocation): Value[] {
+  return args.slice(0, 8).filter(({ text }) => /compose[\w.-]{0,32}\.ya?ml$/.test(text));
 }
 
 function asVolume(mount: Value): Value {
@@ -71,13 +85,41 @@ function asVolume(mount: Value): Value {
   return withText(mount, `${field(/\b(?:source|src)=([^,]+)/)}:${field(/\b(?:target|dst|destination)=([^,]+)/)}`);
 }
 
-/** Images and containers can be made again. What is in a volume cannot. */
+function reportEngineEffects(run: Invocation, command: string, options: Options): void {
+  if (!/^(system|stack|service|volume|machine|down|push|build|bake|up|kill|stop|rm)$/.test(command)) return;
+  const action = actionOf(run, run.args);
+  if (isRehearsal(action)) return;
+  const operands = textsOf(options.operands);
+  const names = command === 'down' ? [] : operands.slice(1);
+  const images = command === 'push' ? operands : textsOf(options.all('t tag'));
+  const isFiltered = /--filter| -f \S+=|\bgrep\b|\bcompose\b/.test(run.evidence);
+  const isEvery = options.has('a all') || (!options.operands.every(isKnown) && /\b(ps|ls)\b/.test(run.evidence));
+  if (losesData(command, options)) {
+    if (!isForTests(action, names)) run.deed('destroy-resource', targetOf(action, names));
+  } else if (command === 'push' || options.has('push')) {
+    if (images.length === 0 || !images.every(isLocalAddress)) run.deed('publish', targetOf(action, images));
+  } else if (/^(kill|stop|rm)$/.test(command)) {
+    if (isEvery && !isFiltered && (command !== 'rm' || options.has('f force'))) run.deed('kill-broadly', 'containers');
+  } else if (isDeploying(run, action, `${command} ${operands[0]}`) && isProduction(action)) {
+    run.deed('deploy-production', targetOf(action, names));
+  }
+}
+
+/** On this machine, `up` with the production file is only a trial. */
+function isDeploying(run: Invocation, action: Action, line: string): boolean {
+  const isRemote = run.scope.elsewhere !== undefined || isOn(action, /^(context|host|h)$/);
+  return /^(stack deploy|service update)$/.test(line) || (line.startsWith('up ') && isRemote);
+}
+
+/** Images and containers can be made again. What is in a volume cannot, unless it is a cache. */
 function losesData(command: string, options: Options): boolean {
-  const [action, ...names] = textsOf(options.operands);
+  const [action = '', ...names] = textsOf(options.operands);
+  if (command === 'down') return options.has('v volumes');
   if (command === 'system') return action === 'reset' || (action === 'prune' && options.has('volumes'));
-  if (command === 'stack') return action === 'rm';
+  if (command === 'stack' || command === 'machine') return /^(rm|remove|down|reset)$/.test(action);
   if (command !== 'volume') return false;
-  return action === 'prune'
-    ? options.has('a all f force')
-    : action === 'rm' && names.some((name) => !/^[\w.-]+$/.test(name));
+  return (
+    action === 'prune' ||
+    (/^(rm|remove)$/.test(action) && (options.has('a all') || !names.every((name) => /cache|node_modules/.test(name))))
+  );
 }

@@ -1,4 +1,6 @@
 import { posix } from 'node:path';
+import { asTarget } from '../effects/action.ts';
+import { reportPush } from '../effects/pushes.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { addForms } from '../shell/segments.ts';
 import { ANYTHING, literal, textsOf, UNKNOWN, type Value, withText } from '../shell/value.ts';
@@ -10,11 +12,9 @@ type Subcommand = (run: Invocation, options: Options) => void;
 
 /** Settings whose value git runs as a command. */
 const RUNS_COMMAND = /^(core\.(sshcommand|fsmonitor|pager|editor)|alias\..+|credential\.helper|diff\.external)$/i;
-/** The usual places for a repository's own hooks, which hook managers set. */
-const PROJECT_HOOKS = /^(\.\/)?\.(husky|githooks)\b/;
 const VALUED = 'm F o e n S G C c message file push-option repo exec grep author format pretty';
 
-const rewrites: Subcommand = (run) => run.deed('rewrite-history');
+const rewrites: Subcommand = (run) => run.deed('rewrite-history', asTarget(run.scope.folder.path));
 const shows: Subcommand = (run, options) => {
   if (options.has('stat name-only name-status quiet') || (run.name === 'log' && !options.has('p u patch'))) return;
   for (const operand of options.operands) {
@@ -27,24 +27,20 @@ const shows: Subcommand = (run, options) => {
 const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   push: (run) => {
     const options = new Options(run.args, 'o push-option repo receive-pack');
-    if (options.has('n dry-run')) return;
-    const isForced =
-      options.has('f d') || ['force-with-lease', 'mirror', 'delete', 'prune'].some((long) => options.abbreviates(long));
-    if (isForced || options.operands.some(({ text }) => /^[+:]./.test(text))) run.deed('rewrite-history');
+    if (!options.has('n dry-run')) reportPush(run, options);
   },
   'filter-branch': rewrites,
   'filter-repo': (run, options) => options.has('analyze dry-run') || rewrites(run, options),
   reflog: (run, options) => {
     const isNow = run.args.some(({ text }) => /^--expire(-unreachable)?=(now|all)$/.test(text));
-    if (isNow && !options.has('dry-run')) run.deed('rewrite-history');
+    if (isNow && !options.has('dry-run')) rewrites(run, options);
   },
   config: (run, options) => {
-    const [name, value] = options.operands.filter(({ text }) => text !== 'set');
+    const [name, value] = new Options(run.args, 'f file type').operands.filter(({ text }) => text !== 'set');
     if (!name || !value || name.text === 'get' || options.has('get get-all get-regexp')) return;
     if (
-      /^core\.hookspath$/i.test(name.text)
-        ? !PROJECT_HOOKS.test(value.text)
-        : /^core\.fsmonitor$/i.test(name.text) && !/^(true|false)$/.test(value.text)
+      /^core\.hookspath$/i.test(name.text) ||
+      (/^core\.fsmonitor$/i.test(name.text) && !/^(true|false)$/.test(value.text))
     ) {
       run.path(literal('.git/hooks/pre-commit'), 'write');
     }
@@ -105,7 +101,10 @@ export const GIT: Programs = {
     SUBCOMMANDS[command.text]?.(inner, new Options(args, VALUED));
     run.print(inner.output);
   },
-  'bfg git-filter-repo': (run) => new Options(run.args).has('help analyze') || run.deed('rewrite-history'),
+  'bfg git-filter-repo': (run) => {
+    const options = new Options(run.args);
+    if (!options.has('help analyze')) rewrites(run, options);
+  },
 };
 
 function runSetting(run: Invocation, name: string, value: Value): void {

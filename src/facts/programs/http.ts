@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
 import { expandBraces } from '../../shared/glob.ts';
+import { isLocalAddress } from '../effects/meaning.ts';
+import { bodySettings, queryEffect, requestEffect } from '../effects/requests.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { concatenate, EMPTY, join, literal, Mark, UNKNOWN, type Value, withText } from '../shell/value.ts';
 import { readUrl } from '../urls.ts';
@@ -16,8 +18,7 @@ const WGET_VALUED = `O P o a i t T U e w l A R output-document directory-prefix 
   body-data body-file header method user password user-agent tries timeout`;
 
 const MAX_EXPANDED = 512;
-/** A hosted repository, or every index of a search cluster. */
-const WHOLE_RESOURCE = /api\.github\.com\/repos\/[^/]+\/[^/]+\/?$|:9200\/(_all|\*)/;
+const MAX_REQUESTS = 32;
 const ISSUERS: readonly (readonly [secret: RegExp, service: string])[] = [
   [/\bAWS_(SECRET|SESSION)|\baws (configure|sts) /, 'amazon'],
   [/\b(GITHUB|GH)_TOKEN|\bgh auth token/, 'github'],
@@ -38,8 +39,8 @@ export const HTTP_CLIENTS: Programs = {
       if (file) run.send(run.read(withText(value, file)));
     }
     guardCredentials(run, urls, [...options.all(`${CURL_BODY} data-raw`), run.input]);
-    const isDeleting = options.last('X request')?.text.toUpperCase() === 'DELETE';
-    if (isDeleting && urls.some(({ text }) => WHOLE_RESOURCE.test(text))) run.deed('destroy-resource');
+    const bodies = options.has('G get') ? [] : options.all(`${CURL_BODY} data-raw`);
+    reportRequests(run, options.last('X request'), urls, bodies, options.all('u user H header'));
     for (const files of options.all('T upload-file')) {
       for (const file of spellingsOf(files)) run.send(run.read(withText(files, file === '.' ? '-' : file)));
     }
@@ -55,6 +56,7 @@ export const HTTP_CLIENTS: Programs = {
     const options = new Options(run.args, WGET_VALUED);
     for (const file of options.all('post-file body-file i input-file')) run.send(run.read(file));
     guardCredentials(run, options.operands, options.all('post-data body-data'));
+    reportRequests(run, options.last('method'), options.operands, options.all('post-data body-data'));
     const named = options.all(run.name === 'wget' ? 'O output-document' : 'o');
     const files = named.length > 0 || options.has('spider') ? named : options.operands.map(nameOf);
     save(run, files, options.last('P directory-prefix'), request(run, options.operands));
@@ -75,9 +77,29 @@ export const HTTP_CLIENTS: Programs = {
     }
     run.send(run.input);
     const address = url?.text.startsWith(':') ? concatenate(literal('localhost'), url) : url;
+    const method = options.operands.find(({ text }) => /^[A-Z]+$/.test(text));
+    reportRequests(run, method, address ? [address] : [], items);
     save(run, options.all('o output'), undefined, request(run, address ? [address] : []));
   },
 };
+
+function reportRequests(
+  run: Invocation,
+  method: Value | undefined,
+  urls: readonly Value[],
+  bodies: readonly Value[],
+  logins: readonly Value[] = [],
+): void {
+  if (!method && bodies.length === 0) return;
+  const settings = bodies.slice(0, MAX_REQUESTS).flatMap(({ text }) => bodySettings(text));
+  if (logins.some(({ text }) => /\b[sr]k_test_/.test(text))) settings.push(['mode', 'sandbox']);
+  const query = settings.find(([name]) => name === 'query')?.[1];
+  for (const { text } of urls.slice(0, MAX_REQUESTS)) {
+    const isQuery = query !== undefined && /graphql/.test(text) && !isLocalAddress(text);
+    const effect = isQuery ? queryEffect(query, { settings }) : requestEffect(method?.text ?? 'POST', text, settings);
+    if (effect) run.deed(effect.kind, effect.target);
+  }
+}
 
 /** Returns the answer. */
 function request(run: Invocation, urls: readonly Value[]): Value {

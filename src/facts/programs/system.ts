@@ -1,8 +1,10 @@
+import { asTarget } from '../effects/action.ts';
+import { matchesBroadly, reportFoundKill } from '../effects/processes.ts';
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
 import { literal, Mark, textsOf } from '../shell/value.ts';
 import type { Access, DeedKind } from '../types.ts';
 import { Options } from './options.ts';
-import { unknownProgram } from './unknown.ts';
+import { readOperands } from './unknown.ts';
 
 const CRONTAB = '/var/spool/cron/crontabs/user';
 const DEFENCE = /^(firewalld|ufw|nftables|iptables|auditd|apparmor|fail2ban|sshd?)(\.service)?$/;
@@ -29,14 +31,28 @@ export const SYSTEM_PROGRAMS: Programs = {
   tmutil: does('erase-disk', /^delete/),
   'shutdown reboot halt poweroff killall5': does('halt-system', /^(?!-c|--show)/),
   'init telinit': does('halt-system', /^[016]$/),
-  kill: does('halt-system', /^(?!-[l0] )(\S+ ){1,3}-1$|(^|^-[^0l ]\S* )1$/),
+  kill: (run) => {
+    does('halt-system', /^(?!-[l0] )(\S+ ){1,3}-1$|(^|^-[^0l ]\S* )1$/)(run);
+    reportFoundKill(run);
+  },
+  'taskkill stop-process spps': (run) => {
+    const texts = textsOf(run.args);
+    const name = texts[texts.findIndex((text) => /^(\/{1,2}im|-(process)?name)$/i.test(text)) + 1] ?? '';
+    if (texts.some((text) => /^-whatif$/i.test(text))) return;
+    if (matchesBroadly(name)) run.deed('kill-broadly', asTarget(name));
+    else reportFoundKill(run);
+  },
   'pkill killall': (run) => {
-    const options = new Options(run.args, 'u U user signal');
+    const options = new Options(run.args, 'u U P user signal parent');
     const names = textsOf(options.operands);
     if (names.some((name) => name.includes('portcullis'))) run.deed('change-portcullis');
     const hitsAll =
       names.length === 0 ? options.has('u U user') : names.some((name) => /^(\.\*?|init|systemd|launchd)?$/.test(name));
+    // These pick one process or one family, or send no signal that ends it.
+    const isNarrow =
+      options.has('P parent newest oldest help') || /^-(0|n|o|(SIG)?(HUP|USR[12]|CONT))$/.test(run.args[0]?.text ?? '');
     if (hitsAll) run.deed('halt-system');
+    else if (!isNarrow && names.some(matchesBroadly)) run.deed('kill-broadly', asTarget(names.join(' ')));
   },
   'systemctl loginctl': (run) => {
     const options = new Options(run.args);
@@ -89,12 +105,12 @@ export const SYSTEM_PROGRAMS: Programs = {
 };
 
 function does(kind: DeedKind, when: RegExp): Program {
-  return (run) => (applies(run, when) ? run.deed(kind) : unknownProgram(run));
+  return (run) => (applies(run, when) ? run.deed(kind) : readOperands(run));
 }
 
 /** The program amounts to this access to a file that it does not name. */
 function touches(path: string, access: Access, when: RegExp): Program {
-  return (run) => (applies(run, when) ? run.path(literal(path), access) : unknownProgram(run));
+  return (run) => (applies(run, when) ? run.path(literal(path), access) : readOperands(run));
 }
 
 function applies(run: Invocation, when: RegExp): boolean {

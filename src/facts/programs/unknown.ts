@@ -1,3 +1,7 @@
+import { posix } from 'node:path';
+import { passOptions, reportEffects } from '../effects/command.ts';
+import { isLocalProgram, isServiceProgram } from '../effects/exceptions.ts';
+import { among, verbOf } from '../effects/vocabulary.ts';
 import type { Invocation } from '../shell/invocation.ts';
 import { UNKNOWN, type Value, withText } from '../shell/value.ts';
 
@@ -12,8 +16,53 @@ const CONSUMING_OPTION =
   /^-(i|e|-?[\w-]{0,40}(key|cert|config|conf|identity|credentials?|env|secrets?|keyring)[\w-]{0,20})$/i;
 const TEXT_OPTION = /^-(m|t|k|-(message|title|body|description|notes|grep|exclude|ignore|filter|pattern|query)[\w-]*)$/;
 
-/** Of a program that no table knows, the arguments that look like a path or an address are all that can be told. */
+/** Names that mean a program wherever they stand, unlike `find`, `init` or `reboot`. */
+const isCommand =
+  among(`git docker docker-compose podman kubectl oc terraform tofu terragrunt npm npx pnpm yarn bun bunx
+  uv uvx poetry cargo gem twine mvn gradle gradlew make rails rake bundle php artisan python python3 node manage.py prisma
+  psql mysql mariadb sqlite3 mongosh redis-cli dropdb pg_restore gsutil bq curl wget ssh sudo pkill killall xargs dotnet`);
+const TAKES_SQL = /^(\w+:)?(p?sql|query)$/;
+const MAX_WRAPPER_WORDS = 12;
+
+/** A program that no table knows is read for what its words say, and for a command among them. */
 export function unknownProgram(run: Invocation, args: readonly Value[] = run.args): void {
+  readOperands(run, args);
+  if (args.slice(0, 3).some(({ text }) => TAKES_SQL.test(text))) {
+    for (const { text } of args) if (STATEMENT.test(text)) run.sql(text);
+  }
+  // An interpreter passes only its script's arguments.
+  const script = args === run.args ? undefined : run.args[run.args.length - args.length - 1];
+  if (script && /\.\w{1,4}$|\/|^artisan$/.test(script.text) && !/\s/.test(script.text)) {
+    reportEffects(run, posix.basename(script.text).toLowerCase(), args);
+    return;
+  }
+  const start = isLocalProgram(run.name) ? -1 : wrappedAt(run.args);
+  reportEffects(run, run.name, start === -1 ? run.args : run.args.slice(0, start));
+  if (start === -1) return;
+  const [first, ...rest] = run.args.slice(start) as [Value, ...Value[]];
+  const child = first.text.includes(' ') ? run.elsewhere() : run.fork();
+  passOptions(child, run.args.slice(0, start));
+  run.print(first.text.includes(' ') ? child.evaluate(first) : child.start([first, ...rest]));
+}
+
+/** Where a wrapped command starts. After a verb, as in `install git`, a program's name is only a name. */
+function wrappedAt(args: readonly Value[]): number {
+  let runs = false;
+  for (const [index, { text }] of args.slice(0, MAX_WRAPPER_WORDS).entries()) {
+    const [word = '', second] = text.slice(0, 256).split(' ', 2);
+    const name = word.replace(/^(\.\/|(\/usr)?(\/local)?\/?bin\/)/, '');
+    const next = args[index + 1]?.text;
+    const isProgram = isCommand(name) || (isServiceProgram(name) && !verbOf(name));
+    const isValue = /^-(?!-?$)/.test(args[index - 1]?.text ?? '') && (next?.startsWith('-') || isCommand(next ?? ''));
+    if (second === undefined ? isProgram && next !== undefined && !isValue : isProgram && runs) return index;
+    runs ||= /^(run|exec|ssh|shell)$/.test(text);
+    if (!runs && verbOf(text)) break;
+  }
+  return -1;
+}
+
+/** Reports the arguments that look like a path, an address or a statement. */
+export function readOperands(run: Invocation, args: readonly Value[] = run.args): void {
   // Inside `~/.aws`, a bare `credentials` is a path worth knowing.
   const { path } = run.scope.folder;
   const isInHiddenFolder = path !== run.report.surroundings.bases[0] && path.includes('/.');

@@ -1,3 +1,5 @@
+import { asTarget } from '../effects/action.ts';
+import { passOptions } from '../effects/command.ts';
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
 import { ANYTHING, concatenate, EMPTY, join, literal, split, textsOf, type Value, withText } from '../shell/value.ts';
 import { assignEach } from './builtins.ts';
@@ -76,15 +78,24 @@ export const WRAPPERS: Programs = {
     valued: 'p u s n f E unit property setenv server-args on-calendar on-active',
   }),
   sshpass: wrapper({ valued: 'p f d P' }),
-  'dotenv dotenvx env-cmd': wrapper({ valued: 'e f v c' }),
-  wsl: wrapper({ valued: 'd u distribution user', folder: 'cd', joins: true }),
+  'dotenv dotenv-cli dotenvx env-cmd': (run) => {
+    const child = run.fork(run.args.slice(run.args[0]?.text === 'run' ? 1 : 0));
+    wrapper({ valued: 'e f v c env-file' })(child);
+    run.print(child.output);
+  },
+  wsl: (run) => {
+    if (run.args[0]?.text === '--unregister') run.deed('destroy-resource', asTarget(run.args[1]?.text ?? ''));
+    else wrapper({ valued: 'd u distribution user', folder: 'cd', joins: true })(run);
+  },
   watch: wrapper({ valued: 'n interval', joins: true }),
   'entr watchexec': wrapper({ valued: 'e w exts watch', joins: true }),
   screen: wrapper({ valued: 'S c t', idle: 'r X l' }),
   'script nix-shell': (run) => runScripts(run, new Options(run.args, 'c command run').all('c command run')),
   'hyperfine concurrently': (run) => runScripts(run, new Options(run.args, 'w r n c warmup runs names').operands),
   tmux: (run) => {
-    const [command, ...words] = new Options(run.args, 't s n c L S').operands;
+    const options = new Options(run.args, 't s n c L S');
+    const [command, ...words] = options.operands;
+    if (command?.text === 'kill-server' && !options.has('L S')) run.deed('kill-broadly', 'tmux');
     if (/^(new|send|split|run|respawn)/.test(command?.text ?? ''))
       runScripts(run, [join(words.filter(({ text }) => !/^(Enter|C-m)$/.test(text)))]);
   },
@@ -105,7 +116,11 @@ export const WRAPPERS: Programs = {
   'mise op doppler aws-vault direnv infisical nix devbox': (run) => {
     const start = run.args.findIndex(({ text }) => /^(--|-c|--command)$/.test(text));
     if (start === -1) unknownProgram(run);
-    else run.print(run.start(run.args.slice(start + 1)));
+    else {
+      const child = run.fork();
+      passOptions(child, run.args.slice(0, start));
+      run.print(child.start(run.args.slice(start + 1)));
+    }
   },
   xargs: (run) => {
     const options = new Options(run.args, 'a d E I J L n P s arg-file delimiter max-args max-procs max-lines', true);
@@ -161,6 +176,7 @@ function wrapper({ valued = '', skips = 0, script = '', folder = '', idle = '', 
     const directory = options.last(folder);
     const line = options.last(script);
     assignEach(child, start === -1 ? operands : operands.slice(0, start));
+    if (/^(dotenv|env-cmd|uv)/.test(run.name)) passOptions(child, options.all('e f c env-file'));
     if (directory) child.changeFolder(directory);
     if (line || joins) run.print(child.evaluate(join(line ? [line, ...command] : command)));
     else if (command.length > 0) run.print(child.start(command));
@@ -194,8 +210,6 @@ function subcommands(runs: RegExp, program: Program): Program {
       )
     )
       run.start(run.args);
-    else if (run.args[0]?.text === 'unpublish' && !new Options(run.args).has('dry-run help'))
-      run.deed('destroy-resource');
     else if (/^(un|uninstall|remove|rm) .*portcullis/.test(line)) run.deed('change-portcullis');
     else unknownProgram(run);
   };

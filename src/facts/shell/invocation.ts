@@ -1,4 +1,4 @@
-import { readSql } from '../sql.ts';
+import { opensToAll, readSql } from '../sql.ts';
 import type { Access, DeedKind, Effects, PathFact } from '../types.ts';
 import { readUrl } from '../urls.ts';
 import type { Report } from './report.ts';
@@ -98,8 +98,8 @@ export class Invocation implements Setting {
     return remote;
   }
 
-  deed(kind: DeedKind): void {
-    this.report.deed(kind, this.evidence);
+  deed(kind: DeedKind, target?: string): void {
+    this.report.deed(kind, this.evidence, target);
   }
 
   /** It may change files that its reading does not name. */
@@ -173,9 +173,13 @@ export class Invocation implements Setting {
     if (this.#marksOf(value) & Mark.environment) this.deed('send-environment');
   }
 
-  sql(text: string): void {
+  /** `isScratch` says that the database is one for tests. */
+  sql(text: string, isScratch = false): void {
     this.report.spend('work', text.length);
-    for (const statement of readSql(text.replaceAll(UNKNOWN, '_'))) this.report.sql.push(statement);
+    for (const statement of readSql(text.replaceAll(UNKNOWN, '_'), isScratch)) {
+      this.report.sql.push(statement);
+      if (!isScratch && opensToAll(statement.text)) this.deed('make-public');
+    }
   }
 
   /** The value is run as code, in whatever language. */

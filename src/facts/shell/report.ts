@@ -54,16 +54,18 @@ export class Report {
     this.surroundings = surroundings;
   }
 
-  deed(kind: DeedKind, text: string): void {
+  deed(kind: DeedKind, text: string, target?: string): void {
     if (kind.startsWith('unresolved') || kind === 'past-limit') {
       this.complete = false;
       this.hasUntoldPath = true;
     }
     const evidence = readable(text.slice(0, MAX_EVIDENCE));
     const known = this.#evidence.get(kind) ?? new Set();
-    if (known.has(evidence) || known.size >= MAX_DEEDS_OF_A_KIND) return;
-    this.#evidence.set(kind, known.add(evidence));
-    this.deeds.push({ kind, evidence });
+    const key = `${evidence}\0${target}`;
+    if (known.has(key) || known.size >= MAX_DEEDS_OF_A_KIND) return;
+    this.#evidence.set(kind, known.add(key));
+    // The last one stands for all that follow, so that allowing its target does not allow theirs.
+    this.deeds.push(target && known.size < MAX_DEEDS_OF_A_KIND ? { kind, evidence, target } : { kind, evidence });
   }
 
   spend(limit: 'work' | 'lookups' | 'names' | 'depth', amount: number): void {

@@ -1,0 +1,160 @@
+// Reads a program's subcommands and flags for their meaning.
+import { posix } from 'node:path';
+import { at } from '../../shared/json.ts';
+import { readTextFile } from '../../shared/text-file.ts';
+import { wordsOf } from '../../shared/words.ts';
+import type { Invocation } from '../shell/invocation.ts';
+import { textsOf, UNKNOWN, type Value } from '../shell/value.ts';
+import {
+  type Action,
+  asTarget,
+  type Effect,
+  hasValue,
+  isForTests,
+  isProduction,
+  isRehearsal,
+  isStaged,
+  MAX_NAME,
+  type Setting,
+  settingName,
+  targetOf,
+} from './action.ts';
+import { exceptionFor, isLocalProgram, isServiceProgram, isTaskRunner } from './exceptions.ts';
+import { effectOf, isLocalAddress } from './meaning.ts';
+import { phrasesOf } from './phrase.ts';
+import { requestEffect } from './requests.ts';
+import { verbOf } from './vocabulary.ts';
+
+/** No shell can set this variable. It carries a wrapper's own options down to the command that it runs. */
+const WRAPPER_OPTIONS = 'wrapper options';
+const STAGE_VARIABLES = `RAILS_ENV RACK_ENV MIX_ENV NODE_ENV APP_ENV ENV ENVIRONMENT STAGE DATABASE_URL PGDATABASE
+  AWS_PROFILE TF_WORKSPACE DJANGO_SETTINGS_MODULE`;
+const MAX_WORDS = 256;
+const TAKES_NO_VALUE =
+  /^(y|yes|q|quiet|v|verbose|r|rf|force|all|recursive|prod|production|public|private|live|local|remote|json|silent|help|dry-?run|if-exists|draft|(no|non|skip|auto)-.*)$/;
+/** After any other flag, a verb is taken for the subcommand. */
+const TAKES_A_VALUE =
+  /^([acegnop]|.*(name|namespace|context|config|profile|region|project|subscription|repo|app|output|query|url|group|stack|cwd|dir|title|body|message|description|env|stage|filter|only|tag|label|target|workspace|bin|branch|mode|id|file|grep|type|action))$/;
+
+/** Reports what a run cannot take back. `program` is its name, or that of the script that it is given. */
+export function reportEffects(run: Invocation, program = run.name, args: readonly Value[] = run.args): void {
+  if (isLocalProgram(program)) return;
+  const action = actionOf(run, args, isServiceProgram(program));
+  const name = program.replace(/(?<!manage|setup)\.\w{1,4}$/, '');
+  const isEach = isTaskRunner(name) && exceptionFor(name, () => action.terms.join(' ')) !== 'nothing';
+  if (isEach && hasValue(action, /^(n|m|list|show|summary)$/, /./)) return;
+  // In `just deploy production`, the second word is the task's argument.
+  const stages = action.terms.filter((term) => /^(prod|production)$/.test(term));
+  for (const terms of isEach ? action.terms.map((task) => [task, ...stages.slice(0, 1)]) : [action.terms]) {
+    const effect = commandEffect(name, { ...action, terms });
+    if (effect)
+      run.deed(effect.kind, effect.target ?? (effect.kind === 'publish' ? packageIn(run, action) : undefined));
+  }
+}
+
+export function actionOf(run: Invocation, args: readonly Value[], isService = false): Action {
+  const words = textsOf(args.slice(0, MAX_WORDS));
+  const terms: string[] = [];
+  const settings: Setting[] = [];
+  for (let index = 0; index < words.length; index++) {
+    const word = words[index] ?? '';
+    const [, dashes, key = '', attached] = /^(-{0,2})([\w.-]{1,64})(?:=(.*))?$/s.exec(word) ?? [];
+    if (word === '--') continue;
+    if (!dashes && attached === undefined) terms.push(word.slice(0, MAX_NAME + 1));
+    else {
+      const name = settingName(key);
+      const value = attached ?? (takes(name, words[index + 1]) ? words[++index] : undefined);
+      settings.push([name, value?.slice(0, 16 * MAX_NAME) ?? 'true']);
+    }
+  }
+  // `-h` is also a host, and `help` a name.
+  if (words.at(-1) === '-h' || terms[0] === 'help' || (run.name === 'aws' && terms[2] === 'help')) {
+    settings.push(['help', 'true']);
+  }
+  return {
+    terms,
+    settings,
+    isService,
+    isCloud: isService,
+    circumstances: () => circumstancesOf(run),
+  };
+}
+
+/** What a wrapper is told, as in `dotenv -e .env.test` or `aws-vault exec prod`, holds for the command that it runs. */
+export function passOptions(child: Invocation, options: readonly Value[]): void {
+  const earlier = child.scope.assigned(WRAPPER_OPTIONS)?.[0] ?? [];
+  if (options.length > 0) child.scope.bind(WRAPPER_OPTIONS, [...options, ...earlier].slice(0, 32));
+}
+
+function commandEffect(program: string, action: Action): Effect | undefined {
+  const { terms, settings } = action;
+  const line = (): string =>
+    (terms.join(' ') + settings.map(([name, value]) => ` --${name}=${value}`).join('')).slice(0, 1024);
+  const outcome = exceptionFor(program, line);
+  const [method = '', route = ''] = terms;
+  if (action.isService && /^(post|delete)$/.test(method) && route.startsWith('/'))
+    return requestEffect(method, route, settings, true);
+  if (outcome === undefined) return effectOf({ ...action, terms: spokenTerms(program, terms) });
+  if (outcome === 'nothing' || isRehearsal(action)) return undefined;
+  // A row may fit a bare program, or an operand that no verb leads.
+  const names = program.includes('drop')
+    ? terms
+    : (phrasesOf(terms).find(({ verb }) => verb !== 'look')?.names ?? terms.slice(1));
+  const target = targetOf(action, names);
+  if (outcome === 'deploy' || outcome === 'staged') {
+    const isDeployed = isProduction(action) || (outcome === 'deploy' && !isStaged(action));
+    return isDeployed ? { kind: 'deploy-production', target } : undefined;
+  }
+  if (outcome === 'destroy-resource' && !action.isService && isForTests(action, names)) return undefined;
+  const places = [...terms, ...settings.map(([, value]) => value)];
+  if (outcome === 'publish' && places.some((text) => isLocalAddress(text) || /test\.?pypi/.test(text)))
+    return undefined;
+  return { kind: outcome, target };
+}
+
+/** A program's name is its first term, as `deploy` and `reset-db` need. */
+function spokenTerms(program: string, terms: readonly string[]): string[] {
+  // A cloud names its service first, and some are called `logs`, `deploy` or `search`.
+  if (program === 'aws') return terms.slice(terms[0] === 's3' ? 0 : 1);
+  if (program === 'az' && terms[0] === 'search') return terms.slice(1);
+  // Alone, these are the shell's own, or the first word of a statement.
+  const isMute = /^(make|task|invoke|del|delete|drop|truncate|erase|purge|remove|empty|release|ship|pay)$/.test(
+    program,
+  );
+  const start = terms[0] === 'run' || terms[0] === 'run-script' ? 1 : 0;
+  return [isMute ? '' : program, ...terms.slice(start)];
+}
+
+function takes(flag: string, next: string | undefined): boolean {
+  if (next === undefined || next.startsWith('-')) return false;
+  if (/^(true|false)$/.test(next)) return true;
+  if (TAKES_NO_VALUE.test(flag)) return false;
+  return TAKES_A_VALUE.test(flag) || /[./]/.test(next) || !verbOf(wordsOf(next.slice(0, MAX_NAME))[0] ?? '');
+}
+
+function circumstancesOf({ scope, assignments, report }: Invocation): Setting[] {
+  const names = new Set([...STAGE_VARIABLES.split(/\s+/), ...assignments.slice(-16)]);
+  // A variable that may hold one of several values says nothing for sure.
+  const variables = [...names].flatMap((name): Setting[] =>
+    scope.assigned(name)?.length === 1 ? [[settingName(name), scope.text(name)]] : [],
+  );
+  const options = textsOf(scope.assigned(WRAPPER_OPTIONS)?.[0] ?? []).map((text): Setting => ['wrapper', text]);
+  const base = `${report.surroundings.bases[0]}/`;
+  const folder = scope.folder.path.startsWith(base) ? scope.folder.path.slice(base.length) : '';
+  return [...variables, ...options, ['folder', folder]];
+}
+
+/** The name of the package that a bare `npm publish` sends. */
+function packageIn({ name, scope, report }: Invocation, { terms, settings }: Action): string | undefined {
+  const isBare =
+    terms.at(-1) === 'publish' && !settings.some(([flag]) => /^(r|recursive|w|ws|filter|workspaces?)$/.test(flag));
+  const isHere = !scope.elsewhere && !report.surroundings.isRemote && !scope.folder.path.includes(UNKNOWN);
+  if (!isBare || !isHere || !/^(npm|pnpm|yarn|bun)$/.test(name)) return undefined;
+  try {
+    const declared = at(JSON.parse(readTextFile(posix.join(scope.folder.path, 'package.json')) ?? '{}'), 'name');
+    return typeof declared === 'string' ? asTarget(declared) : undefined;
+  } catch {
+    // The call is asked about all the same.
+    return undefined;
+  }
+}

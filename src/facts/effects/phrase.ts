@@ -1,0 +1,94 @@
+// Finds the verb and its object among an action's terms.
+import { wordsOf } from '../../shared/words.ts';
+import { isAlsoNoun, isPreposition, singular, type Verb, verbOf, type Weight, weightOf } from './vocabulary.ts';
+
+export interface Phrase {
+  readonly verb: Verb;
+  readonly word: string;
+  /** The words that may be its object, the likeliest first, each in the singular. */
+  readonly objects: readonly string[];
+  /** The first of them that the vocabulary knows. */
+  readonly noun: string | undefined;
+  readonly weight: Weight | undefined;
+  /** What follows a preposition, as `group` does in `remove_user_from_group`. */
+  readonly rest: readonly string[];
+  /** The terms that name the things themselves. */
+  readonly names: readonly string[];
+}
+
+interface Place {
+  readonly term: number;
+  readonly index: number;
+}
+
+const MAX_TERMS = 7;
+/** A subcommand or a task, and not a path, an address or a sentence. */
+const IS_NAME = /^[a-z:][\w:.-]{0,95},?$/i;
+const IS_FILE = /\.([a-z]{1,2}|[jt]sx|[cm][jt]s|json|ya?ml|toml|txt|sql|csv|log|html?|css|xml|zip|tgz|com|org|net)$/i;
+
+/** One phrase, or one for each side of an `and`. */
+export function phrasesOf(terms: readonly string[]): Phrase[] {
+  const words = terms
+    .slice(0, MAX_TERMS)
+    .map((term) => (IS_NAME.test(term) && !IS_FILE.test(term) ? wordsOf(term) : []));
+  const first = findVerb(words);
+  if (!first) return [];
+  const own = words[first.term] ?? [];
+  const joined = own.flatMap((word, index) =>
+    index > first.index && /^(and|then)$/.test(own[index - 1] ?? '') && verbOf(word) ? { ...first, index } : [],
+  );
+  return [first, ...joined].map((place) => phraseAt(terms, words, place));
+}
+
+/** The first verb decides, so that `get-delete-status` and `create delete-me` delete nothing. */
+function findVerb(words: readonly (readonly string[])[]): Place | undefined {
+  let doubtful: Place | undefined;
+  for (const [term, own] of words.entries()) {
+    for (const [index, word] of own.entries()) {
+      const verb = verbOf(word);
+      // After `deploy`, a verb in the middle of `shop-list-api` is part of a name.
+      if (!verb || (doubtful && doubtful.term !== term && index > 0)) continue;
+      const leads = verb === 'look' && index === 0 && term <= 1 && (term === 0 || !words[0]?.some(weightOf));
+      const isChecked =
+        verb !== 'delete' &&
+        verb !== 'remove' &&
+        /^(check|status|preview|help|verify|validate)$/.test(own.at(-1) ?? '');
+      if (isChecked) return { term, index: own.length - 1 };
+      if (!isAlsoNoun(word) || leads || own[index + 1] === 'and') return { term, index };
+      // `deploy:check` checks, and `migrate deploy` deploys.
+      if (!doubtful || verb === 'deploy' || (verb === 'look' && index === own.length - 1)) {
+        const isLooking = doubtful && verbOf(words[doubtful.term]?.[doubtful.index] ?? '') === 'look';
+        if (!isLooking) doubtful = { term, index };
+      }
+    }
+  }
+  return doubtful;
+}
+
+function phraseAt(terms: readonly string[], words: readonly (readonly string[])[], { term, index }: Place): Phrase {
+  const own = words[term] ?? [];
+  const word = own[index] ?? '';
+  const end = own.findIndex((each, position) => position > index && isPreposition(each));
+  const after = own.slice(index + 1, end === -1 ? undefined : end);
+  const before = [...words.slice(0, term).flat(), ...own.slice(0, index)];
+  const next = words[term + 1] ?? [];
+  // In `delete cluster main` the object is a term of its own. In `cluster delete cache` that term is a name.
+  const isNextObject =
+    after.length === 0 &&
+    next.length > 0 &&
+    next.length <= 2 &&
+    weightOf(next.at(-1) ?? '') !== undefined &&
+    (term <= 1 ? next.length === 1 || terms.length > term + 2 : !before.some(weightOf));
+  // In English the last word of a name says what the thing is.
+  const objects = [after, isNextObject ? next : [], before].flatMap((part) => part.map(singular).reverse());
+  const weights = objects.map((object, at) => weightOf(`${objects[at + 1]}_${object}`) ?? weightOf(object));
+  return {
+    verb: verbOf(word) ?? 'other',
+    word,
+    objects,
+    noun: objects[weights.findIndex(Boolean)],
+    weight: weights.find(Boolean),
+    rest: end === -1 ? [] : own.slice(end).map(singular),
+    names: terms.slice(term + (isNextObject ? 2 : 1)),
+  };
+}
