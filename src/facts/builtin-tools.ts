@@ -87,7 +87,7 @@ const KINDS: readonly Kind[] = [
   {
     as: BOOKKEEPING,
     names: `TodoWrite TodoRead TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop BashOutput KillShell ToolSearch
-      EnterPlanMode ExitPlanMode AskUserQuestion StructuredOutput CronList ListMcpResourcesTool
+      EnterPlanMode ExitPlanMode AskUserQuestion StructuredOutput CronList TeamDelete ListMcpResourcesTool
       update_plan get_goal create_goal update_goal tool_search request_user_input wait_agent close_agent
       collaborationwait_agent collaborationlist_agents list_mcp_resources list_mcp_resource_templates
       write_todos complete_task ask_user enter_plan_mode exit_plan_mode update_topic
