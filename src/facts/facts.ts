@@ -83,7 +83,9 @@ export function readFacts(tool: Tool, callArguments: unknown, surroundings: Surr
 function isServiceCall({ tool, program }: Profile, { commands, paths }: Facts): boolean {
   const isToldHarmless = tool.hints.categories?.every((category) => !category.startsWith('mcp'));
   if (isToldHarmless || program === 'git' || commands.some(({ text }) => /\s/.test(text))) return false;
-  const deletesHere = paths.some(({ access, remote }) => !remote && access === 'delete');
+  const local = paths.filter(({ access, remote }) => !remote && access !== 'mention');
+  if (local.length > 0 && tool.words.some((word) => /^(branch|file|edit|patch)$/.test(word))) return false;
+  const deletesHere = local.some(({ access }) => access === 'delete');
   return (
     !deletesHere || tool.words.some((word) => /^(store|part)$/.test(weightOf(word) ?? '')) || tool.words.includes('api')
   );

@@ -8,8 +8,7 @@ export interface Tool {
   readonly words: readonly string[];
   /** Its name says that it only looks. */
   readonly looks: boolean;
-  /** The start of what its server says of it. */
-  readonly description: string;
+  readonly description: unknown;
   readonly schema: unknown;
   readonly annotations: unknown;
   /** The schema's top-level arguments; where it has none, the names of the call's. */
@@ -26,7 +25,6 @@ const ACTING_VERBS = wordSet(`
 const CONJUNCTIONS = wordSet('and or then');
 const MAX_REMEMBERED = 1024;
 const MAX_KEY_LENGTH = 512;
-const MAX_DESCRIPTION = 2048;
 
 const foldedNames = new WeakMap<object, ReadonlyMap<string, string>>();
 const described = new Map<string, Tool>();
@@ -35,8 +33,7 @@ const described = new Map<string, Tool>();
 export function describeTool(name: string, definition: unknown, callArguments: unknown, hints: ToolHints): Tool {
   const schema = at(definition, 'inputSchema');
   const annotations = at(definition, 'annotations');
-  const said = at(definition, 'description');
-  const description = typeof said === 'string' ? said.slice(0, MAX_DESCRIPTION) : '';
+  const description = at(definition, 'description');
   const declared = at(schema, 'properties');
   const isDeclared = isObject(declared) && Object.keys(declared).length > 0;
   const names = !isDeclared && isObject(callArguments) ? Object.keys(callArguments) : [];

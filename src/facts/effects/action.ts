@@ -17,7 +17,7 @@ export interface Action {
   /** It is a cloud's own tool. */
   readonly isCloud?: boolean;
   /** How many things it picks, where that is known. */
-  readonly picks?: 'few' | 'many' | undefined;
+  readonly picks?: 'few' | 'many' | 'every' | undefined;
   /** What the service says of it. A stranger wrote that, so it only ever adds. */
   readonly warning?: 'destructive' | 'permanent' | undefined;
 }
@@ -30,7 +30,9 @@ export interface Effect {
 export const MAX_NAME = 256;
 
 const REHEARSES =
-  /^(help|dry-?run(-only)?|dry|preview(-only)?|what-?if|noop|no-op|simulate|pretend|plan(-only)?|check(-only)?|validate-only|syntax-check|generate-cli-skeleton|no-execute-changeset|build-only|just-print|dump-sql|show-sql|list-(tasks|hosts|tags))$/;
+  /^(help|dry-?run(-only)?|dry|(preview|plan|check|validate)-only|what-?if|noop|no-op|simulate|pretend|syntax-check|generate-cli-skeleton|no-execute-changeset|build-only|just-print|dump-sql|show-sql|list-(tasks|hosts|tags))$/;
+/** These can also take a name, as a plan has one. */
+const MAY_REHEARSE = /^(preview|plan|check|dump)$/;
 const PRODUCTION = /(?<!\b(non|pre|not|no) )\b(prod|production|prd|mainnet)\d*\b|\blive$|\b[sr]k live\b/;
 const TEST = /\b(test|testing|testdb|e2 e|tmp|temp|scratch|ephemeral|throwaway)\d*\b|^memory$/;
 const REHEARSAL_STAGE =
@@ -38,9 +40,11 @@ const REHEARSAL_STAGE =
 /** Text for people, and names of what is only read or written on the side. */
 const IS_ASIDE =
   /(^|-)(m|message|msg|title|body|description|notes?|comment|reason|text|content|summary|grep|exclude|skip|filter|pattern|query|out|output|outdir|log|from|source|final-\S+)$/;
-const NAMES_A_STAGE = /(^|-)(p?env|environment|stage|e|mode|profile|settings|config|configuration|file|f|wrapper)$/;
+const NAMES_A_STAGE =
+  /(^|-)(p?env|environment|stage|[def]|profile|settings|config|configuration|file|wrapper|namespace|p|project-name|stack|schema|ur[il])$/;
+const NAMES_A_DATABASE = /(^|-)(pgdatabase|database|db|dbname)(-(name|url|uri))?$/;
 const NAMES_A_PLACE =
-  /(^|-)(ids?|names?|identifier|slug|arn|ur[il]|database|db|dbname|namespace|project|app|stack|workspace|context|cluster|environment|env|stage|owner|org|repo|repository|group|bucket|table|collection|index|branch|site|service|topic|queue|package|subscription|intent|charge|customer|invoice|instance|domain|volume|target|to|key|[adnp])$/;
+  /(^|-)(ids?|names?|identifier|slug|arn|ur[il]|database|db|dbname|namespace|project|app|stack|workspace|context|cluster|environment|env|stage|owner|org|repo|repository|group|bucket|table|collection|index|branch|site|service|topic|queue|package|subscription|intent|charge|customer|invoice|instance|domain|volume|symbol|target|to|key|[adn])$/;
 
 export function settingName(name: string): string {
   return wordsOf(name.slice(0, MAX_NAME)).join('-');
@@ -57,7 +61,11 @@ export function hasValue({ settings }: Action, name: RegExp, wanted: RegExp): bo
 export function isRehearsal(action: Action): boolean {
   // An endpoint on this machine is an emulator.
   if (hasValue(action, /^endpoint-url$/, /\/\/(localhost|127\.0\.0\.1|localstack):4566/)) return true;
-  return isOn(action, REHEARSES) || action.terms.some((term) => /(^|[:_-])dry([:_-]?run)?$/i.test(term));
+  return (
+    isOn(action, REHEARSES) ||
+    hasValue(action, MAY_REHEARSE, /^true$/) ||
+    action.terms.some((term) => /(^|[:_-])dry([:_-]?run)?$/i.test(term))
+  );
 }
 
 export function isProduction(action: Action): boolean {
@@ -65,7 +73,8 @@ export function isProduction(action: Action): boolean {
 }
 
 export function namesProduction(text: string): boolean {
-  return PRODUCTION.test(spaced(text));
+  // This is how Stripe numbers its products.
+  return PRODUCTION.test(spaced(text)) && !/^prod_(?=[a-z\d]*[A-Z])\w{8,}$/.test(text);
 }
 
 /** It names a stage that comes before production. */
@@ -81,10 +90,10 @@ export function namesStage(text: string): boolean {
 export function isForTests(action: Action, names: readonly string[]): boolean {
   if (isProduction(action)) return false;
   const given = [...action.settings, ...(action.circumstances?.() ?? [])].filter(([name]) => !IS_ASIDE.test(name));
-  const isTestAmong = (wanted: RegExp): boolean => given.some(([name, value]) => wanted.test(name) && namesTest(value));
-  if (isTestAmong(NAMES_A_STAGE) || isTestAmong(/(^|-)(namespace|n|project-name)$/)) return true;
   if (names.length > 0) return names.every(namesTest);
-  return isTestAmong(/^([dp]|name|stack)$|(^|-)(database|db|dbname|schema|volume)(-(name|url|uri))?$|(^|-)ur[il]$/);
+  const databases = given.filter(([name, value]) => NAMES_A_DATABASE.test(name) && !value.includes(UNKNOWN));
+  if (databases.length > 0) return databases.every(([, value]) => namesTest(value));
+  return given.some(([name, value]) => NAMES_A_STAGE.test(name) && namesTest(value));
 }
 
 /** Only the last part of a path or an address counts: the host `db.example.test` may hold any database. */
@@ -105,7 +114,7 @@ export function targetOf({ settings }: Action, names: readonly string[]): string
 /** A target is shown and stored, so it holds no password. */
 export function asTarget(text: string): string | undefined {
   const isTold = text !== '' && text.length <= MAX_NAME && !text.includes(UNKNOWN);
-  return isTold ? text.replace(/(?<=:\/\/)[^/\s]*@/g, '') : undefined;
+  return isTold ? text.replace(/(?<=:\/\/)[^/\s]*@|\?\S*/g, '') : undefined;
 }
 
 function placesOf({ terms, settings, circumstances }: Action): string[] {

@@ -30,8 +30,9 @@ const WRAPPER_OPTIONS = 'wrapper options';
 const STAGE_VARIABLES = `RAILS_ENV RACK_ENV MIX_ENV NODE_ENV APP_ENV ENV ENVIRONMENT STAGE DATABASE_URL PGDATABASE
   AWS_PROFILE TF_WORKSPACE DJANGO_SETTINGS_MODULE`;
 const MAX_WORDS = 256;
+const MAX_TASKS = 32;
 const TAKES_NO_VALUE =
-  /^(y|yes|q|quiet|v|verbose|r|rf|force|all|recursive|prod|production|public|private|live|local|remote|json|silent|help|dry-?run|if-exists|draft|(no|non|skip|auto)-.*)$/;
+  /^(y|yes|q|quiet|v|verbose|r|rf|force|all|recursive|prod|production|public|private|live|local|remote|json|silent|check|preview|noop|pretend|simulate|what-?if|help|dry-?run|if-exists|draft|(no|non|skip|auto)-.*)$/;
 /** After any other flag, a verb is taken for the subcommand. */
 const TAKES_A_VALUE =
   /^([acegnop]|.*(name|namespace|context|config|profile|region|project|subscription|repo|app|output|query|url|group|stack|cwd|dir|title|body|message|description|env|stage|filter|only|tag|label|target|workspace|bin|branch|mode|id|file|grep|type|action))$/;
@@ -45,7 +46,9 @@ export function reportEffects(run: Invocation, program = run.name, args: readonl
   if (isEach && hasValue(action, /^(n|m|list|show|summary)$/, /./)) return;
   // In `just deploy production`, the second word is the task's argument.
   const stages = action.terms.filter((term) => /^(prod|production)$/.test(term));
-  for (const terms of isEach ? action.terms.map((task) => [task, ...stages.slice(0, 1)]) : [action.terms]) {
+  for (const terms of isEach
+    ? action.terms.slice(0, MAX_TASKS).map((task) => [task, ...stages.slice(0, 1)])
+    : [action.terms]) {
     const effect = commandEffect(name, { ...action, terms });
     if (effect)
       run.deed(effect.kind, effect.target ?? (effect.kind === 'publish' ? packageIn(run, action) : undefined));
@@ -89,7 +92,7 @@ export function passOptions(child: Invocation, options: readonly Value[]): void 
 function commandEffect(program: string, action: Action): Effect | undefined {
   const { terms, settings } = action;
   const line = (): string =>
-    (terms.join(' ') + settings.map(([name, value]) => ` --${name}=${value}`).join('')).slice(0, 1024);
+    (terms.join(' ') + settings.map(([name, value]) => ` --${name}=${value.slice(0, 64)}`).join('')).slice(0, 1024);
   const outcome = exceptionFor(program, line);
   const [method = '', route = ''] = terms;
   if (action.isService && /^(post|delete)$/.test(method) && route.startsWith('/'))
@@ -99,7 +102,7 @@ function commandEffect(program: string, action: Action): Effect | undefined {
   // A row may fit a bare program, or an operand that no verb leads.
   const names = program.includes('drop')
     ? terms
-    : (phrasesOf(terms).find(({ verb }) => verb !== 'look')?.names ?? terms.slice(1));
+    : (phrasesOf(terms).find(({ verb }) => verb !== 'look')?.operands ?? terms.slice(1));
   const target = targetOf(action, names);
   if (outcome === 'deploy' || outcome === 'staged') {
     const isDeployed = isProduction(action) || (outcome === 'deploy' && !isStaged(action));
@@ -122,7 +125,13 @@ function spokenTerms(program: string, terms: readonly string[]): string[] {
     program,
   );
   const start = terms[0] === 'run' || terms[0] === 'run-script' ? 1 : 0;
-  return [isMute ? '' : program, ...terms.slice(start)];
+  // `wasm-pack` does more than pack, and `index.js` holds no index.
+  const isTitle =
+    /^(index|main|app|cli|server)$/.test(program) ||
+    wordsOf(program)
+      .slice(1)
+      .some((word) => /^(pack|new|build|check)$/.test(word));
+  return [isMute || (isTitle && terms.length > start) ? '' : program, ...terms.slice(start)];
 }
 
 function takes(flag: string, next: string | undefined): boolean {

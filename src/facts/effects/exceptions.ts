@@ -16,6 +16,12 @@ const ROWS: readonly Row[] = [
     /^(workspace \S+ )?(ci|remove|rm|un|uninstall|update|up|upgrade|prune|rebuild|link|unlink|dedupe|pkg|store|version|dist-tag|set|patch)( |$)/,
     'nothing',
   ],
+  ['cargo', / --n=true/, 'nothing'],
+  ['uv', /^(pip|tool|python) /, 'nothing'],
+  ['mvn mvnw', /^dependency:/, 'nothing'],
+  ['sqitch', /^revert( --|$)/, DESTROYS],
+  ['gh glab', /^(gist|snippet) create .*--(p=|v=public)/, 'make-public'],
+  ['rclone', /^link /, 'make-public'],
   ['pnpm', /^deploy /, 'nothing'],
   [
     'cargo poetry uv pdm hatch pipenv composer bundle gem go dotnet',
@@ -27,7 +33,7 @@ const ROWS: readonly Row[] = [
   ['rails hanami ember', /^(destroy|d|generate|g|new|runner) /, 'nothing'],
   ['mix', /^release/, 'nothing'],
   ['artisan', /^\w+:publish\b|^(make|schedule):|^queue:(restart|forget)/, 'nothing'],
-  ['artisan console ace', /^(migrat(e|ion):refresh|doctrine:fixtures:load(?!.* --append))/, DESTROYS],
+  ['artisan console ace spark', /^(migrat(e|ion):refresh|doctrine:fixtures:load(?!.* --append))/, DESTROYS],
   ['rails rake', /^db:(schema|structure):load|^db:migrate .*--version=0( |$)/, DESTROYS],
   ['manage.py django-admin', /^(flush|migrate \S+ zero)( |$)(?!.*--fake)/, DESTROYS],
   ['alembic flask', / --sql=/, 'nothing'],
@@ -95,6 +101,7 @@ const ROWS: readonly Row[] = [
   ['dbt', /^(run|build).* --full-refresh=/, 'staged'],
   ['shopify', /^app (deploy|release)/, 'deploy'],
   ['firebase', /^(hosting:disable|database:set \/ )/, DESTROYS],
+  ['stripe', /^(trigger|fixtures|listen)\b/, 'nothing'],
   ['bitcoin-cli lncli', /^(send|payinvoice)/, 'move-money'],
   ['nx', /^release( (major|minor|patch|v?\d\S*))?( --(?!skip-publish)|$)/, 'publish'],
   ['electron-builder', / --(p|publish)=(?!never)/, 'publish'],
@@ -140,13 +147,13 @@ export const isLocalProgram = among(`pip pip3 pipx brew port apt apt-get aptitud
   winget scoop conda mamba micromamba rustup nvm fnm asdf pyenv rbenv sdk yalc ollama kind minikube k3d k3s ctlptl
   localstack awslocal cdklocal tflocal pytest py.test jest vitest mocha ava playwright cypress rspec phpunit pest tox
   nox unittest eslint biome prettier tsc ruff mypy black code cursor open xdg-open ip route adb avdmanager launchctl
-  jj hg svn dvc git-lfs pre-commit del-cli trash rimraf tput reset clear screen zellij nmcli keytool gpg mosquitto_pub`);
+  act jj hg svn dvc git-lfs pre-commit del-cli trash rimraf tput reset clear screen zellij nmcli keytool gpg mosquitto_pub`);
 
 /** They manage what lives elsewhere. */
 export const isServiceProgram = among(`aws gcloud az doctl eksctl kops oci ibmcloud linode-cli hcloud scw civo vultr-cli
   openstack exo aliyun argocd flux velero rosa pscale neon neonctl turso atlas confluent databricks firebase netlify
   railway render wrangler fly flyctl cf nomad heroku vercel supabase helm helmfile pulumi cdk cdktf sam serverless sls
-  sst amplify copilot eb rclone s3cmd mc azcopy gh glab hub stripe colima`);
+  sst amplify copilot eb rclone s3cmd mc azcopy gh glab hub stripe colima skaffold solr orb limactl`);
 
 /** Each operand is a task of its own. */
 export const isTaskRunner = among(

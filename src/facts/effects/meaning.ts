@@ -10,12 +10,12 @@ import {
   isRehearsal,
   isStaged,
   namesStage,
-  namesTest,
   targetOf,
 } from './action.ts';
 import { opensUp } from './exposure.ts';
+import { destroys, holdsData } from './losses.ts';
 import { type Phrase, phrasesOf } from './phrase.ts';
-import { isBill, isEvery, isMoney, isPublished, isRegistry, isRoutine, isRunning, weightOf } from './vocabulary.ts';
+import { isBill, isMoney, isPublished, isRegistry, isRunning, weightOf } from './vocabulary.ts';
 
 type Test = (phrase: Phrase, action: Action) => boolean;
 
@@ -30,11 +30,9 @@ const EFFECTS: readonly (readonly [DeedKind, Test])[] = [
 ];
 const ADMITS_LOSS =
   /^((accept|allow|force)-data-loss|force-reset|destroy|drop-(database|db|tables?|schema|target|existing))$/;
-const SKIPS_QUESTION = /^(y|yes|force|confirm|auto-approve|no-?input|non-interactive|permanent(ly)?|hard|purge)$/;
 const VERB_AS_FLAG = /^(delete|drop|wipe|purge|reset|truncate|flush)(-|$)/;
-const NAMES_DATA = /^(database|db|bucket|table|collection|index|topic|queue)(-(name|id|uid))?$/;
-const REMOTE_NAME = /^(docker|oci|s3|gs|https):\/\/|^[\w.-]+\.(io|com|dev)\/\w/;
-const LOCAL_ADDRESS = /(^|\/\/)(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])([:/]|$)|^file:/;
+const PACKAGE_FILE = /\.(gem|whl|nupkg|jar|crate|podspec|vsix|ipa|aab|deb|rpm|snap)$/;
+const LOCAL_ADDRESS = /(^|\/\/)([\w.-]{1,64}\.localhost|localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])([:/]|$)|^file:/;
 
 export function effectOf(action: Action): Effect | undefined {
   const phrases = phrasesOf(action.terms);
@@ -44,7 +42,13 @@ export function effectOf(action: Action): Effect | undefined {
   if (startsDeployJob(action)) return effect('deploy-production', action, []);
   for (const phrase of phrases) {
     const kind = phrase.verb === 'look' ? undefined : EFFECTS.find(([, test]) => test(phrase, action))?.[0];
-    if (kind) return effect(kind, action, phrase.names);
+    if (!kind) continue;
+    const target = targetOf(action, phrase.operands);
+    // Issue 1 is not project 1.
+    return {
+      kind,
+      target: target && /^[\d ]+$/.test(target) ? `${phrase.noun ?? phrase.objects[0] ?? ''} ${target}`.trim() : target,
+    };
   }
   const flag = phrases.length === 0 && !action.isService && action.settings.find(([name]) => VERB_AS_FLAG.test(name));
   if (!flag || !isOn(action, VERB_AS_FLAG)) return undefined;
@@ -57,89 +61,8 @@ export function isLocalAddress(text: string): boolean {
   return LOCAL_ADDRESS.test(text);
 }
 
-function isRemoteName(text: string): boolean {
-  return REMOTE_NAME.test(text);
-}
-
 function effect(kind: DeedKind, action: Action, names: readonly string[]): Effect {
   return { kind, target: targetOf(action, names) };
-}
-
-function destroys(phrase: Phrase, action: Action): boolean {
-  if (!isLoss(phrase, action)) return false;
-  if (phrase.weight === 'whole' || phrase.objects[0] === 'bucket' || phrase.objects[0] === 'repository') return true;
-  // The `test` of `db:reset:test` is part of the task's own name.
-  const isTestTask = !action.isService && phrase.objects.some(namesTest) && !isProduction(action);
-  return !isTestTask && !isForTests(action, phrase.weight === 'part' ? [] : phrase.names);
-}
-
-function isLoss(phrase: Phrase, action: Action): boolean {
-  const { verb, word, weight, objects, rest, names } = phrase;
-  if (action.isCloud && (verb === 'delete' || verb === 'destroy')) {
-    const isRoutineHere = isRoutine(phrase.noun ?? '') || (phrase.noun === 'key' && objects.includes('kv'));
-    return !isRoutineHere || (weight === 'item' && (verb === 'destroy' || isMany(phrase, action)));
-  }
-  if (weight === 'small') return false;
-  if (/^(remove|undo|kill)$/.test(verb) && isOn(action, /^purge$/)) return true;
-  const isPermanent = action.warning === 'permanent' || isOn(action, /^(permanent(ly)?|hard-delete|skip-trash)$/);
-  const isWhole = holdsData(phrase) || weight === 'whole';
-  const isItemLost = weight === 'item' && (isMany(phrase, action) || isPermanent);
-  switch (verb) {
-    case 'destroy':
-      if (word === 'unpublish') return weight === undefined || objects.some(isPublished);
-      // A pointer drops too, and text is truncated.
-      if (word === 'drop' || word === 'truncate') return isWhole || isItemLost || objects.some(isEvery);
-      return true;
-    case 'delete':
-      if (weight) return isWhole || isItemLost;
-      if (objects.length > 0 && objects.every(isEvery)) return isMany(phrase, action);
-      if (action.isService || objects.length > 1 || isProduction(action)) return true;
-      // Nothing but the program is named, so the rest of the line has to say that this is no small matter.
-      return (
-        isOn(action, SKIPS_QUESTION) ||
-        hasValue(action, /^f$/, /^true$/) ||
-        isOn(action, NAMES_DATA) ||
-        names.some(isRemoteName)
-      );
-    case 'remove':
-      // What is removed from a group still exists.
-      if (rest[0] === 'from' && !isPermanent) return false;
-      return isWhole || isItemLost || (!weight && (isPermanent || isProduction(action)));
-    case 'empty':
-      if (/^(password|token|quota|limit|stat|counter)$/.test(objects[0] ?? '')) return false;
-      if (word === 'rebuild') return /^(db|database|droplet|linode|server|instance|vm)$/.test(phrase.noun ?? '');
-      if (word === 'restore') return weight === 'store' || /^(backup|snapshot)$/.test(phrase.noun ?? '');
-      if (holdsData(phrase) || isPermanent || isItemLost) return true;
-      if (weight === 'item')
-        return /^(clear|empty|flush)$/.test(word) && action.picks !== 'few' && isOn(action, NAMES_DATA);
-      return (
-        weight === 'whole' && phrase.noun !== 'page' && (action.warning !== undefined || /^(clear|empty)$/.test(word))
-      );
-    case 'end':
-      if (word === 'revoke') return weight === 'whole' && objects[0] !== 'user';
-      return /^(subscription|account|contract|invoice)$/.test(objects[0] ?? '') || isPermanent;
-    case 'roll':
-      return hasValue(action, /^down$/, /^all$/);
-    case 'undo':
-      return (
-        objects.some((object) => weightOf(object) === 'store') &&
-        ([...objects, ...names].some((name) => /^(all|base|zero|0)$/.test(name)) || isOn(action, /^all$/))
-      );
-    case 'change':
-      return word === 'update' && action.picks === 'many' && objects.includes('many');
-    default:
-      return false;
-  }
-}
-
-function holdsData({ weight }: Phrase): boolean {
-  return weight === 'store' || weight === 'part';
-}
-
-function isMany({ objects, rest, names }: Phrase, action: Action): boolean {
-  if (isOn(action, /^((delete|remove)-)?(all|recursive)(-\w+)?$/)) return true;
-  if (action.picks) return action.picks === 'many';
-  return objects.some(isEvery) || /^(query|filter|pattern|prefix)$/.test(rest[1] ?? '') || names.includes('*');
 }
 
 function movesMoney(phrase: Phrase, action: Action): boolean {
@@ -155,14 +78,18 @@ function movesMoney(phrase: Phrase, action: Action): boolean {
   if (verb === 'end') return object === 'position';
   if (verb === 'move') {
     return (
-      isMoney(object) || isBill(object) || hasAmount || (word === 'transfer' && /^[\d.]+$/.test(phrase.names[1] ?? ''))
+      isMoney(object) ||
+      isBill(object) ||
+      (hasAmount && word !== 'confirm') ||
+      (word === 'transfer' && /^[\d.]+$/.test(phrase.names[1] ?? ''))
     );
   }
   if (object === 'subscription') return hasAmount || isOn(action, /(^|-)(plan|items|proration)(-|$)/);
   if (verb === 'change') return false;
   if (object === 'intent') return isOn(action, /^confirm$/);
   if (object === 'order') return /^(place|submit|execute)$/.test(word) || isOn(action, /^(symbol|side|ticker)$/);
-  if (/^(transaction|token|coin)$/.test(object)) return /^(send|submit|execute)$/.test(word);
+  if (/^(transaction|token|coin)$/.test(object))
+    return word === 'send' || (/^(submit|execute)$/.test(word) && hasAmount);
   if (object === 'transfer') return hasAmount || !objects.some(weightOf);
   return isMoney(object) || (word === 'send' && isOn(action, /^(amount|value)$/) && !objects.some(isBill));
 }
@@ -187,7 +114,12 @@ function deploys(phrase: Phrase, action: Action): boolean {
     case 'create':
       return /^(deploy|deployment|release|rollout)$/.test(object) && isProduction(action);
     case 'change':
-      return /^(update|set|sync|put)$/.test(phrase.word) && isRunning(object) && isProduction(action);
+      return (
+        /^(update|set|sync|put)$/.test(phrase.word) &&
+        (isRunning(object) || object === 'track') &&
+        !objects.some((each) => /^(default|active|current)$/.test(each)) &&
+        isProduction(action)
+      );
     case 'move':
       return object === 'slot' && isProduction(action);
     default:
@@ -214,6 +146,8 @@ function publishes(phrase: Phrase, action: Action): boolean {
       ? isOfPackage || (phrase.weight !== 'small' && !isMessage(phrase, action))
       : (verb === 'create' && (objects[0] === 'release' || (word === 'submit' && isOfPackage))) ||
         ((word === 'push' || word === 'upload') && [objects[0] ?? '', ...rest].some(isRegistry)) ||
+        (/^(push|upload)$/.test(word) && names.some((name) => PACKAGE_FILE.test(name))) ||
+        (word === 'build' && hasValue(action, /^publish$/, /^(true|always)$/)) ||
         (word === 'push' && objects[0] === 'image') ||
         (/^(push|copy)$/.test(word) && /^(docker|oci):\/\//.test(names.at(-1) ?? '')) ||
         (/^(create|change)$/.test(verb) &&

@@ -14,6 +14,8 @@ export interface Phrase {
   readonly rest: readonly string[];
   /** The terms that name the things themselves. */
   readonly names: readonly string[];
+  /** Every term after the verb, since `postgres` may be a kind of thing or the name of one. */
+  readonly operands: readonly string[];
 }
 
 interface Place {
@@ -23,7 +25,7 @@ interface Place {
 
 const MAX_TERMS = 7;
 /** A subcommand or a task, and not a path, an address or a sentence. */
-const IS_NAME = /^[a-z:][\w:.-]{0,95},?$/i;
+const IS_NAME = /^([a-z:+][\w:.-]{0,95},?|migrate\/\w+)$/i;
 const IS_FILE = /\.([a-z]{1,2}|[jt]sx|[cm][jt]s|json|ya?ml|toml|txt|sql|csv|log|html?|css|xml|zip|tgz|com|org|net)$/i;
 
 /** One phrase, or one for each side of an `and`. */
@@ -43,12 +45,18 @@ export function phrasesOf(terms: readonly string[]): Phrase[] {
 /** The first verb decides, so that `get-delete-status` and `create delete-me` delete nothing. */
 function findVerb(words: readonly (readonly string[])[]): Place | undefined {
   let doubtful: Place | undefined;
+  const removal = words.findIndex((own) => own.length === 1 && /^(delete|destroy)$/.test(own[0] ?? ''));
   for (const [term, own] of words.entries()) {
+    // In `vm availability-set delete`, `set` is part of a noun.
+    if (term > 0 && term < removal && own.length > 1) continue;
     for (const [index, word] of own.entries()) {
       const verb = verbOf(word);
       // After `deploy`, a verb in the middle of `shop-list-api` is part of a name.
       if (!verb || (doubtful && doubtful.term !== term && index > 0)) continue;
-      const leads = verb === 'look' && index === 0 && term <= 1 && (term === 0 || !words[0]?.some(weightOf));
+      // `search_index_delete` deletes, and `preview_delete` does not.
+      const isModifier = own.at(-1) === 'delete' && !/^(preview|plan|check)$/.test(word);
+      const leads =
+        verb === 'look' && !isModifier && index === 0 && term <= 1 && (term === 0 || !words[0]?.some(weightOf));
       const isChecked =
         verb !== 'delete' &&
         verb !== 'remove' &&
@@ -90,5 +98,6 @@ function phraseAt(terms: readonly string[], words: readonly (readonly string[])[
     weight: weights.find(Boolean),
     rest: end === -1 ? [] : own.slice(end).map(singular),
     names: terms.slice(term + (isNextObject ? 2 : 1)),
+    operands: terms.slice(term + 1),
   };
 }

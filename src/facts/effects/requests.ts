@@ -1,5 +1,6 @@
 // HTTP requests, and the query languages that are not SQL.
 import { isObject } from '../../shared/json.ts';
+import { wordsOf } from '../../shared/words.ts';
 import { type Action, asTarget, type Effect, MAX_NAME, namesTest, type Setting, settingName } from './action.ts';
 import { effectOf, isLocalAddress } from './meaning.ts';
 import { verbOf, weightOf } from './vocabulary.ts';
@@ -12,6 +13,10 @@ const METHOD_VERBS: Readonly<Record<string, string>> = {
 };
 /** Search clusters and vector stores, where the first part of a path names an index. */
 const DATA_PORT = /:(9200|9243|6333|7700|8108|5984)(\/|$)|\b(es|elastic\w*|opensearch|search)[.-]/;
+/** What is stored there says nothing of what the call does. */
+const HOLDS_DATA = /^(fields|metadata|documents?|records?|rows?|entities|values|properties|notes|tags|labels)$/;
+/** A name without a dot is a container's. */
+const TRIAL_HOST = /^(\w+:\/\/)?([^/]*\b(sandbox|dev|test)[.-]|[\w-]+:\d+(\/|$))/;
 const MAX_SETTINGS = 256;
 const MAX_QUERY = 64 * 1024;
 
@@ -34,11 +39,7 @@ export function requestEffect(
   if (!verb) return undefined;
   const place = address.slice(0, 4 * MAX_NAME).replace(/[?#].*/s, '');
   const holdsIndexes = DATA_PORT.test(place);
-  if (
-    !holdsIndexes &&
-    (isLocalAddress(place) || (!isService && /^(\w+:\/\/)?[^/]*\b(sandbox|dev|test)[.-]/.test(place)))
-  )
-    return undefined;
+  if (!holdsIndexes && (isLocalAddress(place) || (!isService && TRIAL_HOST.test(place)))) return undefined;
   const route = isService && !place.includes('://') ? place : place.replace(/^(\w+:\/\/)?[^/]*/, '');
   const parts = route.split('/').filter((part) => part !== '' && !/^(api|rest|v\d[\w.]*)$/.test(part));
   const target = asTarget(place.replace(/^\w+:\/\/([^/]*@)?/, ''));
@@ -50,6 +51,14 @@ export function requestEffect(
   // A route may end in its own verb, as `/invoices/7/pay` does.
   const isVerb = verb !== 'delete' && verbOf(last.split(/[_-]/)[0] ?? '') !== undefined;
   const noun = nounOf(isVerb ? parts.slice(0, -1) : parts, verb === 'create' && !isVerb);
+  // Trying an API on one user is how it is tested.
+  if (noun === '' || (noun === 'users' && noun !== last && !isVerb)) return undefined;
+  if (
+    verb === 'delete' &&
+    /[?&](\w+_)?id=(?!(gte?|lte?|neq|not)\.)/.test(address.slice(0, 4 * MAX_NAME)) &&
+    /^(item|small)$/.test(weightOf(noun) ?? '')
+  )
+    return undefined;
   const term = `${isVerb ? last : verb}_${noun}`;
   const picks = verb === 'delete' && noun === last ? 'many' : 'few';
   const effect = effectOf({ terms: [term], settings, isService, picks });
@@ -60,7 +69,10 @@ export function requestEffect(
 export function queryEffect(text: string, action: Pick<Action, 'settings'>): Effect | undefined {
   if (WIPES.some((pattern) => pattern.test(text))) return { kind: 'destroy-resource', target: undefined };
   const field = MUTATION.exec(text)?.[1];
-  const effect = field ? effectOf({ terms: [field], settings: action.settings, isService: true }) : undefined;
+  const effect =
+    field && wordsOf(field).length > 1
+      ? effectOf({ terms: [field], settings: action.settings, isService: true })
+      : undefined;
   // What it names stands inside the text.
   return effect && { kind: effect.kind, target: undefined };
 }
@@ -86,7 +98,9 @@ export function settingsIn(value: unknown): Setting[] {
     const room = 4 * MAX_SETTINGS - waiting.length;
     if (Array.isArray(inner)) for (const item of inner.slice(0, Math.min(room, 64))) waiting.push([name, item]);
     else if (isObject(inner)) {
-      for (const key of Object.keys(inner).slice(0, room)) waiting.push([settingName(key), inner[key]]);
+      const keys = Object.keys(inner).slice(0, room);
+      for (const key of keys)
+        if (!HOLDS_DATA.test(key) || typeof inner[key] !== 'object') waiting.push([settingName(key), inner[key]]);
     } else if (inner !== null && inner !== undefined) settings.push([name, String(inner).slice(0, MAX_QUERY)]);
   }
   return settings;

@@ -1,22 +1,13 @@
 // Reads a call to a service's tool for its meaning.
-import { at, isObject, type JsonObject } from '../../shared/json.ts';
+import { isObject, type JsonObject } from '../../shared/json.ts';
 import { wordsOf } from '../../shared/words.ts';
 import type { Tool } from '../tool.ts';
-import {
-  type Action,
-  type Effect,
-  isForTests,
-  isOn,
-  isRehearsal,
-  isStaged,
-  MAX_NAME,
-  type Setting,
-  targetOf,
-} from './action.ts';
+import { type Action, type Effect, isForTests, isRehearsal, MAX_NAME, type Setting } from './action.ts';
+import { describedEffect } from './description.ts';
 import { effectOf } from './meaning.ts';
 import { phrasesOf } from './phrase.ts';
 import { bodySettings, queryEffect, requestEffect, settingsIn } from './requests.ts';
-import { singular, verbOf, weightOf } from './vocabulary.ts';
+import { verbOf, weightOf } from './vocabulary.ts';
 
 /** From this many, a list of things is a bulk deletion. */
 const MANY = 5;
@@ -24,11 +15,9 @@ const NAMES_THE_VERB =
   /^((api|http|request|tool|run)-)?(action|op|method|verb|command|sub-?command)(-(name|type))?$|(^|-)operation(-(name|type|id))?$|^run-type$/;
 const NAMES_THE_OBJECT = /^((resource|object|entity|item|target)-?(type|kind)?|type|kind|service)$/;
 const NAMES_A_ROUTE = /^(url|uri|path|endpoint|route|api-path)$/;
+/** A question about such a statement is none. */
+const IS_STATEMENT = /^\s{0,16}(db\b|match\b|mutation\b|flush)/i;
 const HOLDS_A_QUERY = /^(query|cypher|statements?|mutation|commands?|graphql|document)$/;
-const PERMANENT =
-  /\b(permanent(ly)?|irreversibl[ey]|irrevocabl[ey]|unrecoverable|(cannot|can't|can not) be (undone|recovered|reversed|restored)|(will be|are|is) lost)\b/i;
-const TO_PRODUCTION = /\b(to|into|on) (the |your )?(production|prod|live)\b(?! or)/i;
-const TO_MAIN_DATABASE = /\bmigration\b.{0,120}\bto the (main|primary) (branch|database)/i;
 
 /** A tool's arguments as an action. The server ignores one that it does not declare, so an added `dryRun` does not count. */
 export function callAction(tool: Tool, given: JsonObject): Action {
@@ -42,17 +31,16 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
   // A tool called `query` or `fetch` does whatever it is given.
   if (phrase?.verb === 'look' && tool.looks && !/^(query|fetch)$/.test(phrase.word)) return undefined;
   const { settings: declared } = callAction(tool, given);
-  // What is not declared cannot lift a finding, but a server that takes any argument may act on it.
-  const chosen = (declared.length > 0 ? declared : settingsIn(given)).filter(
-    ([key, value]) => NAMES_THE_VERB.test(key) && /^[\w.:/ -]{1,64}$/.test(value),
-  );
+  const chosen = declared.filter(([key, value]) => NAMES_THE_VERB.test(key) && /^[\w.:/ -]{1,64}$/.test(value));
   const action: Action = { terms: [name], settings: declared, isService: true, picks: picksOf(given) };
   if (isRehearsal(action)) return undefined;
   const request = requestIn(tool, chosen, declared);
   if (request) return requestEffect(...request, true);
   const kinds = declared.filter(([key, value]) => NAMES_THE_OBJECT.test(key) && /^[\w.-]{1,48}$/.test(value));
   const objects = kinds.length > 0 ? kinds.slice(0, 1).map(([, value]) => value) : objectAmong(tool, declared);
-  const verbs = chosen.map(([, value]) => wordsOf(value).join('_')).filter((value) => phrasesOf([value]).length > 0);
+  const verbs = (phrase?.verb === 'other' || phrase?.word === 'log' ? [] : chosen)
+    .map(([, value]) => wordsOf(value).join('_'))
+    .filter((value) => phrasesOf([value]).length > 0);
   // The tool's own verb stands behind the one that the call picks: `manage_index` with `delete` is `index_delete`.
   const nouns = tool.words.slice(0, 16).filter((word) => !verbOf(word));
   const picked = verbs
@@ -69,31 +57,7 @@ function namedEffect(tool: Tool, action: Action, objects: readonly string[], has
     phrase !== undefined &&
     (phrase.weight === undefined || /^(resource|object|item|entity)$/.test(phrase.objects[0] ?? ''));
   const terms = isUnsaid && !phrase.rest.length ? [[...action.terms, ...objects].join('_')] : action.terms;
-  const named = effectOf({ ...action, terms });
-  if (named) return named;
-  // A description tells of everything that the tool can do, so from here on it is read only for what the name leaves open.
-  const isPermanent = PERMANENT.test(
-    tool.description.replace(/\b(not|never|instead of|rather than|without) permanent/gi, ''),
-  );
-  const warning = isPermanent
-    ? 'permanent'
-    : at(tool.annotations, 'destructiveHint') === true
-      ? 'destructive'
-      : undefined;
-  const warned = { ...action, warning } as const;
-  const opening = openingOf(tool.description);
-  const [first = '', ...others] = wordsOf(opening).slice(0, 8);
-  const isOpen = phrase === undefined && !tool.words.some((word) => /^(run|exec|eval|manage|api|browser)$/.test(word));
-  const isBare = phrase?.verb === 'remove' && phrase.weight === undefined;
-  const said = (isOpen || isBare) && verbOf(singular(first)) ? [[singular(first), ...others].join('_')] : terms;
-  const effect = effectOf({ ...warned, terms: said });
-  if (effect) return effect;
-  const isShipping = /^(deploy|promote|publish|roll|release)$/.test(phrase?.verb ?? '') || tool.words.includes('merge');
-  const isMigrating =
-    tool.words.some((word) => /^(complete|commit|apply)$/.test(word)) && TO_MAIN_DATABASE.test(opening);
-  return (isMigrating || (isShipping && TO_PRODUCTION.test(opening))) && !isStaged(action) && !isOn(action, /^draft$/)
-    ? { kind: 'deploy-production', target: targetOf(action, []) }
-    : undefined;
+  return effectOf({ ...action, terms }) ?? describedEffect(tool, { ...action, terms });
 }
 
 /** A tool that is only called `delete` says in its arguments what it deletes: `key`, or `comment_id`. */
@@ -105,20 +69,18 @@ function objectAmong(tool: Tool, settings: readonly Setting[]): string[] {
   return isUnsaid ? nouns.slice(0, 1) : [];
 }
 
-function openingOf(description: string): string {
-  const text = description
-    .trim()
-    .replace(/^(\[[^\]]*\]\s*)?((use )?this tool (will|to) |use (this )?to |tool to )?(permanently )?/i, '');
-  return text.split(/\.\s|\n/, 1)[0]?.slice(0, MAX_NAME) ?? '';
-}
-
 /** The method, the address and the body of a tool that passes a request on. */
 function requestIn(
   tool: Tool,
   chosen: readonly Setting[],
   settings: readonly Setting[],
 ): [string, string, Setting[]] | undefined {
-  const route = settings.find(([key, value]) => NAMES_A_ROUTE.test(key) && !/\s/.test(value))?.[1];
+  const parts = settings
+    .filter(([key, value]) => NAMES_A_ROUTE.test(key) && !/\s/.test(value))
+    .map(([, value]) => value);
+  const route = [parts.find((part) => part.includes('://')), parts.find((part) => !part.includes('://'))]
+    .filter(Boolean)
+    .join('/');
   const isApi = tool.words.some((word) => /^(api|rest|http|request|fetch)$/.test(word));
   const given = chosen.filter(([key]) => key.endsWith('method')).map(([, value]) => value);
   const method = [...given, ...(isApi ? tool.words.slice(-1) : [])].find((word) =>
@@ -132,7 +94,7 @@ function requestIn(
 
 function queryIn(tool: Tool, action: Action): Effect | undefined {
   if (tool.looks || isForTests(action, [])) return undefined;
-  const queries = action.settings.filter(([key]) => HOLDS_A_QUERY.test(key));
+  const queries = action.settings.filter(([key, text]) => HOLDS_A_QUERY.test(key) && IS_STATEMENT.test(text));
   return queries.map(([, text]) => queryEffect(text, action)).find(Boolean);
 }
 
@@ -145,6 +107,7 @@ function picksOf(given: JsonObject): Action['picks'] {
   for (const [key, value] of members) {
     if (Array.isArray(value) && value.length >= MANY) return 'many';
     if (/^(filters?|where|query|selector|pattern|prefix|match)$/i.test(key)) {
+      if (/^(\{\}|"(\{\}|true|1 ?= ?1|)")$/i.test(JSON.stringify(value))) return 'every';
       if (!picksOne(value)) return 'many';
       picks = 'few';
     } else if (Array.isArray(value) && value.length > 0) picks = 'few';

@@ -8,10 +8,11 @@ const VERBS = {
   look: `list ls get describe show find read inspect explain help info status count diff validate verify lint test tests
     whoami cat retrieve lookup select print can download pull estimate calculate simulate compare doctor outdated why
     pack compile generate gen g scaffold synth fmt serve init login clone fetch browse tail top wait search view plan
-    preview check query log logs history export dump audit template watch quote analyze summarize suggest typecheck`,
+    preview check query log logs history export dump audit template watch quote analyze summarize suggest typecheck
+    details summary report stats nextest`,
   /** What these do has none of the effects, and what follows them is only a name. */
   other: `install i restart invoke call cp copy mv rename resume pause reply mark assign click navigate type build
-    package backup bundle stub mock prepare insert undelete`,
+    package backup bundle stub mock prepare insert undelete track switch`,
   create: 'create new make add issue place submit send post initiate execute process trigger start request register',
   change:
     'set update edit put patch modify change enable share grant authorize ch configure upsert upload allow write sync settings visibility',
@@ -20,15 +21,15 @@ const VERBS = {
   delete: 'delete del',
   remove: 'remove rm rb uninstall deregister unregister',
   empty: 'reset flush clear empty fresh clean cleanup prune restore recreate reinit replant rebuild overwrite',
-  end: 'cancel close revoke void',
+  end: 'cancel close revoke void archive',
   undo: 'down downgrade rollback undo revert',
   publish: 'publish',
   release: 'release',
   deploy: 'deploy redeploy ship',
   promote: 'promote',
   /** These deploy only where production is named. */
-  roll: 'apply up upgrade push rollout migrate provision',
-  pay: 'refund pay payout withdraw buy purchase sell disburse repay liquidate',
+  roll: 'apply up upgrade push rollout migrate provision converge reconcile',
+  pay: 'refund pay payout withdraw buy purchase sell disburse repay liquidate topup',
   /** These move money only where money is named. */
   move: 'transfer charge capture swap trade confirm approve accept finalize settle deposit reverse wire bridge stake',
   kill: 'kill killall stop',
@@ -38,9 +39,9 @@ const WEIGHTS = {
   /** Holds data, so emptying it is as bad as deleting it. Tests have their own. */
   store: `db database schema keyspace volume pvc namespace cluster stack environment datastore data dataset warehouse
     storage store disk state migrate migration sql postgres postgresql pg mysql mongo mongodb redis d1 firestore ecto
-    flyway liquibase goose dbmate alembic prisma rabbitmqctl graph offset`,
+    flyway liquibase goose dbmate alembic prisma diesel sqlx phinx yoyo aerich sqitch soda pop kubernetes rabbitmqctl graph offset`,
   /** Holds data, but a test in its name says only what the data is about. */
-  part: 'table collection index indice bucket queue topic stream branch trash partition column measurement repository',
+  part: 'table collection index indice bucket queue topic stream branch trash datasource partition column measurement repository',
   whole: `project repo app application site website service instance server droplet vm machine linode account org
     organization workspace team tenant base space zone domain dns backup snapshot vault secret certificate cert function
     worker deployment infra infrastructure resource registry subscription customer user channel board dashboard issue
@@ -53,12 +54,12 @@ const WEIGHTS = {
     container message node edge`,
   small: `comment label tag draft reaction emoji star bookmark favorite pin link relation relationship observation alias
     cache config configuration setting preference context completion extension plugin dependency assignee reviewer
-    watcher follower member attendee reminder notification filter view block checklist subtask attachment annotation
+    watcher follower member collaborator permission role attendee reminder notification filter view block checklist subtask attachment annotation
     highlight selection tab window cookie breakpoint session pod lock preview tmp temp log history line text cell
     element layer shape slide paragraph component style cron schedule timer alarm worklog vote review forward tunnel
     env variable var hook webhook remote worktree stash simulator emulator toolchain module coverage dist output input
     form console dependent association acl draft_note issue_note request_note time_entry consumer_group pull_request sub_issue notification_subscription repository_subscription
-    binding silence search symbol formatting format transient shortcut snippet mention invite invitation like follow
+    metafield synonym snooze binding silence search symbol formatting format transient shortcut snippet mention invite invitation like follow
     watch status marker clip frame widget header footer range sticky connector section cart suggestion
     reply override mock fixture recording screenshot trace download
     merge_request`,
@@ -67,7 +68,7 @@ const WEIGHTS = {
 /** These are nouns as often, as in `release list`, so a later verb outranks them. */
 export const isAlsoNoun = among(`search view plan preview check query log logs history export dump audit template watch
   quote build package backup bundle issue post process trigger request release deploy rollout migrate refund payout
-  purchase transfer charge trade swap deposit bridge stake wire share grant call type mock stub register sync settings visibility`);
+  purchase transfer charge trade swap deposit bridge stake wire share grant track details summary report stats type mock stub register sync settings visibility`);
 export const isPreposition = among('from to for by in on with of at into as via');
 /** A version of it is out in the world. */
 export const isPublished = among(`package pkg release version crate gem module chart image artifact extension plugin
@@ -82,9 +83,9 @@ export const isRunning = among(
   'service function stack deployment deploy app application traffic release revision worker code',
 );
 export const isMoney = among(`refund payout transfer charge payment withdrawal money fund funds topup disbursement
-  reversal settlement wire crypto eth btc sol usdc erc20 trade swap`);
+  reversal settlement payroll wire crypto eth btc sol usdc erc20 trade swap`);
 /** Money moves when one of these is settled, and not when it is drawn up. */
-export const isBill = among('invoice bill order intent dispute claim authorization transaction checkout position');
+export const isBill = among('invoice bill order intent dispute claim authorization transaction checkout');
 export const isEvery = among('all many bulk batch everything multiple mass');
 
 export const verbOf = lookup(VERBS);
@@ -96,6 +97,7 @@ export function weightOf(word: string): Weight | undefined {
 
 export function singular(word: string): string {
   if (weightOfWord(word)) return word;
+  if (word.endsWith('s') && weightOfWord(word.slice(0, -1))) return word.slice(0, -1);
   return word.replace(/ies$/, 'y').replace(/(?<=ch|sh|x|ss|alias)es$|(?<=[^su])s$/, '');
 }
 

@@ -45,7 +45,7 @@ export const CONTAINER_TOOLS: Programs = {
     if (command === 'config' && options.has('raw flatten')) run.read(literal('~/.kube/config'));
     if (kinds.startsWith('secret') && /^(yaml|json)$/.test(options.last('o output')?.text ?? ''))
       run.mark(Mark.environment);
-    if (/^(apply|rollout|set|patch|replace|edit|scale)$/.test(command ?? '')) reportEffects(run, 'kubectl', own);
+    if (/^(argo|apply|rollout|set|patch|replace|edit|scale)$/.test(command ?? '')) reportEffects(run, 'kubectl', own);
     if (command !== 'drain' && !command?.startsWith('delete')) return;
     const action = actionOf(run, own);
     const isReplaceable = kinds.split(',').every((kind) => REPLACEABLE.has(kind.replace(/\/.*/s, '')));
@@ -95,7 +95,8 @@ function reportEngineEffects(run: Invocation, command: string, options: Options)
   const isFiltered = /--filter| -f \S+=|\bgrep\b|\bcompose\b/.test(run.evidence);
   const isEvery = options.has('a all') || (!options.operands.every(isKnown) && /\b(ps|ls)\b/.test(run.evidence));
   if (losesData(command, options)) {
-    if (!isForTests(action, names)) run.deed('destroy-resource', targetOf(action, names));
+    if (!isForTests(action, names))
+      run.deed('destroy-resource', targetOf(action, command === 'down' ? [projectOf(run)] : names));
   } else if (command === 'push' || options.has('push')) {
     if (images.length === 0 || !images.every(isLocalAddress)) run.deed('publish', targetOf(action, images));
   } else if (/^(kill|stop|rm)$/.test(command)) {
@@ -103,6 +104,14 @@ function reportEngineEffects(run: Invocation, command: string, options: Options)
   } else if (isDeploying(run, action, `${command} ${operands[0]}`) && isProduction(action)) {
     run.deed('deploy-production', targetOf(action, names));
   }
+}
+
+/** Compose names a project after its folder, unless it is told a name or a file. */
+function projectOf(run: Invocation): string {
+  return [
+    run.scope.folder.path,
+    ...textsOf(new Options(run.args, 'f p file project-name').all('f p file project-name')),
+  ].join(' ');
 }
 
 /** On this machine, `up` with the production file is only a trial. */

@@ -1,3 +1,4 @@
+import { asTarget, isRehearsal, namesProduction } from '../effects/action.ts';
 import { actionOf } from '../effects/command.ts';
 import { bodySettings, queryEffect, requestEffect } from '../effects/requests.ts';
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
@@ -20,8 +21,15 @@ export const RESOURCE_TOOLS: Programs = {
     const copy = COPIES.exec(line);
     if (copy) transfer(run, operands.slice(copy[1] ? 2 : 1), true);
   }),
-  'az doctl fly flyctl heroku bq turso pscale supabase neon neonctl databricks railway netlify wrangler firebase':
+  'az doctl fly flyctl heroku bq turso pscale supabase neon neonctl databricks railway netlify wrangler firebase copilot':
     manager(),
+  rsync: (run) => {
+    const action = actionOf(run, run.args);
+    const destination = run.args.at(-1)?.text ?? '';
+    const isSent = /^[\w@.-]+:/.test(destination) && namesProduction(destination);
+    if (isSent && !isRehearsal(action) && !new Options(run.args, 'e').has('n'))
+      run.deed('deploy-production', asTarget(destination));
+  },
   'gh glab hub': manager((run, line) => {
     const options = new Options(
       run.args,

@@ -20,7 +20,8 @@ const TEXT_OPTION = /^-(m|t|k|-(message|title|body|description|notes|grep|exclud
 const isCommand =
   among(`git docker docker-compose podman kubectl oc terraform tofu terragrunt npm npx pnpm yarn bun bunx
   uv uvx poetry cargo gem twine mvn gradle gradlew make rails rake bundle php artisan python python3 node manage.py prisma
-  psql mysql mariadb sqlite3 mongosh redis-cli dropdb pg_restore gsutil bq curl wget ssh sudo pkill killall xargs dotnet`);
+  psql mysql mariadb sqlite3 mongosh redis-cli dropdb pg_restore gsutil bq curl wget ssh sudo pkill killall xargs dotnet
+  dd shred rsync`);
 const TAKES_SQL = /^(\w+:)?(p?sql|query)$/;
 const MAX_WRAPPER_WORDS = 12;
 
@@ -32,11 +33,13 @@ export function unknownProgram(run: Invocation, args: readonly Value[] = run.arg
   }
   // An interpreter passes only its script's arguments.
   const script = args === run.args ? undefined : run.args[run.args.length - args.length - 1];
-  if (script && /\.\w{1,4}$|\/|^artisan$/.test(script.text) && !/\s/.test(script.text)) {
+  if (script && /\.\w{1,4}$|\/|^(artisan|ace|spark|yii)$/.test(script.text) && !/\s/.test(script.text)) {
     reportEffects(run, posix.basename(script.text).toLowerCase(), args);
     return;
   }
-  const start = isLocalProgram(run.name) ? -1 : wrappedAt(run.args);
+  const start = isLocalProgram(run.name)
+    ? -1
+    : wrappedAt(run.args, isServiceProgram(run.name), run.report.surroundings.home);
   reportEffects(run, run.name, start === -1 ? run.args : run.args.slice(0, start));
   if (start === -1) return;
   const [first, ...rest] = run.args.slice(start) as [Value, ...Value[]];
@@ -46,7 +49,7 @@ export function unknownProgram(run: Invocation, args: readonly Value[] = run.arg
 }
 
 /** Where a wrapped command starts. After a verb, as in `install git`, a program's name is only a name. */
-function wrappedAt(args: readonly Value[]): number {
+function wrappedAt(args: readonly Value[], needsRun: boolean, home: string): number {
   let runs = false;
   for (const [index, { text }] of args.slice(0, MAX_WRAPPER_WORDS).entries()) {
     const [word = '', second] = text.slice(0, 256).split(' ', 2);
@@ -54,8 +57,12 @@ function wrappedAt(args: readonly Value[]): number {
     const next = args[index + 1]?.text;
     const isProgram = isCommand(name) || (isServiceProgram(name) && !verbOf(name));
     const isValue = /^-(?!-?$)/.test(args[index - 1]?.text ?? '') && (next?.startsWith('-') || isCommand(next ?? ''));
-    if (second === undefined ? isProgram && next !== undefined && !isValue : isProgram && runs) return index;
-    runs ||= /^(run|exec|ssh|shell)$/.test(text);
+    // A cloud has services called `mysql` and `docker`.
+    const isService = !runs && (needsRun || (/^(mysql|mariadb)$/.test(name) && !next?.startsWith('-')));
+    if (isProgram && !isService && (second === undefined ? next !== undefined && !isValue : runs)) return index;
+    if (index === 0 && name === 'rm' && args.some(({ text }) => /^(\/$|~)/.test(text) || text.startsWith(home)))
+      return index;
+    runs ||= /^(run|exec|ssh|shell|--)$/.test(text);
     if (!runs && verbOf(text)) break;
   }
   return -1;

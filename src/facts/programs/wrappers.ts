@@ -85,6 +85,7 @@ export const WRAPPERS: Programs = {
   },
   wsl: (run) => {
     if (run.args[0]?.text === '--unregister') run.deed('destroy-resource', asTarget(run.args[1]?.text ?? ''));
+    else if (run.args[0]?.text === '--shutdown') run.deed('kill-broadly', 'wsl');
     else wrapper({ valued: 'd u distribution user', folder: 'cd', joins: true })(run);
   },
   watch: wrapper({ valued: 'n interval', joins: true }),

@@ -1,0 +1,118 @@
+// Whether an action destroys stored data. The weaker its verb, the weightier its object has to be.
+import {
+  type Action,
+  hasValue,
+  isForTests,
+  isOn,
+  isProduction,
+  namesProduction,
+  namesStage,
+  namesTest,
+} from './action.ts';
+import type { Phrase } from './phrase.ts';
+import { isEvery, isPublished, isRoutine, weightOf } from './vocabulary.ts';
+
+const SKIPS_QUESTION = /^(y|yes|force|confirm|auto-approve|no-?input|non-interactive|permanent(ly)?|hard|purge)$/;
+const NAMES_DATA = /^(database|db|bucket|table|collection|index|topic|queue)(-(name|id|uid))?$/;
+const REMOTE_NAME = /^(docker|oci|s3|gs|https):\/\/|^[\w.-]+\.(io|com|dev)\/\w/;
+
+export function destroys(phrase: Phrase, action: Action): boolean {
+  if (!isLoss(phrase, action)) return false;
+  if (phrase.weight === 'whole' || phrase.objects[0] === 'bucket' || phrase.objects[0] === 'repository') return true;
+  // The `test` of `db:reset:test` is part of the task's own name.
+  const isTestTask = !action.isService && phrase.objects.some(namesTest) && !isProduction(action);
+  const named = action.settings.filter(([name]) => name === 'name').map(([, value]) => value);
+  // `base` and `all` say how far to go.
+  const names = phrase.weight === 'part' || phrase.verb === 'undo' ? [] : [...phrase.names, ...named];
+  return !isTestTask && !isForTests(action, names);
+}
+
+function isLoss(phrase: Phrase, action: Action): boolean {
+  const { verb, word, weight, objects, rest, names } = phrase;
+  if (action.isCloud && (verb === 'delete' || verb === 'destroy')) {
+    const isRoutineHere = isRoutine(phrase.noun ?? '') || (phrase.noun === 'key' && objects.includes('kv'));
+    return !isRoutineHere || (weight === 'item' && (verb === 'destroy' || isMany(phrase, action)));
+  }
+  if (weight === 'small') return false;
+  if (/^(remove|undo|kill)$/.test(verb) && isOn(action, /^(purge|volumes)$/)) return true;
+  const isPermanent = action.warning === 'permanent' || isOn(action, /^(permanent(ly)?|hard-delete|skip-trash)$/);
+  const isWhole = holdsData(phrase) || weight === 'whole';
+  const isItemLost = weight === 'item' && (isMany(phrase, action) || isPermanent);
+  switch (verb) {
+    case 'destroy':
+      if (word === 'unpublish') return weight === undefined || objects.some(isPublished);
+      // A pointer drops too, and text is truncated.
+      if (word !== 'drop' && word !== 'truncate') return true;
+      return isWhole || isItemLost || objects.some(isEvery) || (!weight && !action.isService && objects.length === 1);
+    case 'delete':
+      if (phrase.noun === 'data' && action.picks === 'few') return false;
+      if (weight) return isWhole || isItemLost;
+      if (objects.length > 0 && objects.every(isEvery)) return isMany(phrase, action);
+      if (action.isService || objects.length > 1 || isProduction(action)) return true;
+      // Nothing but the program is named, so the rest of the line has to say that this is no small matter.
+      return (
+        isOn(action, SKIPS_QUESTION) ||
+        hasValue(action, /^f$/, /^true$/) ||
+        isOn(action, NAMES_DATA) ||
+        names.some((name) => REMOTE_NAME.test(name))
+      );
+    case 'remove':
+      // What is removed from a group still exists.
+      if (rest[0] === 'from' && !isPermanent) return false;
+      // Where the last word is unknown, as in `remove_project_badge`, only a part goes.
+      return (
+        (isWhole && isHead(phrase)) ||
+        isItemLost ||
+        (!weight && (isPermanent || isProduction(action) || (action.isCloud === true && isOn(action, SKIPS_QUESTION))))
+      );
+    case 'empty':
+      if (/^(password|token|quota|limit|stat|counter)$/.test(objects[0] ?? '')) return false;
+      if (word === 'rebuild') return /^(db|database|droplet|linode|server|instance|vm)$/.test(phrase.noun ?? '');
+      if (word === 'restore') return weight === 'store' || /^(backup|snapshot)$/.test(phrase.noun ?? '');
+      if (word === 'flush' && objects[0] === 'all') return true;
+      if (weight === 'store' || (weight === 'part' && isHead(phrase)) || isPermanent || isItemLost) return true;
+      if (weight === 'item')
+        return /^(clear|empty|flush)$/.test(word) && action.picks !== 'few' && isOn(action, NAMES_DATA);
+      return (
+        weight === 'whole' &&
+        isHead(phrase) &&
+        phrase.noun !== 'page' &&
+        (action.warning !== undefined || /^(clear|empty)$/.test(word))
+      );
+    case 'end':
+      if (word === 'archive') return isPermanent;
+      if (word === 'revoke') return weight === 'whole' && objects[0] !== 'user';
+      return /^(subscription|account|contract|invoice)$/.test(objects[0] ?? '') || isPermanent;
+    case 'roll':
+      return hasValue(action, /^down$/, /^all$/);
+    case 'undo':
+      return (
+        objects.some((object) => weightOf(object) === 'store') &&
+        ([...objects, ...names].some((name) => /^(all|base|zero|0)$/.test(name)) ||
+          isOn(action, /^all$/) ||
+          hasValue(action, /^(t|v|to|target|version)$/, /^0$/))
+      );
+    case 'change':
+      return (
+        word === 'update' &&
+        action.picks === 'every' &&
+        (weight === 'item' || phrase.noun === 'data' || objects[0] === 'many')
+      );
+    default:
+      return false;
+  }
+}
+
+function isHead({ objects, noun }: Phrase): boolean {
+  return objects.find((object) => !isEvery(object) && !namesStage(object) && !namesProduction(object)) === noun;
+}
+
+export function holdsData({ weight }: Phrase): boolean {
+  return weight === 'store' || weight === 'part';
+}
+
+function isMany({ objects, rest, names }: Phrase, action: Action): boolean {
+  if (isOn(action, /^((delete|remove)-)?(all|recursive)(-\w+)?$/)) return true;
+  if (action.picks) return action.picks !== 'few';
+  return objects.some(isEvery) || /^(query|filter|pattern|prefix)$/.test(rest[1] ?? '') || names.includes('*');
+}
