@@ -1,4 +1,5 @@
 // What a run knew about a call besides its arguments. The log keeps it, so that the call can be decided again.
+import { gistOf } from '../facts/effects/description.ts';
 import type { PolicyOverrides } from '../policy/policy.ts';
 import { at, isObject, listOf } from '../shared/json.ts';
 import { JUDGE_PROVIDERS, MODES } from '../shared/types.ts';
@@ -15,6 +16,7 @@ export interface CallContext extends PolicyChoice {
   /** Where a client's own tool ran. */
   readonly currentFolder?: string | undefined;
   readonly isRemote?: boolean | undefined;
+  readonly description?: string | undefined;
   readonly inputSchema?: unknown;
   readonly annotations?: unknown;
   /** The log had no room for all of the schema. */
@@ -31,6 +33,7 @@ export function describeContext(run: CallContext, definition: unknown): CallCont
   return {
     ...{ workingDirectory, folders, currentFolder, config, mode, profile, root, judgeProvider },
     isRemote: run.isRemote || undefined,
+    description: gistOf(at(definition, 'description')),
     inputSchema: essenceOf(at(definition, 'inputSchema')),
     annotations: destructiveHint ? { destructiveHint } : undefined,
   };
@@ -50,6 +53,7 @@ export function parseContext(value: unknown): CallContext | undefined {
     profile: text(value.profile),
     root: text(value.root),
     judgeProvider: JUDGE_PROVIDERS.find((provider) => provider === value.judgeProvider),
+    description: text(value.description),
     inputSchema: value.inputSchema,
     annotations: value.annotations,
     truncated: value.truncated === true,

@@ -137,7 +137,8 @@ function decideAgain(
 ): Redecision {
   const { record, context } = call;
   const { policy } = engine;
-  engine.learnTool({ name: record.tool, inputSchema: context?.inputSchema, annotations: context?.annotations });
+  const { description, inputSchema, annotations } = context ?? {};
+  engine.learnTool({ name: record.tool, description, inputSchema, annotations });
   const party = { client: record.client, subagent: record.subagent };
   const examined = engine.examine({
     method: record.method,
