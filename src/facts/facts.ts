@@ -95,6 +95,8 @@ class ArgumentReader {
   readonly #profile: Profile;
   readonly #found: Collector;
   readonly #isRemote: boolean;
+  /** Many statements can stand beside one database's name. */
+  readonly #forTests = new Map<JsonObject, boolean>();
 
   constructor(profile: Profile, found: Collector, isRemote: boolean) {
     this.#profile = profile;
@@ -219,13 +221,19 @@ class ArgumentReader {
   #readSql(text: string, { siblings, surroundings }: Place): void {
     if (!this.#found.affords('characters of commands, code and SQL', text.length)) return;
     const { sql, deeds } = this.#found.facts;
-    const isScratch = !/\buse /i.test(text) && isForTests(callAction(this.#profile.tool, siblings), []);
+    const isScratch = !/\buse /i.test(text) && this.#isForTests(siblings);
     for (const statement of readSql(text, isScratch)) {
       sql.push(statement);
       if (!isScratch && opensToAll(statement.text))
         deeds.push({ kind: 'make-public', evidence: statement.text.slice(0, 200) });
     }
     if (reachesMachine(text)) this.#readEffects(text, readSqlEffects, surroundings);
+  }
+
+  #isForTests(siblings: JsonObject): boolean {
+    const known = this.#forTests.get(siblings) ?? isForTests(callAction(this.#profile.tool, siblings), []);
+    this.#forTests.set(siblings, known);
+    return known;
   }
 
   /** Tools take a URL where they ask for a path, and the other way round. */

@@ -118,7 +118,9 @@ test('a description counts at the wrapper, in check and in replay, and a name at
     permission_mode: 'default',
   };
   const input = JSON.stringify({ ...event, tool_name: 'mcp__pay__create_refund', tool_input: { charge: 'a' } });
-  const { hookSpecificOutput } = JSON.parse((await world.run(['hook', 'claude-code'], { input })).stdout);
+  const { hookSpecificOutput } = JSON.parse(
+    (await world.run(['hook', 'claude-code'], { input, env: { APPROVAL_MODE: 'auto' } })).stdout,
+  );
   expect(hookSpecificOutput.permissionDecision).toBe('ask');
   expect(hookSpecificOutput.permissionDecisionReason).toContain('move money');
 });
