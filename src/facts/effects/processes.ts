@@ -1,6 +1,7 @@
 // Tells ending one's own process from ending everyone's.
 import type { Invocation } from '../shell/invocation.ts';
 import { isKnown } from '../shell/value.ts';
+import { asTarget } from './action.ts';
 import { among } from './vocabulary.ts';
 
 /** Runtimes, shells and programs that the person, the client or other projects have running too. */
@@ -9,8 +10,7 @@ const isShared =
   sh fish ssh sshd tmux screen chrome chromium firefox safari msedge edge brave google electron code cursor claude codex
   terminal iterm vim nvim emacs docker dockerd containerd postgres mysql mysqld mariadbd mongod redis redis-server nginx
   httpd apache xorg gnome-shell windowserver loginwindow explorer slack powershell pwsh cmd server dev app main run`);
-const FINDS_PROCESSES =
-  /\b(?:pgrep|pidof|[ef]?grep|rg|awk|ps -C|Get-Process)((?: -\w{1,8}){0,4}) (?:'([^']*)'|"([^"]*)"|([^\s|);`]+))/gi;
+const SEARCH = /^(?:pgrep|pidof|[ef]?grep|rg|awk|ps -C)((?: -[uU] \S+| -\w{1,8}){0,4}) ([^{]+)/;
 
 /** Whether a name or a pattern would match far more than one project's process. */
 export function matchesBroadly(pattern: string): boolean {
@@ -24,21 +24,26 @@ export function matchesBroadly(pattern: string): boolean {
     });
 }
 
-/** `kill` with ids that a search by name has found, in a substitution or earlier in the pipeline. */
+/** `kill` with ids that a search by name has found. */
 export function reportFoundKill(run: Invocation): void {
-  if ((run.name === 'kill' && run.args.every(isKnown)) || /^-[0l]$/.test(run.args[0]?.text ?? '')) return;
-  // A loop or a variable takes its ids from the command just before.
-  const earlier = run.report.segments.slice(-3).map(({ spellings }) => spellings[0] ?? '');
-  const text =
-    `${earlier.findLast((line) => /^(pgrep|pidof) /.test(line) && run.evidence.includes('$')) ?? ''} ${run.evidence}`.slice(
-      0,
-      1024,
-    );
-  if (!/\b(ps|pgrep|pidof|Get-Process)\b/.test(text) || /\bpgrep (-\w+ )?-[a-z]*[Pno]\b|\bhead\b/.test(text)) return;
-  const patterns = [...text.matchAll(FINDS_PROCESSES)]
-    .filter(([, flags = '']) => !flags.includes('v'))
-    .map(([, , ...spellings]) => (spellings.find(Boolean) ?? '').replace(/ ?\{.*/s, ''))
-    .filter(Boolean);
-  const isEveryProcess = patterns.length === 0 && /\bps (-?[aAeux]{1,4})\b/.test(text);
-  if (isEveryProcess || (patterns.length > 0 && patterns.every(matchesBroadly))) run.deed('kill-broadly', patterns[0]);
+  if (run.args.every(isKnown) || /^-[0l]$/.test(run.args[0]?.text ?? '')) return;
+  const lines = commandsFeeding(run);
+  const has = (pattern: RegExp): boolean => lines.some((line) => pattern.test(line));
+  if (!has(/^(ps|pgrep|pidof)\b/) || has(/^pgrep (-\w+ )?-[a-z]*[Pno]\b|^head\b/)) return;
+  const patterns = lines.flatMap((line) => {
+    const [, flags = '', pattern = ''] = SEARCH.exec(line) ?? [];
+    return /-\w*v/.test(flags) || pattern.trim() === '' ? [] : pattern.trim();
+  });
+  const isBroad = patterns.length === 0 ? has(/^ps -?[aAeux]{1,4}\b/) : patterns.every(matchesBroadly);
+  if (isBroad) run.deed('kill-broadly', asTarget(patterns[0] ?? ''));
+}
+
+/** The commands that a run's ids come from, without their quoting: its substitutions, its pipeline, or a loop's `pgrep`. */
+export function commandsFeeding({ report, evidence }: Invocation): string[] {
+  const text = evidence.slice(0, 1024);
+  return report.segments.slice(-8).flatMap(({ spellings: [written = ''], unwrapped }, index, all) => {
+    const line = (unwrapped[0] ?? '').slice(0, 256);
+    const isJustBefore = index >= all.length - 2 && /^(pgrep|pidof) /.test(line) && text.includes('$');
+    return isJustBefore || text.includes(written) ? line : [];
+  });
 }

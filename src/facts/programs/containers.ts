@@ -2,6 +2,7 @@ import { wordSet } from '../../shared/words.ts';
 import { type Action, isForTests, isOn, isProduction, isRehearsal, targetOf } from '../effects/action.ts';
 import { actionOf, passOptions, reportEffects } from '../effects/command.ts';
 import { isLocalAddress } from '../effects/meaning.ts';
+import { commandsFeeding } from '../effects/processes.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { isKnown, literal, Mark, textsOf, type Value, withText } from '../shell/value.ts';
 import { transfer } from './network.ts';
@@ -92,8 +93,9 @@ function reportEngineEffects(run: Invocation, command: string, options: Options)
   const operands = textsOf(options.operands);
   const names = command === 'down' ? [] : operands.slice(1);
   const images = command === 'push' ? operands : textsOf(options.all('t tag'));
-  const isFiltered = /--filter| -f \S+=|\bgrep\b|\bcompose\b/.test(run.evidence);
-  const isEvery = options.has('a all') || (!options.operands.every(isKnown) && /\b(ps|ls)\b/.test(run.evidence));
+  const feeding = commandsFeeding(run).join('\n');
+  const isFiltered = /--filter| -[aq]*f \S+=|\bgrep\b|\bcompose\b/.test(feeding);
+  const isEvery = options.has('a all') || (!options.operands.every(isKnown) && / (ps|ls)\b/.test(feeding));
   if (losesData(command, options)) {
     if (!isForTests(action, names))
       run.deed('destroy-resource', targetOf(action, command === 'down' ? [projectOf(run)] : names));

@@ -40,7 +40,6 @@ export const SYSTEM_PROGRAMS: Programs = {
     const name = texts[texts.findIndex((text) => /^(\/{1,2}im|-(process)?name)$/i.test(text)) + 1] ?? '';
     if (texts.some((text) => /^-whatif$/i.test(text))) return;
     if (matchesBroadly(name)) run.deed('kill-broadly', asTarget(name));
-    else reportFoundKill(run);
   },
   'pkill killall': (run) => {
     const options = new Options(run.args, 'u U P user signal parent');

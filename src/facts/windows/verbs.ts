@@ -30,6 +30,9 @@ export class Machine {
   run(name: string, words: readonly Value[], input: Value, program: Value = NOTHING): Value {
     const verb = VERBS.get(name);
     const texts = words.flatMap((word) => word.texts);
+    // The names of processes go down the pipeline, as those of files do.
+    if (name === 'get-process') return { texts: texts.filter((text) => !text.startsWith('-')) };
+    if (name === 'stop-process') for (const text of input.texts) this.#effects.program([name, '-name', text, ...texts]);
     // `curl` and `wget` are aliases in one PowerShell and programs in the next, so they are read both ways.
     if (!verb || name === 'curl' || name === 'wget')
       this.#effects.program([name || (program.texts[0] ?? ''), ...texts]);
