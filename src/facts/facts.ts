@@ -208,7 +208,7 @@ class ArgumentReader {
       else this.#readEffects(text, readCode, surroundings);
     }
     for (const typed of role === 'command' ? typedIn(name, text) : []) {
-      if (typed.language === 'sql') this.#readSql(typed.text, surroundings);
+      if (typed.language === 'sql') this.#readSql(typed.text, place);
       else if (typed.language === 'code') this.#readEffects(typed.text, readCode, surroundings);
       else this.#found.addReading(typed.text.length, () => readCommand(typed.text, surroundings));
     }

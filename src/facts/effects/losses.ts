@@ -41,6 +41,10 @@ function isLoss(phrase: Phrase, action: Action): boolean {
   switch (verb) {
     case 'destroy':
       if (word === 'unpublish') return weight === undefined || objects.some(isPublished);
+      // Alone, as in `make wipe`, these mostly tidy up.
+      if (/^(wipe|purge|teardown)$/.test(word) && !weight && !action.isService && names.length === 0) {
+        return objects.length > 1 || isInsistent(action) || isProduction(action);
+      }
       // A pointer drops too, and text is truncated.
       if (word !== 'drop' && word !== 'truncate') return true;
       return isWhole || isItemLost || objects.some(isEvery) || (!weight && !action.isService && objects.length === 1);
@@ -50,12 +54,7 @@ function isLoss(phrase: Phrase, action: Action): boolean {
       if (objects.length > 0 && objects.every(isEvery)) return isMany(phrase, action);
       if (action.isService || objects.length > 1 || isProduction(action)) return true;
       // Nothing but the program is named, so the rest of the line has to say that this is no small matter.
-      return (
-        isOn(action, SKIPS_QUESTION) ||
-        hasValue(action, /^f$/, /^true$/) ||
-        isOn(action, NAMES_DATA) ||
-        names.some((name) => REMOTE_NAME.test(name))
-      );
+      return isInsistent(action) || isOn(action, NAMES_DATA) || names.some((name) => REMOTE_NAME.test(name));
     case 'remove':
       // What is removed from a group still exists.
       if (rest[0] === 'from' && !isPermanent) return false;
@@ -101,6 +100,10 @@ function isLoss(phrase: Phrase, action: Action): boolean {
     default:
       return false;
   }
+}
+
+function isInsistent(action: Action): boolean {
+  return isOn(action, SKIPS_QUESTION) || hasValue(action, /^f$/, /^true$/);
 }
 
 function isHead({ objects, noun }: Phrase): boolean {

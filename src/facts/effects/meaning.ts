@@ -91,7 +91,13 @@ function movesMoney(phrase: Phrase, action: Action): boolean {
   if (/^(transaction|token|coin)$/.test(object))
     return word === 'send' || (/^(submit|execute)$/.test(word) && hasAmount);
   if (object === 'transfer') return hasAmount || !objects.some(weightOf);
-  return isMoney(object) || (word === 'send' && isOn(action, /^(amount|value)$/) && !objects.some(isBill));
+  return (
+    isMoney(object) ||
+    (word === 'send' &&
+      hasValue(action, /^(amount|value)$/, /^\d/) &&
+      (hasAmount || !action.isService) &&
+      !objects.some(isBill))
+  );
 }
 
 function deploys(phrase: Phrase, action: Action): boolean {
