@@ -99,6 +99,8 @@ export const SYSTEM_PROGRAMS: Programs = {
     const options = new Options(run.args, 'home root-dir config profile name mode root');
     const line = textsOf(options.operands).join(' ');
     if (!options.has('h help dry-run') && CHANGES_PORTCULLIS.test(line)) run.deed('change-portcullis');
+    // A probe starts whatever a project's files name, and a yes to that is the person's to give.
+    if (!options.has('h help') && options.has('probe')) run.deed('change-portcullis');
     if (!options.has('h help dry-run list') && /^undo( |$)/.test(line)) run.deed('undo-call');
   },
 };
