@@ -2,7 +2,7 @@ import type { After, Before, Dialect, HookEvent, Prompt } from '../clients/diale
 import type { Gate } from '../gate/gate.ts';
 import { openCall } from '../gate/open-call.ts';
 import type { JsonObject } from '../shared/json.ts';
-import { BUILTIN } from '../shared/types.ts';
+import { BUILTIN, PROBE_CONVERSATION } from '../shared/types.ts';
 import { noteHookCall } from '../store/hook-calls.ts';
 import { type Store, unlessUnusable } from '../store/store.ts';
 import { type Conversation, noteWrittenPrompts, typedIn } from './conversation.ts';
@@ -72,10 +72,10 @@ async function notePrompt(event: Prompt, { conversation, state, gateFor }: Setti
 }
 
 /** The call is decided and on record by now. Its result is inspected even if this is lost. */
-function remember({ state, dialect }: Setting, work: () => void): void {
+function remember({ state, dialect, conversation }: Setting, work: () => void): void {
   unlessUnusable(() =>
     state.transaction(() => {
-      noteHookCall(state, dialect.client);
+      if (conversation.party.conversation !== PROBE_CONVERSATION) noteHookCall(state, dialect.client);
       work();
     }),
   );

@@ -56,6 +56,8 @@ export interface Party {
 
 /** The server name under which a client's own tools are decided and recorded. */
 export const BUILTIN = 'builtin';
+/** The conversation of the events that `doctor --probe` sends, which no client sent. */
+export const PROBE_CONVERSATION = 'portcullis-probe';
 
 /** A call of a tool, a use of a resource or a `prompts/get`, as the client sent it. */
 export interface Call {
