@@ -14,6 +14,9 @@ export interface Wrapping {
   readonly wrapped: JsonObject;
 }
 
+/** The second is Cline's older name for the first. */
+const TYPE_KEYS = ['type', 'transportType'];
+
 export function wrappedBody(entry: Entry, own: Omit<Wrapper, 'server'>): JsonObject {
   const { launch, body, client } = entry;
   if (launch.kind !== 'remote') {
@@ -25,12 +28,13 @@ export function wrappedBody(entry: Entry, own: Omit<Wrapper, 'server'>): JsonObj
   const { flags, members } = headersAsFlags({ ...entry, environment }, launch.headers);
   const remoteKeys = [...URL_KEYS, ...VARIABLE_HEADER_KEYS, client.remote?.headerKeys[0] ?? 'headers'];
   const rest = without(body, [...remoteKeys, 'oauth', 'transport']);
-  const type = ('type' in body || client.needsType) && { type: client.localType };
+  const typeKeys = TYPE_KEYS.filter((key) => key in body || (key === 'type' && client.needsType));
+  const type = Object.fromEntries(typeKeys.map((key) => [key, client.localType]));
   const words = wordsOfWrapper({ ...own, flags: [...own.flags, ...flags], server: [url] });
   return {
-    ...withCommand(entry, type || {}, words),
+    ...withCommand(entry, type, words),
     ...members,
-    ...without(rest, ['type', 'args', entry.commandKey, ...Object.keys(members)]),
+    ...without(rest, [...TYPE_KEYS, 'args', entry.commandKey, ...Object.keys(members)]),
   };
 }
 
@@ -45,12 +49,13 @@ export function unwrappedBody(entry: Entry, wrapper: Wrapper, earlier: Wrapping 
   if (!isWebAddress(url) && !(urlKey && original[urlKey] === url)) return withCommand(entry, body, wrapper.server);
   const headers = flagsAsHeaders(entry, wrapper);
   if (!headers || !client.remote) return undefined;
-  const type = urlKey ? original.type : client.remote.types?.[/\/sse\/?($|\?)/.test(url) ? 1 : 0];
+  const isSse = /\/sse\/?($|\?)/.test(url);
+  const typed: JsonObject = urlKey ? original : { type: client.remote.types?.[isSse ? 1 : 0] };
   return {
-    ...(type !== undefined && { type }),
-    [urlKey ?? client.remote.urlKey]: url,
+    ...Object.fromEntries(TYPE_KEYS.flatMap((key) => (typed[key] === undefined ? [] : [[key, typed[key]]]))),
+    [urlKey ?? (isSse ? client.remote.sseUrlKey : undefined) ?? client.remote.urlKey]: url,
     ...headers,
-    ...without(body, ['type', entry.commandKey, 'args', 'cwd', client.envKey, 'env_vars']),
+    ...without(body, [...TYPE_KEYS, entry.commandKey, 'args', 'cwd', client.envKey, 'env_vars']),
   };
 }
 
@@ -75,6 +80,6 @@ function withCommand({ client, commandKey, body }: Entry, base: JsonObject, word
   return { ...base, [commandKey]: words[0], args: typed.slice(1) };
 }
 
-function without(body: JsonObject, keys: readonly string[]): JsonObject {
+export function without(body: JsonObject, keys: readonly string[]): JsonObject {
   return Object.fromEntries(Object.entries(body).filter(([key]) => !keys.includes(key)));
 }

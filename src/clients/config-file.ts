@@ -1,8 +1,9 @@
-import { basename, dirname, extname, resolve } from 'node:path';
+import { basename, extname, resolve } from 'node:path';
+import { parseEnv } from 'node:util';
 import { messageOf, UserError } from '../shared/errors.ts';
 import { at, isObject, listOf } from '../shared/json.ts';
 import { readTextFile } from '../shared/text-file.ts';
-import { type Entry, readEntry } from './entry.ts';
+import { type Entry, readEntry, URL_KEYS } from './entry.ts';
 import { findLocations, type Location, type Machine } from './locations.ts';
 import { syntaxOf } from './syntax/syntaxes.ts';
 import { childAt, childrenByKey, type Document, type Key, lineAt, TextProblem, valueAt } from './syntax/tree.ts';
@@ -27,23 +28,24 @@ const PASTING_SLIPS = [
 ];
 
 export function readConfigFiles(machine: Machine): ConfigFile[] {
-  return findLocations(machine).map((location) => readConfigFile(location, machine));
+  return findLocations(machine).map(readConfigFile);
 }
 
 export function readWhole(path: string): string | undefined {
   return readTextFile(path, { maxMiB: MAX_MIB, keepMark: true });
 }
 
-/** Undefined where there is no such file, or it does not parse. */
+/** Undefined where there is no such file, or it does not parse. Python projects often have a folder named `.env`. */
 export function valueInFile(path: string): unknown {
   try {
-    return syntaxOf(path).parse(readTextFile(path, { maxMiB: MAX_MIB }) ?? '').value;
+    const text = readTextFile(path, { maxMiB: MAX_MIB }) ?? '';
+    return basename(path) === '.env' ? parseEnv(text) : syntaxOf(path).parse(text).value;
   } catch {
     return undefined;
   }
 }
 
-function readConfigFile(location: Location, machine: Machine): ConfigFile {
+export function readConfigFile(location: Location): ConfigFile {
   let text = '';
   let document: Document | undefined;
   try {
@@ -51,7 +53,7 @@ function readConfigFile(location: Location, machine: Machine): ConfigFile {
     const mark = whole.startsWith('\uFEFF') ? '\uFEFF' : '';
     text = whole.slice(mark.length);
     document = syntaxOf(location.path).parse(text);
-    return { ...location, mark, document, entries: entriesIn(document, location, machine) };
+    return { ...location, mark, document, entries: entriesIn(document, location) };
   } catch (error) {
     const message = describeProblem(error, location.path, text);
     return {
@@ -77,20 +79,22 @@ export function describeProblem(error: unknown, path: string, text: string): str
   return `${path}:${line}: ${error.message}.${slip ? ` Look near it for ${slip.name}.` : ''}`;
 }
 
-function entriesIn(document: Document, location: Location, machine: Machine): Entry[] {
+function entriesIn(document: Document, location: Location): Entry[] {
   const { value, root } = document;
-  const [client] = location.clients;
+  const { folder, path, clients } = location;
+  const client = clients[0].inJson && extname(path) === '.json' ? { ...clients[0], ...clients[0].inJson } : clients[0];
   if (value === undefined) return [];
   if (!isObject(value)) throw new TextProblem('expected keys and values', root.start);
-  const folder = location.scope === 'project' ? machine.workingDirectory : dirname(location.path);
   const containers = client.containers
     .flatMap((pattern) => keysMatching(pattern, value))
     .filter((keys) => (valueAt(value, keys) ?? undefined) !== undefined && !isServer(valueAt(value, keys)));
   if (containers.length === 0 && client.hasLists && (value.command ?? value.url)) {
-    const name = basename(location.path, extname(location.path));
+    const name = basename(path, extname(path));
     return [readEntry(document, client, { name, keys: [], folder, project: undefined, isListedOff: false })];
   }
   if (containers.length === 0) refuseLookalike(document, client.containers);
+  const isEmpty = containers.every((keys) => Object.keys(valueAt(value, keys) as object).length === 0);
+  if (isEmpty && basename(path).includes('mcp')) refuseStray(document, client.containers);
 
   const nested = new Set(containers.map((keys) => JSON.stringify(keys)));
   return containers.flatMap((container) => {
@@ -133,6 +137,18 @@ function refuseLookalike({ root }: Document, containers: readonly (readonly stri
   if (found)
     throw new TextProblem(
       `this client reads "${containers[0]?.join('.')}", not ${JSON.stringify(found.key)}`,
+      found.start,
+    );
+}
+
+/** Plugins list their servers at the top of the file, and people copy that. In a file of general settings it could be anything. */
+function refuseStray({ root, value }: Document, containers: readonly (readonly string[])[]): void {
+  const found = root
+    .children()
+    .find(({ key }) => ['command', ...URL_KEYS].some((name) => typeof valueAt(value, [key, name]) === 'string'));
+  if (found)
+    throw new TextProblem(
+      `the server ${JSON.stringify(found.key)} stands at the top of the file. Put it under "${containers[0]?.join('.')}"`,
       found.start,
     );
 }

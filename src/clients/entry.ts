@@ -33,6 +33,12 @@ export interface Entry extends Omit<EntryPlace, 'isListedOff'> {
   readonly launch: Launch;
   readonly environment: JsonObject;
   readonly disabled: boolean;
+  /** Why another file keeps it from being wrapped. */
+  readonly obstacle?: string | undefined;
+  /** A list of the client's denies the server itself. */
+  readonly isForbidden?: boolean;
+  /** What the client makes of it together with the entries of its name in other files. */
+  readonly merged?: Entry | undefined;
 }
 
 export const URL_KEYS = ['httpUrl', 'serverUrl', 'url'];
@@ -64,6 +70,13 @@ export function readEntry(document: Document, client: Client, { isListedOff, ...
     environment: isObject(environment) ? environment : {},
     disabled: isListedOff || at(whole, 'disabled') === true || at(whole, 'enabled') === false,
   };
+}
+
+/** The same entry, were it to say something else. */
+export function withBody(entry: Entry, body: JsonObject): Entry {
+  const environment = body[entry.client.envKey];
+  const launch = launchOf(body, entry.commandKey, entry.client, entry.folder);
+  return { ...entry, body, launch, environment: isObject(environment) ? environment : {} };
 }
 
 /** The command line of the server itself, or its URL alone: what a wrapper runs, if there is one. */

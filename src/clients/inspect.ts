@@ -7,6 +7,7 @@ import { wrappedBody } from './bodies.ts';
 import type { ConfigFile } from './config-file.ts';
 import { type Entry, serverOf, wrapperOf } from './entry.ts';
 import { missingProgram, PORTABLE_LAUNCHER } from './launcher.ts';
+import { type Launching, launcherFor } from './launcher-choice.ts';
 import type { Machine } from './locations.ts';
 import { type LoginStatus, loginCommand, loginUrl } from './login.ts';
 import { type Identify, identityOf, pinnedName, plainName } from './names.ts';
@@ -44,9 +45,7 @@ export interface ConfigReport {
   readonly servers: readonly ServerReport[];
 }
 
-export interface Inspection {
-  readonly machine: Machine;
-  readonly launcher: readonly string[];
+export interface Inspection extends Launching {
   readonly identify: Identify;
   /** `home` is the entry's own, if it names one. */
   loginStatusOf(url: string, home: string | undefined): LoginStatus;
@@ -65,7 +64,9 @@ export function inspectFiles(files: readonly ConfigFile[], how: Inspection): Con
     exists: true,
     parseStatus: file.problem?.status ?? 'ok',
     parseError: file.problem?.message,
-    servers: file.entries.map((entry) => inspect(file, entry, (sources.get(pinnedName(entry))?.size ?? 0) > 1, how)),
+    servers: file.entries.map((entry) =>
+      inspect(file, entry.merged ?? entry, (sources.get(pinnedName(entry))?.size ?? 0) > 1, how),
+    ),
   }));
 }
 
@@ -142,7 +143,7 @@ function sharedName(entry: Entry): Risk {
 }
 
 function suggestion(file: ConfigFile, entry: Entry, how: Inspection): unknown[] {
-  const launcher = file.scope === 'project' ? PORTABLE_LAUNCHER : how.launcher;
+  const launcher = launcherFor(file, how);
   const body = wrappedBody(entry, { launcher, flags: [{ name: '--name', value: plainName(entry.name) }] });
   return [body[entry.commandKey], listOf(body.args)].flat();
 }

@@ -4,11 +4,13 @@ import type { ConfigFile } from './config-file.ts';
 import type { Entry } from './entry.ts';
 import { REFERENCE, secretsInUrl, withTokenMoved } from './secrets.ts';
 
+const MANAGED = 'the file is for every user of this machine. Ask its administrator to wrap it';
 const SANDBOXED = "the client's own sandbox would keep Portcullis from writing its log. Use one or the other";
 const ELSEWHERE = 'the client runs it on another machine. Wrap it by hand, with the path of Portcullis there';
 /** With one of these values, a wrapper could not do its work. */
 const SETTINGS = [
   { key: 'sandboxEnabled', value: true, reason: SANDBOXED },
+  { key: 'remoteConfigured', value: true, reason: 'your organisation supplies it, and the client would put it back' },
   { key: 'remote', value: true, reason: ELSEWHERE },
   { key: 'experimental_environment', value: 'remote', reason: ELSEWHERE },
 ];
@@ -17,7 +19,9 @@ const SIGN_IN_KEYS = `oauth auth authProviderType headersHelper http_headers_hel
   oauthClientId targetAudience`.split(/\s+/);
 
 /** Why wrapping this entry would break it or expose a secret, if it would. */
-export function obstacleTo({ launch, body }: Entry, { scope }: ConfigFile): string | undefined {
+export function obstacleTo({ launch, body, obstacle }: Entry, { scope, isManaged }: ConfigFile): string | undefined {
+  if (isManaged) return MANAGED;
+  if (obstacle) return obstacle;
   if (launch.kind === 'invalid') return launch.reason;
   if (launch.kind === 'elsewhere')
     return 'an extension or another file says how it starts. Give it a command of its own to protect it';

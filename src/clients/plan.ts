@@ -1,23 +1,24 @@
 // What `protect` and `unprotect` would do to each file, and doing it.
+import { isAbsolute } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../shared/json.ts';
 import { backUp, type Receipt, readReceipt, writeReceipt } from './backups.ts';
 import { unwrappedBody, wrappedBody } from './bodies.ts';
+import { forCmd, goesThroughCmd, UNQUOTED } from './cmd-words.ts';
 import type { ConfigFile } from './config-file.ts';
-import { type Entry, wrapperOf } from './entry.ts';
-import { missingProgram, PORTABLE_LAUNCHER } from './launcher.ts';
-import type { Machine } from './locations.ts';
+import { type Entry, withBody, wrapperOf } from './entry.ts';
+import { missingProgram } from './launcher.ts';
+import { type Launching, launcherFor } from './launcher-choice.ts';
 import { type Identify, identityOf, type Names } from './names.ts';
 import { obstacleTo } from './obstacles.ts';
 import { replaceFile } from './replace-file.ts';
+import { stablePath } from './stable-path.ts';
 import { type Passage, rewrite } from './syntax/rewrite.ts';
 import { syntaxOf } from './syntax/syntaxes.ts';
 import { type Flag, flagValue } from './wrapper.ts';
 
-export interface Protection {
+export interface Protection extends Launching {
   readonly home: string;
-  readonly machine: Machine;
-  readonly launcher: readonly string[];
   /** Flags that mean something on this machine only. */
   readonly localFlags: readonly Flag[];
   readonly mode: string | undefined;
@@ -27,6 +28,7 @@ export interface Protection {
 
 export interface Change extends Passage {
   readonly entry: Entry;
+  readonly wanted: JsonObject;
   /** The name that it was given, if it is newly wrapped. */
   readonly name: string | undefined;
   readonly receipt: Receipt | undefined;
@@ -53,15 +55,18 @@ const ENTANGLED = 'it cannot be changed without changing something else in the f
 
 export function planProtection(file: ConfigFile, entries: readonly Entry[], how: Protection): Plan {
   const isShared = file.scope === 'project';
-  const launcher = isShared ? PORTABLE_LAUNCHER : how.launcher;
+  const launcher = launcherFor(file, how);
   const mode = how.mode === undefined ? [] : [{ name: '--mode', value: how.mode }];
   return plan(file, entries, (entry) => {
-    if (wrapperOf(entry)) return update(file, entry, launcher, how);
+    if (wrapperOf(entry)) return file.isManaged ? undefined : update(file, entry, launcher, how);
+    if (entry.merged && wrapperOf(entry.merged)) return undefined;
     const obstacle = obstacleTo(entry, file);
     if (obstacle) return obstacle;
     const name = how.names.claim(entry);
     const flags = [{ name: '--name', value: name }, ...mode, ...(isShared ? [] : how.localFlags)];
-    const wrapped = wrappedBody(entry, { launcher, flags });
+    const usual = wrappedBody(entry, { launcher, flags });
+    const wrapped = goesThroughCmd(entry.client, how.platform) ? forCmd(withBody(entry, usual)) : usual;
+    if (!wrapped) return UNQUOTED;
     const { source } = identityOf(entry, how.identify);
     const known = { file: file.realPath, name, source, original: entry.body, wrapped };
     return { wanted: wrapped, name, receipt: (passage) => ({ ...known, ...passage }) };
@@ -72,6 +77,7 @@ export function planRemoval(file: ConfigFile, entries: readonly Entry[], home: s
   return plan(file, entries, (entry) => {
     const wrapper = wrapperOf(entry);
     if (!wrapper) return undefined;
+    if (file.isManaged) return 'the file is for every user of this machine. Ask its administrator to change it';
     if (wrapper.server.length === 0) return 'its wrapper names no server';
     const receipt = readReceipt(home, file, entry);
     const wanted = unwrappedBody(entry, wrapper, receipt);
@@ -88,11 +94,13 @@ export function carryOut({ file, text, changes }: Plan, home: string): void {
   for (const { entry, receipt } of changes) writeReceipt(home, file, entry, receipt);
 }
 
-/** A wrapped entry changes only for another mode, or where Node.js or Portcullis has moved. */
+/** A wrapped entry changes only for another mode, or where its launcher is gone, soon will be, or is unfit for the file. */
 function update(file: ConfigFile, entry: Entry, own: readonly string[], how: Protection): Outcome {
   const wrapper = wrapperOf(entry);
   if (!wrapper) return undefined;
-  const launcher = missingProgram(wrapper.launcher, how.machine) ? own : wrapper.launcher;
+  const isUnfit = own !== how.launcher && file.scope === 'global' && wrapper.launcher.every(isAbsolute);
+  const isReplaced = isUnfit || missingProgram(wrapper.launcher, how.machine);
+  const launcher = isReplaced ? own : wrapper.launcher.map((word) => stablePath(word));
   const keepsMode = how.mode === undefined || how.mode === flagValue(wrapper, '--mode');
   if (keepsMode && isDeepStrictEqual(launcher, wrapper.launcher)) return undefined;
   const others = wrapper.flags.filter(({ name }) => name !== '--mode');
@@ -120,9 +128,9 @@ function plan(file: ConfigFile, entries: readonly Entry[], decide: (entry: Entry
       changes: [],
       skipped: [...skipped, ...edits.map(({ entry }) => ({ entry, reason: ENTANGLED }))],
     };
-  const changes = edits.map(({ entry, name, receipt }, index) => {
+  const changes = edits.map(({ entry, wanted, name, receipt }, index) => {
     const passage = result.passages[index] as Passage;
-    return { ...passage, entry, name, receipt: receipt?.(passage) };
+    return { ...passage, entry, wanted, name, receipt: receipt?.(passage) };
   });
   return { file, text: result.text, changes, skipped };
 }

@@ -3,6 +3,7 @@
 import { NOWHERE, placeAfter, placeUnder, secretsAt } from '../secrets/fields.ts';
 import { secretValuesOf } from '../secrets/known-values.ts';
 import { isSecretName, strengthOf } from '../secrets/names.ts';
+import { randomValuesIn } from '../secrets/random-values.ts';
 import { Redactor } from '../secrets/redactor.ts';
 import { looksRandom } from '../secrets/values.ts';
 import { isObject, type JsonObject } from '../shared/json.ts';
@@ -26,10 +27,11 @@ export function secretPlaces(entry: Entry): string[] {
     place = placeAfter(word, here, NOWHERE);
     return secretsAt(word, here, false, []).length > 0;
   });
+  const holdsKey = inArguments || keysAmong(entry).length > 0;
   const named = fieldsOf(body).filter(
     ({ name, value }) => secretsAt(value, placeUnder(name, NOWHERE), false, []).length > 0,
   );
-  return [...named.map(({ path }) => path), ...(inUrl ? ['the URL'] : inArguments ? ['the arguments'] : [])];
+  return [...named.map(({ path }) => path), ...(inUrl ? ['the URL'] : holdsKey ? ['the arguments'] : [])];
 }
 
 /** The parts of a URL that are, or will be filled in with, a credential. Some services put it in the path. */
@@ -50,8 +52,12 @@ export function secretsInUrl(url: string): string[] {
 
 /** A command line is open to every process, so a path or query with a credential goes into the environment. */
 export function withTokenMoved(url: string): { url: string; variables: JsonObject } {
+  return secretsInUrl(url).length > 0 ? withPathMoved(url) : { url, variables: {} };
+}
+
+export function withPathMoved(url: string): { url: string; variables: JsonObject } {
   const [, origin, rest] = /^(https?:\/\/[^/?#]*)(?=[/?])\/?(.+)$/is.exec(url) ?? [];
-  if (origin === undefined || secretsInUrl(url).length === 0) return { url, variables: {} };
+  if (origin === undefined) return { url, variables: {} };
   return { url: `${origin}/\${${PATH_VARIABLE}}`, variables: { [PATH_VARIABLE]: rest } };
 }
 
@@ -64,6 +70,7 @@ export function redactorFor(entry: Entry): Redactor {
     ...secretValuesOf({}, launch.kind === 'local' ? launch.words : []),
     ...fields.filter(({ path, value }) => /header/i.test(path) || looksRandom(value)).map(({ value }) => value),
     ...addressesOf(entry).flatMap(secretsInUrl),
+    ...keysAmong(entry),
   ];
   return new Redactor(known.filter((value) => value.length >= SHORTEST_MASKED && isLiteral(value)));
 }
@@ -74,6 +81,12 @@ export function isCredentialHeader(name: string): boolean {
 
 function isLiteral(value: string): boolean {
   return value.replace(REFERENCE, '').replace(/^(Bearer|Basic|Token) /i, '') !== '';
+}
+
+/** A key of a shape that we do not know has no name to give it away. A URL has a search of its own. */
+function keysAmong({ launch }: Entry): string[] {
+  const words = launch.kind === 'local' ? launch.words.slice(launch.wrapper?.launcher.length) : [];
+  return words.flatMap((word) => (isWebAddress(word) ? [] : randomValuesIn(word.replace(REFERENCE, ' '))));
 }
 
 function addressesOf(entry: Entry): string[] {

@@ -1,4 +1,5 @@
 // Every client that we know: where its files are, and how they spell a server.
+import { inEach, SYSTEM_FOLDERS } from './system-folders.ts';
 
 export interface Client {
   readonly id: string;
@@ -7,6 +8,17 @@ export interface Client {
   readonly global: readonly string[];
   /** Relative to the project's folder. */
   readonly project: readonly string[];
+  /** An administrator's files: those that the user's own beat, and those that beat all others. */
+  readonly defaults?: readonly string[];
+  readonly managed?: readonly string[];
+  /** How far above its working directory it looks for a project's files. */
+  readonly climbsTo?: 'repository' | 'root';
+  /** Entries of one name in several files are merged key by key. In other clients one replaces the other. */
+  readonly merges?: true;
+  /** On Windows it joins an entry's words with spaces, and hands the line to cmd.exe. */
+  readonly joinsWords?: true;
+  /** What differs in its JSON files. */
+  readonly inJson?: Partial<Client>;
   /** The keys under which the servers stand, the usual ones first. `*` is any key. */
   readonly containers: readonly (readonly string[])[];
   /** Beside a container, a list of the servers that are switched off. */
@@ -27,6 +39,8 @@ export interface Client {
 
 export interface RemoteDialect {
   readonly urlKey: string;
+  /** Where the key, and no `type`, says that the server speaks SSE. */
+  readonly sseUrlKey?: string;
   readonly headerKeys: readonly [string, ...string[]];
   /** The values of `type` for Streamable HTTP and for SSE. */
   readonly types?: readonly [http: string, sse: string];
@@ -36,6 +50,8 @@ export interface RemoteDialect {
 
 const REMOTE: RemoteDialect = { urlKey: 'url', headerKeys: ['headers'] };
 const USUAL = { project: [], containers: [['mcpServers']], envKey: 'env', localType: 'stdio' } as const;
+
+const OPENCODE_FILES = ['opencode.json', 'opencode.jsonc'];
 
 /** The editors in which Cline and Roo Code run as extensions. */
 const extensionFiles = (file: string): string[] =>
@@ -57,6 +73,8 @@ export const CLIENTS: readonly Client[] = [
     title: 'Claude Code',
     global: ['~/.claude.json', '$CLAUDE_CONFIG_DIR/.claude.json'],
     project: ['.mcp.json'],
+    managed: inEach(SYSTEM_FOLDERS.claude, 'managed-mcp.json'),
+    climbsTo: 'root',
     containers: [['mcpServers'], ['projects', '*', 'mcpServers']],
     offList: ['disabledMcpServers'],
     remote: { ...REMOTE, types: ['http', 'sse'] },
@@ -105,10 +123,13 @@ export const CLIENTS: readonly Client[] = [
     title: 'Cline',
     global: [
       '~/.cline/data/settings/cline_mcp_settings.json',
+      '$CLINE_DIR/data/settings/cline_mcp_settings.json',
+      '$CLINE_DATA_DIR/settings/cline_mcp_settings.json',
       '$CLINE_MCP_SETTINGS_PATH',
       '~/.cline/mcp.json',
       ...extensionFiles('saoudrizwan.claude-dev/settings/cline_mcp_settings.json'),
     ],
+    joinsWords: true,
     remote: { ...REMOTE, types: ['streamableHttp', 'sse'] },
     reference: '${env:NAME}',
   },
@@ -121,6 +142,11 @@ export const CLIENTS: readonly Client[] = [
     hasLists: true,
     remote: { ...REMOTE, headerKeys: ['requestOptions', 'headers'], types: ['streamable-http', 'sse'] },
     reference: '${{ secrets.NAME }}',
+    inJson: {
+      containers: [['mcpServers'], ['projects', '*', 'mcpServers']],
+      remote: { ...REMOTE, types: ['http', 'sse'] },
+      reference: '${NAME}',
+    },
   },
   {
     ...USUAL,
@@ -145,16 +171,27 @@ export const CLIENTS: readonly Client[] = [
     title: 'Gemini CLI',
     global: ['~/.gemini/settings.json', '$GEMINI_CLI_HOME/.gemini/settings.json'],
     project: ['.gemini/settings.json'],
+    defaults: ['$GEMINI_CLI_SYSTEM_DEFAULTS_PATH', ...inEach(SYSTEM_FOLDERS.gemini, 'system-defaults.json')],
+    managed: ['$GEMINI_CLI_SYSTEM_SETTINGS_PATH', ...inEach(SYSTEM_FOLDERS.gemini, 'settings.json')],
     offList: ['mcp', 'excluded'],
-    remote: { ...REMOTE, types: ['http', 'sse'] },
+    // Older versions do not load a file in which a server has a `type`.
+    remote: { ...REMOTE, urlKey: 'httpUrl', sseUrlKey: 'url' },
     reference: '${NAME}',
   },
   {
     ...USUAL,
     id: 'codex',
     title: 'Codex CLI',
-    global: ['~/.codex/config.toml', '$CODEX_HOME/config.toml', '~/.codex/mcp.json', 'APP/codex/mcp.json'],
+    global: [
+      ...inEach(['~/.codex', '$CODEX_HOME'], 'config.toml', '*.config.toml'),
+      '~/.codex/mcp.json',
+      'APP/codex/mcp.json',
+    ],
     project: ['.codex/config.toml'],
+    defaults: inEach(SYSTEM_FOLDERS.codex, 'config.toml'),
+    managed: ['/etc/codex/managed_config.toml'],
+    climbsTo: 'repository',
+    merges: true,
     containers: [['mcp_servers'], ['mcpServers']],
     remote: { ...REMOTE, headerKeys: ['http_headers'], namesVariables: true },
   },
@@ -170,11 +207,15 @@ export const CLIENTS: readonly Client[] = [
   {
     id: 'opencode',
     title: 'opencode',
-    global: ['~/.config', '$XDG_CONFIG_HOME'].flatMap((folder) => [
-      `${folder}/opencode/opencode.json`,
-      `${folder}/opencode/opencode.jsonc`,
-    ]),
-    project: ['opencode.json', 'opencode.jsonc', '.opencode/opencode.json', '.opencode/opencode.jsonc'],
+    global: [
+      ...inEach(['~/.config/opencode', '$XDG_CONFIG_HOME/opencode'], ...OPENCODE_FILES, 'config.json'),
+      '$OPENCODE_CONFIG',
+      ...inEach(['~/.opencode', '$OPENCODE_CONFIG_DIR'], ...OPENCODE_FILES),
+    ],
+    project: inEach(['.', '.opencode'], ...OPENCODE_FILES),
+    managed: inEach(SYSTEM_FOLDERS.opencode, ...OPENCODE_FILES),
+    climbsTo: 'repository',
+    merges: true,
     containers: [['mcp'], ['mcp', 'servers']],
     commandIsList: true,
     envKey: 'environment',

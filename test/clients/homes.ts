@@ -127,3 +127,13 @@ export function install(world) {
   chmodSync(world.write('../bin/portcullis', `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`), 0o755);
   return join(world.home, 'bin');
 }
+
+export const machineOf = (world, environment = {}, workingDirectory = world.project) => ({
+  userHome: world.home,
+  workingDirectory,
+  environment,
+});
+
+export async function reportOf(world, options, ...flags) {
+  return JSON.parse((await world.run(['doctor', '--json', ...flags], options)).stdout);
+}

@@ -24,9 +24,10 @@ export function addSetupCommands(program: Command): void {
     .option('--force', 'let --profile replace that file')
     .action(async (flags) => (await import('./init.ts')).init(flags));
 
-  homeOptions(program.command('doctor'))
+  yesOption(homeOptions(program.command('doctor')))
     .description("check every client's servers and hook, and Portcullis's own set-up; changes nothing")
     .option('--json', 'print the report as JSON')
+    .option('--probe', 'ask, then start each protected server and hook, and see that a call is refused')
     .option('--config <file>', 'the policy file')
     .option('--fail-on <finding>', `exit 2 on ${FAILURES.join(', ')}; repeats`, repeated(choice(FAILURES)))
     .addOption(new Option('--fail-on-risk').hideHelp())

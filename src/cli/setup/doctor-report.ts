@@ -1,13 +1,14 @@
 // Gathers what `doctor --json` prints. The fields that mcp-seatbelt's doctor has keep its names and meanings.
 import { existsSync } from 'node:fs';
 import { type ClientRisk, findLeakPaths } from '../../clients/combinations.ts';
-import { readConfigFiles } from '../../clients/config-file.ts';
 import { type HookReport, inspectHooks } from '../../clients/hooks/inspect.ts';
 import { type ConfigReport, inspectFiles } from '../../clients/inspect.ts';
 import { ownLauncher } from '../../clients/launcher.ts';
 import { thisMachine } from '../../clients/locations.ts';
 import type { LoginStatus } from '../../clients/login.ts';
+import { surveyFiles } from '../../clients/survey.ts';
 import { syntaxOf } from '../../clients/syntax/syntaxes.ts';
+import { warningsAbout } from '../../clients/warnings.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { Redactor } from '../../secrets/redactor.ts';
 import { messageOf, UserError } from '../../shared/errors.ts';
@@ -20,6 +21,7 @@ import type { HomeFlags, PolicyFlags } from '../common/options.ts';
 import { policyFor } from '../common/policy-setup.ts';
 import { readHome, readSettings, type Settings } from '../common/settings.ts';
 import { type Check, checkPolicy, runChecks } from './doctor-checks.ts';
+import type { ProbeReport } from './probe/probe.ts';
 
 export interface DoctorReport {
   readonly schemaVersion: 1;
@@ -29,6 +31,8 @@ export interface DoctorReport {
   readonly hooks: readonly HookReport[];
   readonly clientRisks: readonly ClientRisk[];
   readonly checks: readonly Check[];
+  /** Only with `--probe`. */
+  readonly probes?: readonly ProbeReport[];
   readonly summary: Readonly<Record<`${Counted}Count`, number>>;
 }
 
@@ -44,16 +48,18 @@ interface PolicyReport {
 
 export async function gatherReport(flags: PolicyFlags): Promise<DoctorReport> {
   const machine = thisMachine();
-  const files = readConfigFiles(machine);
+  const files = surveyFiles(machine);
   const mcpConfigs = inspectFiles(files, {
     machine,
     launcher: ownLauncher(),
+    platform: process.platform,
     identify: identifyServer,
     loginStatusOf: (url, home) => loginStatusAt(url, home === undefined ? flags : { home }),
   });
   const clientRisks = findLeakPaths(files, machine.workingDirectory, identifyServer);
-  const hooks = inspectHooks({ machine, home: unlessUnreadable(() => readHome(flags).home), lastCalled });
-  const { seatbeltConfig, checks } = await inspectOurselves(flags);
+  const hooks = hookReports(flags);
+  const { seatbeltConfig, checks: own } = await inspectOurselves(flags);
+  const checks = [...own, ...warningsAbout(files, machine).map((found): Check => ({ ...found, status: 'warning' }))];
   const servers = mcpConfigs.flatMap((config) => config.servers);
   const risks = [
     ...servers.flatMap((server) => server.risks),
@@ -83,6 +89,10 @@ export async function gatherReport(flags: PolicyFlags): Promise<DoctorReport> {
       problemCount: checks.filter(({ status }) => status === 'problem').length,
     },
   };
+}
+
+export function hookReports(flags: HomeFlags): HookReport[] {
+  return inspectHooks({ machine: thisMachine(), home: unlessUnreadable(() => readHome(flags).home), lastCalled });
 }
 
 function loginStatusAt(url: string, flags: HomeFlags): LoginStatus {

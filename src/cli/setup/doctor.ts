@@ -4,28 +4,36 @@ import type { LoginStatus } from '../../clients/login.ts';
 import { requireClient } from '../../clients/selection.ts';
 import { notesOn } from '../../shared/hook-notes.ts';
 import { printable } from '../../shared/terminal.ts';
-import type { PolicyFlags } from '../common/options.ts';
+import type { HomeFlags, PolicyFlags } from '../common/options.ts';
 import { type Colour, counted, paint, printJson } from '../common/output.ts';
 import type { Check } from './doctor-checks.ts';
-import { type DoctorReport, gatherReport } from './doctor-report.ts';
+import { type DoctorReport, gatherReport, hookReports } from './doctor-report.ts';
+import { agrees, type ProbeReport, probe } from './probe/probe.ts';
 import type { FAILURES } from './words.ts';
 
 type Failure = (typeof FAILURES)[number];
 
 interface DoctorFlags extends PolicyFlags {
   readonly json?: boolean;
+  readonly probe?: boolean;
+  readonly yes?: boolean;
   readonly failOn?: readonly Failure[];
   readonly failOnRisk?: boolean;
 }
 
 const FAILS: Readonly<Record<Failure, (report: DoctorReport) => boolean>> = {
-  risk: ({ summary }) => summary.riskCount + summary.problemCount > 0,
+  risk: ({ summary, probes = [] }) =>
+    summary.riskCount + summary.problemCount > 0 ||
+    probes.some(({ status }) => status === 'broken' || status === 'unguarded'),
   'invalid-config': ({ summary, seatbeltConfig }) =>
     summary.invalidConfigCount > 0 || seatbeltConfig.error !== undefined,
   unprotected: ({ summary }) => summary.unprotectedCount > 0,
   'builtin-unguarded': ({ summary }) => summary.unguardedCount > 0,
 };
-const COLOURS: Readonly<Record<ServerReport['status'] | Check['status'] | 'guarded' | 'unguarded', Colour>> = {
+const COLOURS: Readonly<Record<ServerReport['status'] | Check['status'] | ProbeReport['status'], Colour>> = {
+  observing: 'yellow',
+  broken: 'red',
+  skipped: 'dim',
   guarded: 'green',
   unguarded: 'yellow',
   protected: 'green',
@@ -45,11 +53,30 @@ const LOGIN_NOTES: Readonly<Record<LoginStatus, string>> = {
 const STATUS_WIDTH = 13;
 
 export async function doctor(flags: DoctorFlags): Promise<void> {
-  const report = await gatherReport(flags);
+  const read = await gatherReport(flags);
+  const report = flags.probe ? { ...read, probes: await probe(read.hooks, flags.yes ?? false) } : read;
   if (flags.json) printJson(report);
   else printReport(report);
+  if (report.probes && !flags.json) printProbes(report.probes);
   const failures = [...(flags.failOn ?? []), ...(flags.failOnRisk ? (['risk'] as const) : [])];
   if (failures.some((failure) => FAILS[failure](report))) process.exitCode = 2;
+}
+
+/** A yes that was given in advance was for changing files, and not for starting what they name. */
+export async function offerProbe(flags: HomeFlags & { readonly yes?: boolean }): Promise<void> {
+  if (!flags.yes && (await agrees('See whether it all starts and is guarded? You are shown the commands first.')))
+    printProbes(await probe(hookReports(flags), false));
+  else console.log('To see that it all starts and is guarded, run "portcullis doctor --probe".');
+}
+
+function printProbes(probes: readonly ProbeReport[]): void {
+  console.log(`\n${paint('bold', 'Probe')}`);
+  for (const { status, title, name, path, reason, guide } of probes)
+    printFinding(status, `${title}, ${name}: ${path}`, [`${reason}.${guide ? ` ${guide}` : ''}`]);
+  const tally = [...new Set(probes.map(({ status }) => status))].map(
+    (status) => `${probes.filter((found) => found.status === status).length} ${status}`,
+  );
+  console.log(`\n${tally.join(', ') || 'Nothing is protected, so nothing was started'}.`);
 }
 
 function printReport({ mcpConfigs, hooks, clientRisks, checks, summary }: DoctorReport): void {

@@ -1,12 +1,15 @@
 import { allReceipts } from '../../clients/backups.ts';
 import { readConfigFiles } from '../../clients/config-file.ts';
 import { awaitsTrust, trustAdvice } from '../../clients/hooks/trust.ts';
-import { missingProgram, ownLauncher, PORTABLE_LAUNCHER } from '../../clients/launcher.ts';
+import { isInstalled, missingProgram, ownLauncher, PORTABLE_LAUNCHER } from '../../clients/launcher.ts';
+import { isSynced } from '../../clients/launcher-choice.ts';
 import { thisMachine } from '../../clients/locations.ts';
 import { loginCommand, loginUrl } from '../../clients/login.ts';
+import { halfUnwrapped } from '../../clients/merging.ts';
 import { Names } from '../../clients/names.ts';
 import { planProtection, planRemoval } from '../../clients/plan.ts';
 import { select, type Wanted } from '../../clients/selection.ts';
+import { surveyFiles } from '../../clients/survey.ts';
 import type { Mode } from '../../shared/types.ts';
 import { loginStatusOf } from '../../transport/remote/login-file.ts';
 import { identifyServer } from '../../transport/server-identity.ts';
@@ -28,7 +31,7 @@ interface ProtectFlags extends HomeFlags {
 export async function protect(names: readonly string[], flags: ProtectFlags): Promise<void> {
   const { home } = readHome(flags);
   const machine = thisMachine();
-  const files = readConfigFiles(machine);
+  const files = surveyFiles(machine);
   // A client starts its servers without this shell's flags and variables.
   const isMoved = Boolean(flags.home ?? flags.rootDir ?? process.env.PORTCULLIS_HOME);
   const how = {
@@ -36,6 +39,7 @@ export async function protect(names: readonly string[], flags: ProtectFlags): Pr
     isMoved,
     machine,
     launcher: ownLauncher(),
+    platform: process.platform,
     localFlags: isMoved ? [{ name: '--home', value: home }] : [],
     mode: flags.mode,
     names: new Names(files, allReceipts(home), identifyServer),
@@ -66,18 +70,39 @@ export async function protect(names: readonly string[], flags: ProtectFlags): Pr
       ...(isAbsent ? ['It is not on yours, so those servers will not start until you install it globally.'] : []),
     );
   }
-  await review('Protect', { plans, hooks, notes: [...new Set(notes)] }, home, flags);
+  if (plans.some(({ file, changes }) => isSynced(file) && changes.length > 0))
+    notes.push(
+      isInstalled(machine)
+        ? 'VS Code syncs its servers, so they get the plain command "portcullis". Install it on your other machines too.'
+        : "VS Code syncs its servers, and these paths are this machine's. Install Portcullis globally, then protect again.",
+    );
+  const hasChanged = await review('Protect', { plans, hooks, notes: [...new Set(notes)] }, home, flags);
   for (const { installed } of flags.dryRun ? [] : hooks.steps)
     if (awaitsTrust(installed.client, machine)) printLines(`One step is left. ${trustAdvice(installed.client)}`);
+  if (hasChanged) await (await import('./doctor.ts')).offerProbe(flags);
 }
 
 export async function unprotect(names: readonly string[], flags: ProtectFlags): Promise<void> {
   const { home } = readHome(flags);
   const machine = thisMachine();
-  const chosen = select(readConfigFiles(machine), wantedBy(names, flags));
+  const files = readConfigFiles(machine);
+  const chosen = select(files, wantedBy(names, flags));
   const plans = chosen.files.map(({ file, entries }) => planRemoval(file, entries, home));
   const hooks = planHookRemovals(chosen.hooks, plans, home, machine);
-  await review('Unprotect', { plans, hooks, notes: [] }, home, flags);
+  await review(
+    'Unprotect',
+    {
+      plans,
+      hooks,
+      notes: halfUnwrapped(
+        plans.flatMap(({ changes }) => changes),
+        files,
+        machine,
+      ),
+    },
+    home,
+    flags,
+  );
 }
 
 function wantedBy(names: readonly string[], flags: ProtectFlags): Wanted {

@@ -16,12 +16,13 @@ export interface Work {
   readonly notes: readonly string[];
 }
 
+/** Says whether any file was changed. */
 export async function review(
   verb: 'Protect' | 'Unprotect',
   { plans, hooks, notes }: Work,
   home: string,
   flags: { readonly dryRun?: boolean; readonly yes?: boolean },
-): Promise<void> {
+): Promise<boolean> {
   for (const plan of plans) showPlan(plan);
   for (const step of hooks.steps) showHook(step);
   for (const problem of [...plans.flatMap(({ file }) => file.problem?.message ?? []), ...hooks.problems])
@@ -30,11 +31,11 @@ export async function review(
   if (servers.length + steps.length === 0) console.log('There is nothing to change.');
   else {
     if (notes.length > 0) printLines(notes.join('\n'));
-    if (flags.dryRun) return console.log(`Dry run: ${tally(servers, steps).join(', and ')} would change.`);
     const [first, second] = tally(servers, steps);
-    await confirm(`${verb} ${first}?${second ? ` This includes ${second}.` : ''}`, flags.yes);
+    if (flags.dryRun) console.log(`Dry run: ${tally(servers, steps).join(', and ')} would change.`);
+    else await confirm(`${verb} ${first}?${second ? ` This includes ${second}.` : ''}`, flags.yes);
   }
-  if (flags.dryRun) return;
+  if (flags.dryRun) return false;
 
   const doneServers = attempt(servers, (plan) => carryOut(plan, home));
   // Where a file stays as it is, its receipt may still have to be written or dropped.
@@ -43,13 +44,14 @@ export async function review(
     (step) => carryOutHook(step, home),
   ).filter(changesFile);
   const clients = new Set([...doneServers.map(({ file }) => file.clients[0].title), ...doneSteps.map(titleOf)]);
-  if (clients.size === 0) return;
+  if (clients.size === 0) return false;
   printLines(
     `${verb}ed ${tally(doneServers, doneSteps).join(', and ')}. Restart ${[...clients].join(', ')} to take it up.`,
   );
   if (doneSteps.length > 0) console.log('A session that stays open may save its old settings over the new ones.');
   if (doneServers.length > 0 || doneSteps.some(({ installed }) => installed.whole !== undefined))
     printLines(`The files as they were are in ${backupFolder(home)}`);
+  return true;
 }
 
 /** Gives those for which it went well. */

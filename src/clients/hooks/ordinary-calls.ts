@@ -69,6 +69,43 @@ const DEEDS: readonly (readonly [Deed, string])[] = [
   ['fetch', 'https://nodejs.org/api/fs.html'],
 ];
 
+interface Announced {
+  readonly tool: string;
+  readonly input: JsonObject;
+  readonly session: string;
+  readonly folder: string;
+}
+
+const named = (event: string, { tool, input, session, folder }: Announced): JsonObject => ({
+  hook_event_name: event,
+  session_id: session,
+  cwd: folder,
+  tool_name: tool,
+  tool_input: input,
+  tool_use_id: tool,
+});
+const EVENTS_BEFORE: Readonly<Record<string, (call: Announced) => JsonObject>> = {
+  'gemini-cli': (call) => named('BeforeTool', call),
+  cursor: (call) => ({ ...named('preToolUse', call), conversation_id: call.session, workspace_roots: [call.folder] }),
+  opencode: ({ tool, input, session, folder }) => ({
+    hook: 'tool.execute.before',
+    input: { tool, sessionID: session, callID: tool },
+    output: { args: input },
+    directory: folder,
+  }),
+  'copilot-cli': ({ tool, input, session, folder }) => ({
+    sessionId: session,
+    cwd: folder,
+    toolName: tool,
+    toolArgs: input,
+  }),
+};
+
+/** What the client sends its hook before it runs a tool. */
+export function eventBefore(clientId: string, call: Announced): JsonObject {
+  return EVENTS_BEFORE[clientId]?.(call) ?? named('PreToolUse', call);
+}
+
 export function ordinaryCalls(clientId: string, project: string): OrdinaryCall[] {
   return DEEDS.flatMap(([deed, about]) => {
     const call = SPELLINGS[clientId]?.[deed]?.(deed === 'run' || deed === 'fetch' ? about : join(project, about));

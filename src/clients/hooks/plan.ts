@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { backUp } from '../backups.ts';
 import type { Machine } from '../locations.ts';
 import { removeFile, replaceFile } from '../replace-file.ts';
+import { stablePath } from '../stable-path.ts';
 import type { Installed } from './installed.ts';
 import type { HookLaunch } from './line.ts';
 import { pluginOf } from './plugin.ts';
@@ -91,7 +92,7 @@ function launchFor(installed: Installed, { home, isMoved, machine, launcher, mod
   const keepsLauncher = old && String(old.launcher) !== String(launcher) && !whyNotStarting(installed, old, machine);
   return {
     userHome,
-    launcher: keepsLauncher ? old.launcher : launcher,
+    launcher: keepsLauncher ? old.launcher.map((path) => stablePath(path)) : launcher,
     home: old && !isMoved ? old.home : home,
     mode: mode ?? (installed.launch ? installed.launch.mode : byHand),
   };

@@ -1,11 +1,9 @@
 // Settings that switch a client's hooks off, or get past ours, and the files that may hold them.
-import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { parseEnv } from 'node:util';
+import { join } from 'node:path';
 import { at, listOf } from '../../shared/json.ts';
-import { readTextFile } from '../../shared/text-file.ts';
 import { valueInFile } from '../config-file.ts';
-import { type Machine, pathsOf } from '../locations.ts';
+import { type Machine, pathsOf, projectPaths } from '../locations.ts';
+import { CLAUDE_MANAGED, CLAUDE_PROJECT, CODEX_REQUIRED, inEach, SYSTEM_FOLDERS } from '../system-folders.ts';
 import type { Installed } from './installed.ts';
 
 export interface Switch {
@@ -32,13 +30,6 @@ const isGiven = (value: unknown): boolean => (Array.isArray(value) ? value.lengt
 const namesOurs = (value: unknown, { handlers }: Installed): boolean =>
   handlers.some(({ body, line }) => listOf(value).includes(body.name ?? line));
 
-const CLAUDE_MANAGED = [
-  '/etc/claude-code',
-  '/Library/Application Support/ClaudeCode',
-  '$ProgramFiles/ClaudeCode',
-].flatMap((folder) => [`${folder}/managed-settings.d/*.json`, `${folder}/managed-settings.json`]);
-const CLAUDE_PROJECT = ['.claude/settings.local.json', '.claude/settings.json'];
-const CODEX_REQUIRED = ['/etc/codex/requirements.toml', '$ProgramData/OpenAI/Codex/requirements.toml'];
 const CODEX = [
   ...CODEX_REQUIRED,
   '/etc/codex/managed_config.toml',
@@ -46,14 +37,13 @@ const CODEX = [
   'FOLDER/config.toml',
   '/etc/codex/config.toml',
 ];
-const GEMINI_SYSTEM = ['/etc/gemini-cli', '/Library/Application Support/GeminiCli', '$ProgramData/gemini-cli'];
 const GEMINI = [
   '$GEMINI_CLI_SYSTEM_SETTINGS_PATH',
-  ...GEMINI_SYSTEM.map((folder) => `${folder}/settings.json`),
+  ...inEach(SYSTEM_FOLDERS.gemini, 'settings.json'),
   '.gemini/settings.json',
   'FOLDER/settings.json',
   '$GEMINI_CLI_SYSTEM_DEFAULTS_PATH',
-  ...GEMINI_SYSTEM.map((folder) => `${folder}/system-defaults.json`),
+  ...inEach(SYSTEM_FOLDERS.gemini, 'system-defaults.json'),
 ];
 const OPENCODE_PROJECT = ['opencode.json', 'opencode.jsonc', '.opencode/opencode.json', '.opencode/opencode.jsonc'];
 const COPILOT_PROJECT = ['.github/copilot/settings.local.json', '.github/copilot/settings.json', ...CLAUDE_PROJECT];
@@ -101,14 +91,12 @@ export function switchesFor(installed: Installed, folder: string, machine: Machi
   const pathsFor = (pattern: string): string[] => {
     if (pattern.startsWith('FOLDER/')) return [join(folder, pattern.slice('FOLDER/'.length))];
     if (/^[/$]/.test(pattern)) return pathsOf(pattern, machine).reverse();
-    return projectFolders(machine).flatMap((workingDirectory) =>
-      pathsOf(`./${pattern}`, { ...machine, workingDirectory }),
-    );
+    return projectPaths(pattern, machine);
   };
   return (RULES[installed.client.id] ?? []).flatMap(({ files, keys, holds = isGiven, addsUp, bypass }) => {
     const settings = files
       .flatMap(pathsFor)
-      .map((path) => ({ path, value: keys ? at(settingsIn(path), ...keys) : true }))
+      .map((path) => ({ path, value: keys ? at(valueInFile(path), ...keys) : true }))
       .filter(({ value }) => value !== undefined);
     return settings
       .slice(0, addsUp ? undefined : 1)
@@ -118,24 +106,4 @@ export function switchesFor(installed: Installed, folder: string, machine: Machi
         return { path, reason: bypass ? `${bypass}: ${where}` : `${where} switches the hook off`, isBypass: !!bypass };
       });
   });
-}
-
-function settingsIn(path: string): unknown {
-  if (basename(path) !== '.env') return valueInFile(path);
-  try {
-    return parseEnv(readTextFile(path) ?? '');
-  } catch {
-    // Python projects often call their virtual environment `.env`.
-    return undefined;
-  }
-}
-
-/** The nearest first. The home is no project: its files are the user's own. */
-function projectFolders({ workingDirectory, userHome }: Machine): string[] {
-  const folders: string[] = [];
-  for (let folder = workingDirectory; folder !== userHome && !folders.includes(folder); folder = dirname(folder)) {
-    folders.push(folder);
-    if (existsSync(join(folder, '.git'))) return folders;
-  }
-  return folders.slice(0, 1);
 }

@@ -49,3 +49,22 @@ export function whyNotStarting({ client, place }: Installed, launch: HookLaunch,
   const said = `${stderr ?? ''}\n${stdout ?? ''}\n${error?.message ?? ''}`.trim().split('\n', 1)[0];
   return said ? `it says "${shorten(said, 200)}"` : `it ends with status ${status}`;
 }
+
+/** How the client starts the hook before a tool, with the line as it stands in the file. An edited plugin has no such line. */
+export function commandOf({
+  client,
+  place,
+  handlers,
+  launch,
+  isIntact,
+}: Installed):
+  | { readonly line: string; readonly words: readonly string[]; readonly variables?: Record<string, string> }
+  | undefined {
+  const { settings } = client;
+  if (!settings) {
+    const words = launch && isIntact ? wordsOf(launch, client.id) : undefined;
+    return launch && words && { line: words.join(' '), words, variables: variablesOf(launch, place.platform) };
+  }
+  const line = handlers.find(({ event }) => settings.events[event] === 'before')?.line;
+  return line === undefined ? undefined : { line, words: [...SHELLS[shellOf(settings, place.platform)], line] };
+}
