@@ -105,7 +105,7 @@ function Findings({ report, titleOf }: { report: DoctorView; titleOf: (client: s
       <Card title="Portcullis">
         <ul class="rows">
           {report.checks.map((check) => (
-            <Finding key={check.id} status={check.status} subject={check.id} notes={[check]} />
+            <Finding key={check.id + check.reason} status={check.status} subject={check.id} notes={[check]} />
           ))}
         </ul>
       </Card>
