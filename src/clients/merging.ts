@@ -81,7 +81,10 @@ function namesakes(files: readonly ConfigFile[], machine: Machine): Layer[][] {
 function otherProjects(files: readonly ConfigFile[], machine: Machine): ConfigFile[] {
   return files.flatMap(({ scope, document, clients }) => {
     const projects = scope === 'global' ? at(document?.value, 'projects') : undefined;
-    return Object.keys(isObject(projects) ? projects : {}).flatMap((folder) =>
+    const trusted = Object.keys(isObject(projects) ? projects : {}).filter(
+      (folder) => at(projects, folder, 'trust_level') === 'trusted',
+    );
+    return trusted.flatMap((folder) =>
       clients[0].project
         .flatMap((pattern) => pathsIn(folder, pattern, machine))
         .filter((path) => !files.some((file) => file.path === path || file.realPath === path))

@@ -1,67 +1,76 @@
 // Lists that allow or deny a server by its command or URL. Wrapping changes both, and so what a list says of it.
+import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { holdsInOrder } from '../shared/glob.ts';
 import { at, listOf } from '../shared/json.ts';
 import { isWebAddress } from '../shared/web-address.ts';
 import { type ConfigFile, valueInFile } from './config-file.ts';
 import { type Entry, serverOf } from './entry.ts';
-import { type Machine, pathsIn, pathsOf, projectPaths } from './locations.ts';
+import { type Machine, pathsOf, projectPaths } from './locations.ts';
 import { CLAUDE_MANAGED, CLAUDE_PROJECT, CODEX_REQUIRED, inEach, SYSTEM_FOLDERS } from './system-folders.ts';
 
 export interface Listing {
-  /** The key and its file. */
-  readonly where: string;
+  /** Why the entry is not to be wrapped. */
+  readonly reason: string;
   readonly isDenied: boolean;
 }
 
+type ListFiles = Readonly<Partial<Record<'managed' | 'global' | 'project', readonly string[]>>>;
+
+interface Settings {
+  readonly path: string;
+  readonly value: unknown;
+  readonly isManaged: boolean;
+}
+
 /** Where each client keeps them. Those that go by a server's name alone are not here, since the name stays. */
-const LIST_FILES: Readonly<
-  Record<string, { readonly global: readonly string[]; readonly project?: readonly string[] }>
-> = {
+const LIST_FILES: Readonly<Record<string, ListFiles>> = {
   'claude-code': {
-    global: [
-      ...CLAUDE_MANAGED,
-      ...inEach(['~/.claude', '$CLAUDE_CONFIG_DIR'], 'remote-settings.json', 'settings.json'),
-    ],
+    managed: CLAUDE_MANAGED,
+    global: inEach(['~/.claude', '$CLAUDE_CONFIG_DIR'], 'remote-settings.json', 'settings.json'),
     project: CLAUDE_PROJECT,
   },
-  vscode: { global: inEach(SYSTEM_FOLDERS.copilot, 'managed-settings.json') },
-  codex: { global: CODEX_REQUIRED },
+  vscode: { managed: inEach(SYSTEM_FOLDERS.copilot, 'managed-settings.json') },
+  codex: { managed: CODEX_REQUIRED },
 };
 
-/** Gives a function that reads each file once. */
+/** Gives a function that reads the files once for each project. */
 export function serverLists(machine: Machine): (entry: Entry, file: ConfigFile) => Listing | undefined {
-  const read = new Map<string, unknown>();
-  const found = new Map<string, string[]>();
-  const pathsFor = (id: string, project: string | undefined): string[] => {
-    const { global = [], project: own = [] } = LIST_FILES[id] ?? {};
-    const inProject = (pattern: string): string[] =>
-      project === undefined ? [] : [...pathsIn(project, pattern, machine), ...projectPaths(pattern, machine)];
-    const paths = found.get(`${id} ${project}`) ?? [
-      ...global.flatMap((pattern) => pathsOf(pattern, machine)),
-      ...own.flatMap(inProject),
-    ];
-    found.set(`${id} ${project}`, paths);
-    return paths;
-  };
+  const known = new Map<string, Settings[]>();
   return (entry, file) => {
     // A stranger's list must not keep the wrapper off a server that is for every project.
     const project = file.scope === 'project' || entry.project !== undefined ? entry.folder : undefined;
-    const listings = file.clients
-      .flatMap(({ id }) => pathsFor(id, project))
-      .flatMap((path) => {
-        if (!read.has(path)) read.set(path, valueInFile(path));
-        const key = keyAbout(entry, read.get(path), machine);
-        return key ? { where: `${key} in ${path}`, isDenied: key === 'deniedMcpServers' } : [];
-      });
+    const listings = file.clients.flatMap(({ id }) => {
+      const found = known.get(`${id} ${project}`) ?? settingsIn(LIST_FILES[id] ?? {}, project, machine);
+      known.set(`${id} ${project}`, found);
+      return found.flatMap((settings) => listingIn(settings, entry, machine) ?? []);
+    });
     return listings.find(({ isDenied }) => isDenied) ?? listings[0];
   };
 }
 
-export function obstacleOf({ where, isDenied }: Listing): string {
-  return isDenied
-    ? `${where} forbids it, and a wrapper would switch it on`
-    : `${where} goes by a server's command or URL, which a wrapper would change. Have the wrapped command listed, and write it by hand`;
+function settingsIn(files: ListFiles, workingDirectory: string | undefined, machine: Machine): Settings[] {
+  const [managed = [], global = []] = [files.managed, files.global].map((patterns) =>
+    patterns?.flatMap((pattern) => pathsOf(pattern, machine)),
+  );
+  const own = (files.project ?? []).flatMap((pattern) =>
+    workingDirectory ? projectPaths(pattern, { ...machine, workingDirectory }) : [],
+  );
+  return [...managed, ...global, ...own].map((path) => ({
+    path,
+    value: valueInFile(path),
+    isManaged: managed.includes(path),
+  }));
+}
+
+function listingIn({ path, value, isManaged }: Settings, entry: Entry, machine: Machine): Listing | undefined {
+  if (isManaged && value === undefined && statSync(path).size > 0)
+    return { reason: `${path} cannot be read, and may forbid it. Tell its administrator`, isDenied: false };
+  const key = keyAbout(entry, value, machine);
+  if (key === 'deniedMcpServers')
+    return { reason: `${key} in ${path} forbids it, and a wrapper would switch it on`, isDenied: true };
+  const reason = `${key} in ${path} goes by a server's command or URL, which a wrapper would change. Have the wrapped command listed, and write it by hand`;
+  return key === undefined ? undefined : { reason, isDenied: false };
 }
 
 function keyAbout(entry: Entry, settings: unknown, { environment }: Machine): string | undefined {
@@ -93,7 +102,8 @@ function mayMatch(pattern: string, url: string): boolean {
   const plain = (text: string): string =>
     text
       .toLowerCase()
-      .replace(/\.?(:(80|443|\*))?(?=\/|$)/g, '')
+      .replace(/\.?(:(80|443))?(?=\/|$)/g, '')
+      .replaceAll(':*', '*')
       .replace(/\/\*?$/, '');
   const written = URL.canParse(url) ? new URL(url) : undefined;
   const forms = [url, ...(written ? [written.href, written.origin + written.pathname, written.origin] : [])];

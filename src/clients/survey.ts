@@ -1,7 +1,7 @@
 import { type ConfigFile, readConfigFiles } from './config-file.ts';
 import type { Machine } from './locations.ts';
 import { withMerges } from './merging.ts';
-import { obstacleOf, serverLists } from './server-lists.ts';
+import { serverLists } from './server-lists.ts';
 
 /** Every client's files, with what other files do to each entry. */
 export function surveyFiles(machine: Machine): ConfigFile[] {
@@ -10,7 +10,7 @@ export function surveyFiles(machine: Machine): ConfigFile[] {
     ...file,
     entries: file.entries.map((entry) => {
       const listing = listingOf(entry, file);
-      return listing ? { ...entry, obstacle: obstacleOf(listing), isForbidden: listing.isDenied } : entry;
+      return listing ? { ...entry, obstacle: listing.reason, isForbidden: listing.isDenied } : entry;
     }),
   }));
   return withMerges(files, machine);

@@ -248,6 +248,26 @@ test.each([
     expect(reason).toContain(`${Object.keys(settings)[0]} in ${path}`);
 });
 
+test("a wildcard covers any port, and one project's list does not speak for another's entries", () => {
+  const world = new World();
+  const mcpServers = { web: { type: 'http', url: 'https://mcp.example.com:8443/mcp' } };
+  const projects = { [world.project]: { mcpServers }, [join(world.home, 'other')]: { mcpServers } };
+  world.write('../.claude.json', json({ projects }));
+  world.write(
+    '.claude/settings.local.json',
+    json({ deniedMcpServers: [{ serverUrl: 'https://mcp.example.com:*/*' }] }),
+  );
+  expect(verdicts(planned(world))).toEqual(['left', 'wrapped']);
+});
+
+test("an administrator's settings that cannot be read are not taken for no list", () => {
+  const world = new World();
+  world.write('../.claude.json', json({ mcpServers: { notes: NOTES } }));
+  const path = world.write('../system/ClaudeCode/managed-settings.json', Buffer.from('\uFEFF{}', 'utf16le'));
+  const environment = { ProgramFiles: join(world.home, 'system') };
+  expect(planned(world, { environment })).toEqual([expect.stringContaining(`${path} cannot be read`)]);
+});
+
 test("a project's list speaks only for its own entries", () => {
   const world = new World();
   for (const path of ['../.claude.json', '.mcp.json']) world.write(path, json({ mcpServers: { notes: NOTES } }));
