@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { readConfigFiles } from '../../src/clients/config-file.ts';
 import { CLIENTS } from '../../src/clients/table.ts';
 import { randomValuesIn } from '../../src/secrets/random-values.ts';
+import { startDashboard } from '../dashboard/support.ts';
 import { World } from '../support/world.ts';
 import { json, machineOf, reportOf, snapshot, writeCursor } from './homes.ts';
 
@@ -174,4 +175,12 @@ test("a project that chooses its wrappers' policy is reported, and the user's ow
       /env sets PORTCULLIS_HOME/,
     ].map((reason) => expect.stringMatching(reason)),
   );
+});
+
+test("the dashboard's setup view gets no such key either", async () => {
+  const world = new World();
+  writeCursor(world, { notes: { command: 'server', args: KEYS } });
+  const shown = JSON.stringify(await (await startDashboard(world)).get('doctor'));
+  expect(shown).toContain('a secret is written in the arguments');
+  for (const key of KEYS) expect(shown).not.toContain(key);
 });
