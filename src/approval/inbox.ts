@@ -1,15 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import { isRunning } from '../store/dashboards.ts';
+import { Scoped } from '../store/scoped.ts';
 import type { Store } from '../store/store.ts';
+import { type Answer, type Choice, describeAnswer } from './answers.ts';
+import { Grants, type Offer } from './grants.ts';
 import type { Prompt } from './prompt.ts';
-
-export type Choice = 'once' | 'run' | 'deny';
-/** Where the person answered. */
-export type Approver = 'client' | 'terminal' | 'command' | 'dashboard';
-
-export interface Answer {
-  readonly choice: Choice;
-  readonly approver: Approver;
-}
 
 export interface PendingApproval extends Prompt {
   readonly id: string;
@@ -18,9 +13,25 @@ export interface PendingApproval extends Prompt {
   readonly waiting: boolean;
 }
 
+/** What whoever answers needs, and nobody is shown. A wrapper of an earlier version leaves none. */
+export interface Terms extends Offer {
+  /** The path of the log that has the call. */
+  readonly log: string;
+}
+
+export interface Answered {
+  readonly prompt: Prompt;
+  readonly log: string | undefined;
+  /** Its call has been refused, so no wrapper will put this answer on record. */
+  readonly isLate: boolean;
+}
+
+type Stored = Prompt & { readonly terms?: Terms };
+
 /** How long a yes serves, and how long a request stays open after its call gave up. */
 export const LATE_MS = 5 * 60_000;
 
+const OUTCOME_MS = 3_600_000;
 const IS_OPEN = 'choice IS NULL AND expires_at > ?';
 
 /**
@@ -29,13 +40,18 @@ const IS_OPEN = 'choice IS NULL AND expires_at > ?';
  */
 export class Inbox {
   readonly #state: Store;
+  /** The answers that won, for whoever comes second. */
+  readonly #outcomes: Scoped<Answer>;
+  readonly #looks: Scoped<true>;
 
   constructor(state: Store) {
     this.#state = state;
+    this.#outcomes = new Scoped(state, 'answer', OUTCOME_MS);
+    this.#looks = new Scoped(state, 'look', LATE_MS);
   }
 
   /** Joins the request that an identical call left behind, answered or not, or else makes one. */
-  request(binding: string, prompt: Prompt, waitMs: number): string {
+  request(binding: string, prompt: Stored, waitMs: number): string {
     const now = Date.now();
     return this.#state.transaction(() => {
       this.#run('DELETE FROM approvals WHERE expires_at <= ?', now);
@@ -51,13 +67,36 @@ export class Inbox {
     });
   }
 
-  /** False where it is no longer open: the first answer wins. */
-  answer(id: string, { choice, approver }: Answer): boolean {
+  /** Undefined where it is no longer open: the first answer wins. */
+  answer(id: string, answer: Answer): Answered | undefined {
     const now = Date.now();
-    // The yes is then free for a retry too, in case the wrapper that waited for it has died.
-    const update = `UPDATE approvals SET choice = ?, approver = ?, expires_at = ?, waits_until = min(waits_until, ?)
-      WHERE id = ? AND ${IS_OPEN}`;
-    return this.#state.transaction(() => this.#run(update, choice, approver, now + LATE_MS, now + 1000, id, now)) > 0;
+    return this.#state.transaction(() => {
+      const query = `SELECT prompt, waits_until FROM approvals WHERE id = ? AND ${IS_OPEN}`;
+      const row = this.#state.statement(query).get(id, now);
+      if (!row) return undefined;
+      const { terms, ...prompt } = JSON.parse(row.prompt) as Stored;
+      // Between two rounds a call waits past its time.
+      const isLate = row.waits_until === 0 || (row.waits_until <= now && !(terms && isRunning(terms.pid)));
+      // The yes is then free for a retry too, in case the wrapper that waited for it has died.
+      const update = `UPDATE approvals SET choice = ?, approver = ?, expires_at = ?, waits_until = min(waits_until, ?)
+        WHERE id = ?`;
+      this.#run(update, answer.choice, answer.approver, now + LATE_MS, now + 1000, id);
+      for (const name of [id, prompt.callId]) this.#outcomes.set('inbox', name, answer);
+      if (answer.choice === 'run' && terms && isLate) {
+        new Grants(this.#state).give(terms, prompt, answer);
+        // The grant serves the retry, so that revoking it leaves no yes behind. It accepts no definition.
+        if (prompt.changes.length === 0) this.withdraw(id);
+      }
+      return { prompt, log: terms?.log, isLate };
+    });
+  }
+
+  /** Why a request, or a call's, takes no answer. Completes "It ...". */
+  whyClosed(id: string): string {
+    const winner = this.#outcomes.get('inbox', id);
+    return winner
+      ? `was already ${describeAnswer(winner)}, and the first answer wins`
+      : 'is not waiting: it was withdrawn, has expired or was answered long ago';
   }
 
   status(id: string): 'open' | 'answered' | 'gone' {
@@ -74,9 +113,13 @@ export class Inbox {
     return this.#state.transaction(() => this.#state.statement(query).all(id, Date.now())[0]);
   }
 
-  /** The call has stopped waiting, and a later yes is for its retry. */
-  leave(id: string): void {
-    this.#state.transaction(() => this.#run('UPDATE approvals SET waits_until = 0 WHERE id = ?', id));
+  /** The call stops waiting. It gets the answer if there is one, and any later one is for its retry. */
+  leave(id: string, takesAnswer: boolean): Answer | undefined {
+    return this.#state.transaction(() => {
+      const answer = takesAnswer ? this.take(id) : undefined;
+      this.#run('UPDATE approvals SET waits_until = 0 WHERE id = ?', id);
+      return answer;
+    });
   }
 
   withdraw(id: string): void {
@@ -87,12 +130,24 @@ export class Inbox {
     const now = Date.now();
     const query = `SELECT id, prompt, created_at, waits_until FROM approvals WHERE ${IS_OPEN} ORDER BY created_at`;
     const rows = this.#state.read(() => this.#state.statement(query).all(now));
-    return rows.map((row) => ({
-      id: row.id,
-      createdAt: new Date(row.created_at).toISOString(),
-      waiting: row.waits_until > now,
-      ...(JSON.parse(row.prompt) as Prompt),
-    }));
+    return rows.map((row) => {
+      const { terms: _, ...prompt } = JSON.parse(row.prompt) as Stored;
+      return {
+        id: row.id,
+        createdAt: new Date(row.created_at).toISOString(),
+        waiting: row.waits_until > now,
+        ...prompt,
+      };
+    });
+  }
+
+  /** Somebody has listed the requests, and so may answer the next. */
+  noteLook(): void {
+    this.#looks.set('inbox', '', true);
+  }
+
+  get isWatched(): boolean {
+    return this.#looks.get('inbox') ?? false;
   }
 
   #run(sql: string, ...values: (string | number)[]): number {

@@ -41,7 +41,14 @@ export interface AuditEntry {
 export interface Clearance {
   readonly judge?: object;
   readonly webhook?: { readonly outcome: string };
-  readonly approval?: { readonly granted?: boolean; readonly approver?: string; readonly choice?: string };
+  readonly approval?: {
+    /** Left out where no person is known to have answered. */
+    readonly granted?: boolean;
+    readonly approver?: string;
+    readonly choice?: string;
+    /** The call had been refused by then. */
+    readonly late?: true;
+  };
   /** The engine that ran the command, or `host`. */
   readonly sandbox?: string;
 }

@@ -3,15 +3,16 @@
 import { randomUUID } from 'node:crypto';
 import { Hono } from 'hono';
 import { stringify } from 'yaml';
+import { Grants } from '../approval/grants.ts';
 import { Inbox } from '../approval/inbox.ts';
 import { applyProposal, type Proposal, proposeException } from '../engine/tuning/exceptions.ts';
 import type { Installation } from '../engine/tuning/redecide.ts';
-import { acceptPin } from '../pins/review.ts';
+import { answerRequest, decidePin, revokeGrant } from '../gate/answering.ts';
 import { at, jsonIn } from '../shared/json.ts';
 import { Recent } from '../shared/recent.ts';
 import type { Store } from '../store/store.ts';
 import { lineOf, recordsOfCall } from './calls.ts';
-import { reviewPins, waitingPins } from './pin-review.ts';
+import { offeredPins, reviewPins } from './pin-review.ts';
 import { fail, word } from './requests.ts';
 import type { ExceptionOffer } from './shapes.ts';
 
@@ -26,14 +27,25 @@ export function reviewRoutes(installation: Installation, log: Store): Hono {
     .get('/approvals', (context) => context.json(inbox.pending()))
     .post('/approvals/:id', async (context) => {
       const choice = word('choice', at(jsonIn(await context.req.text()), 'choice'), CHOICES);
-      if (inbox.answer(context.req.param('id'), { choice, approver: 'dashboard' })) return context.json({ choice });
-      return fail(404, 'It is no longer waiting: it was answered, withdrawn or has expired.');
+      const id = context.req.param('id');
+      if (answerRequest(installation, id, { choice, approver: 'dashboard' })) return context.json({ choice });
+      return fail(404, `Your answer changed nothing. The request ${inbox.whyClosed(id)}.`);
+    })
+    .get('/grants', (context) => context.json(new Grants(state).open()))
+    .post('/grants/:id/revoke', (context) => {
+      if (revokeGrant(installation, context.req.param('id'), 'dashboard')) return context.json({});
+      return fail(404, 'That grant is no longer open.');
     })
     .get('/pins', (context) => context.json(reviewPins(state)))
-    .post('/pins/:digest/accept', (context) => {
-      const waiting = waitingPins(state).find(({ digest }) => digest === context.req.param('digest'));
-      if (!waiting) return fail(409, 'This is no longer what the server offers. Nothing was accepted.');
-      acceptPin(state, waiting.key, waiting.standing);
+    .post('/pins/:digest/:verdict', (context) => {
+      const verdict = word('verdict', context.req.param('verdict'), ['accept', 'reject'] as const);
+      const offer = offeredPins(state).find(({ digest }) => digest === context.req.param('digest'));
+      if (!offer)
+        return fail(
+          409,
+          `This was accepted already, or is no longer what the server offers. Nothing was ${verdict}ed.`,
+        );
+      decidePin(installation, verdict, { key: offer.key, name: offer.server }, offer.standing, 'dashboard');
       return context.json({});
     })
     .post('/calls/:callId/exception', async (context) => {

@@ -1,5 +1,5 @@
 // What the gate and a door say to each other. A door translates, and hands over what it alone can do.
-import type { Choice } from '../approval/inbox.ts';
+import type { Choice, Option } from '../approval/answers.ts';
 import type { Clearance } from '../audit/entry.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Refusal } from './refusals.ts';
@@ -19,17 +19,22 @@ export type CallAnswer = Release | Refused;
 
 export type ResultAnswer = { readonly kind: 'delivered'; readonly masked: string | undefined } | Refused;
 
-/** `dismissed` is a prompt that was closed with no choice, as a client with nobody at it does. */
-export type Reply = Choice | 'dismissed';
+/** `dismissed` is a prompt that was closed with no choice, and `declined` a no that the client gave by itself. */
+export type Reply = Choice | 'dismissed' | 'declined';
+
+export interface Form {
+  readonly text: string;
+  readonly options: readonly Option[];
+}
 
 /** How the client's own prompt can be used. `signal` takes the question back, and no reply means that none was shown. */
 export type Prompter =
   /** The call goes on waiting, and the first answer wins, wherever it is given. */
-  | { readonly way: 'beside'; ask(text: string, signal: AbortSignal): Promise<Reply | undefined> }
+  | { readonly way: 'beside'; ask(form: Form, signal: AbortSignal): Promise<Reply | undefined> }
   /** The client takes the question away and brings the call back. Undefined where it never did. */
   | {
       readonly way: 'round';
-      ask(text: string, signal: AbortSignal): Promise<{ reply?: Reply | undefined } | undefined>;
+      ask(form: Form, signal: AbortSignal): Promise<{ reply?: Reply | undefined } | undefined>;
     }
   /** We do not learn the answer. */
   | { readonly way: 'hand-over' };
@@ -38,6 +43,10 @@ export interface Door<Answer> {
   /** Takes the answer for something that was held. It is on record by then. */
   conclude(answer: Answer): void;
   prompter(): Promise<Prompter | undefined>;
+  /** Has the client show this beside the call. */
+  showWaiting?(text: string): void;
+  /** What a client that we do not know calls itself. */
+  clientName?(): string | undefined;
 }
 
 export interface CallDoor extends Door<CallAnswer> {

@@ -35,6 +35,8 @@ const LINE_LENGTH = 2000;
 /** Every call to one server passes here, and every result, whichever door they came by. */
 export class Gate implements Parts {
   readonly engine: Engine;
+  readonly runId: string;
+  readonly auditPath: string;
   readonly recorder: Recorder;
   readonly redactor: Redactor;
   readonly saving: Saving;
@@ -49,6 +51,8 @@ export class Gate implements Parts {
   constructor(policy: Policy, options: GateOptions) {
     const { redactor, mirrorDirectory, show } = options;
     this.engine = new Engine(policy, options);
+    this.runId = options.runId;
+    this.auditPath = options.auditPath;
     this.redactor = redactor;
     this.verbose = options.verbose ?? false;
     this.tell = (text, lasts = true) => show(redactor.text(text, LINE_LENGTH).text, lasts);

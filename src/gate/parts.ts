@@ -7,6 +7,8 @@ import type { Waiting } from './waiting.ts';
 /** What every step of the path works with. */
 export interface Parts {
   readonly engine: Engine;
+  readonly runId: string;
+  readonly auditPath: string;
   readonly recorder: Recorder;
   readonly redactor: Redactor;
   readonly saving: Saving;

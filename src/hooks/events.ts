@@ -17,6 +17,8 @@ export interface Setting {
   readonly conversation: Conversation;
   readonly state: Store;
   gateFor(server: string): Gate;
+  /** From now on, an edit of the policy reaches the gate. */
+  followPolicy(gate: Gate): void;
 }
 
 /** What to tell the client. Undefined leaves the call to its own permissions, and a result as it is. */
@@ -37,7 +39,9 @@ async function beforeTool({ use }: Before, setting: Setting): Promise<JsonObject
   }
   if (server === BUILTIN) requireReadable(use);
   const gate = setting.gateFor(server);
-  const { answer, kept } = await passCall(gate, dialect, { ...call, party });
+  const passing = passCall(gate, dialect, { ...call, party });
+  if (gate.waiting.held.size > 0) setting.followPolicy(gate);
+  const { answer, kept } = await passing;
   remember(setting, () => {
     if (kept) new OpenCalls(state, scope).keep(use, kept, gate.redactor);
     if (kept && server === BUILTIN) noteWrittenPrompts(state, conversation, use.input);

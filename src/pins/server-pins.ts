@@ -1,8 +1,10 @@
+import type { FactFinding } from '../facts/types.ts';
 import { at } from '../shared/json.ts';
 import { Recent } from '../shared/recent.ts';
+import { findingOf } from '../shared/rules.ts';
 import type { Store } from '../store/store.ts';
 import { canonical } from './canonical.ts';
-import { acceptPin } from './review.ts';
+import { isRejected } from './review.ts';
 import { findingsOf, INSTRUCTIONS, type PinOwner, poisonIn, type Standing } from './standing.ts';
 
 export interface Page {
@@ -39,11 +41,14 @@ export class ServerPins {
   readonly #unreviewed = new Map<string, unknown>();
   readonly #pageNumbers = new Recent<unknown, number>(MAX_CURSORS);
   #revision: string | undefined;
-  readonly findingsOf = findingsOf;
 
   constructor(state: Store, owner: PinOwner) {
     this.#state = state;
     this.#owner = owner;
+  }
+
+  get owner(): PinOwner {
+    return this.#owner;
   }
 
   get key(): string {
@@ -111,11 +116,18 @@ export class ServerPins {
     return this.#standings.get(name);
   }
 
-  accept(standing: Standing): void {
-    acceptPin(this.#state, this.#owner.key, standing);
+  isRejected(standing: Standing): boolean {
+    return standing.pinned !== standing.offered && isRejected(this.#state, this.#owner.key, standing);
   }
 
-  /** Whether a person has accepted or reset something since the last look. */
+  /** A definition that a person rejected counts as poisoned, so that it is refused and not asked about again. */
+  findingsOf(standing: Standing, stops: (finding: FactFinding) => boolean): FactFinding[] {
+    const findings = findingsOf(standing, stops);
+    if (!this.isRejected(standing)) return findings;
+    return [{ ...findingOf('tool-poisoning', 'a person rejected it'), about: {} }, ...findings];
+  }
+
+  /** Whether a person has accepted, rejected or reset something since the last look. */
   wasRevised(): boolean {
     if (this.#revision === undefined) return false;
     if (this.#state.read(() => this.#serverRow())?.revision === this.#revision) return false;

@@ -6,6 +6,7 @@ import { at } from '../shared/json.ts';
 import type { Call } from '../shared/types.ts';
 import { resultAnswer, toolResult } from '../wire/answers.ts';
 import type { Id } from '../wire/ids.ts';
+import { textAt } from '../wire/json-text.ts';
 import type { Request } from '../wire/messages.ts';
 import { type Handling, translated } from './handling.ts';
 import { refusalAnswer } from './refusals.ts';
@@ -50,6 +51,20 @@ export class RequestDoor implements CallDoor {
 
   async prompter(): Promise<Prompter | undefined> {
     return (await import('./elicitation.ts')).prompterFor(this.#relay, this);
+  }
+
+  /** Once, and with no progress made, since the server's own reports have to count upwards from here. */
+  showWaiting(message: string): void {
+    const token = textAt(this.request.text, 'params', '_meta', 'progressToken');
+    if (token === undefined || !this.id) return;
+    const params = `{"progressToken":${token},"progress":0,"message":${JSON.stringify(message)}}`;
+    this.#relay.send(this.#relay.client, `{"jsonrpc":"2.0","method":"notifications/progress","params":${params}}`);
+  }
+
+  clientName(): string | undefined {
+    const info = at(this.request.params, '_meta', 'io.modelcontextprotocol/clientInfo') ?? this.#relay.held.clientInfo;
+    const name = at(info, 'name');
+    return typeof name === 'string' ? name : undefined;
   }
 
   identity(): string {

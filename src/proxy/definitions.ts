@@ -86,7 +86,8 @@ export class Definitions {
     const digest = finding && hash('sha256', standing.offered, 'base64');
     if (finding && digest && !this.#announced.has(digest)) {
       this.#announced.set(digest, true);
-      this.#announce(standing, finding, isWithheld);
+      // Whoever rejected it has seen it.
+      if (!this.#gate.engine.pins?.isRejected(standing)) this.#announce(standing, finding, isWithheld);
     }
     return isWithheld;
   }

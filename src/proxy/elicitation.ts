@@ -1,7 +1,7 @@
 // Asking through the client's own prompt: by a request on the 2025 revisions, and by a round on 2026-07-28.
 import { randomUUID } from 'node:crypto';
-import type { Choice } from '../approval/inbox.ts';
-import type { Prompter, Reply } from '../gate/door.ts';
+import type { Form, Prompter, Reply } from '../gate/door.ts';
+import { elapsedMs } from '../shared/clock.ts';
 import { at, isObject } from '../shared/json.ts';
 import { resultAnswer } from '../wire/answers.ts';
 import { textAt, withMembers } from '../wire/json-text.ts';
@@ -16,38 +16,33 @@ interface Asker extends Owed {
   request: Request;
 }
 
-const CHOICES: readonly Choice[] = ['once', 'run', 'deny'];
-const FORM = {
-  type: 'object',
-  properties: {
-    choice: {
-      type: 'string',
-      title: 'Allow it?',
-      enum: CHOICES,
-      enumNames: ['Allow once', 'Allow this tool and rule for this run', 'Deny'],
-      default: 'once',
-    },
-  },
-  required: ['choice'],
-};
+/** Nobody reads a prompt and declines it sooner. */
+const READING_MS = 1000;
 
 /** How the client can be asked, if it can. A result has no `asker`, and cannot be asked about in a round. */
 export function prompterFor(relay: Relay, asker?: Asker): Prompter | undefined {
   const modern = at(asker?.request.params, '_meta', 'io.modelcontextprotocol/clientCapabilities');
   const declared = at(modern ?? relay.held.clientCapabilities, 'elicitation');
   if (!isObject(declared) || (declared.url && !declared.form)) return undefined;
-  if (modern === undefined) return { way: 'beside', ask: (text, signal) => askByRequest(relay, text, signal) };
-  return asker?.id ? { way: 'round', ask: (text, signal) => askByRound(relay, asker, text, signal) } : undefined;
+  if (modern === undefined) return { way: 'beside', ask: (form, signal) => askByRequest(relay, asker, form, signal) };
+  return asker?.id ? { way: 'round', ask: (form, signal) => askByRound(relay, asker, form, signal) } : undefined;
 }
 
-async function askByRequest(relay: Relay, message: string, signal: AbortSignal): Promise<Reply | undefined> {
+async function askByRequest(
+  relay: Relay,
+  asker: Asker | undefined,
+  form: Form,
+  signal: AbortSignal,
+): Promise<Reply | undefined> {
   const { client, askedOfClient } = relay;
-  const { id, text, reply } = askOwn(askedOfClient, 'elicitation/create', { message, requestedSchema: FORM });
+  const { id, text, reply } = askOwn(askedOfClient, 'elicitation/create', paramsOf(form));
   signal.addEventListener('abort', () => {
-    const asked = askedOfClient.take(id);
-    asked?.settle?.(undefined);
+    const asked = askedOfClient.get(id);
+    // Some clients leave the prompt up, and whoever answers it then has to be told that it was too late.
+    askedOfClient.cancel(id);
     if (asked) relay.send(client, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":${id}}}`);
   });
+  const replyIn = replyReader(form, asker);
   relay.send(client, text);
   return replyIn((await reply)?.result);
 }
@@ -59,16 +54,17 @@ async function askByRequest(relay: Relay, message: string, signal: AbortSignal):
 function askByRound(
   relay: Relay,
   asker: Asker,
-  message: string,
+  form: Form,
   signal: AbortSignal,
 ): Promise<{ reply: Reply | undefined } | undefined> {
   // No server learns this, so none can pose its own question under it.
   const token = OWN_PREFIX + randomUUID();
   const [{ rounds }, first] = [relay.held, asker.request];
-  const question = { method: 'elicitation/create', params: { message, requestedSchema: FORM } };
+  const question = { method: 'elicitation/create', params: paramsOf(form) };
   const result = { resultType: 'input_required', inputRequests: { [token]: question }, requestState: token };
   relay.send(relay.client, asker.id && resultAnswer(asker.id, result));
   asker.id = undefined;
+  const replyIn = replyReader(form, asker);
   return new Promise((resolve) => {
     signal.addEventListener('abort', () => rounds.delete(token) && resolve(undefined));
     rounds.set(token, (next) => {
@@ -84,10 +80,28 @@ function askByRound(
   });
 }
 
-function replyIn(result: unknown): Reply | undefined {
-  const action = at(result, 'action');
-  if (action === 'decline') return 'deny';
-  if (action !== 'accept') return action === 'cancel' ? 'dismissed' : undefined;
-  const choice = at(result, 'content', 'choice') ?? FORM.properties.choice.default;
-  return CHOICES.find((known) => known === choice) ?? 'deny';
+/** Deny is first and the default, so that a bare Enter allows nothing in whichever way a client draws it. */
+function paramsOf({ text, options }: Form): object {
+  const ordered = options.toSorted((left, right) => Number(right.choice === 'deny') - Number(left.choice === 'deny'));
+  const choice = {
+    type: 'string',
+    title: 'Allow it?',
+    enum: ordered.map((option) => option.choice),
+    enumNames: ordered.map(({ label }) => label),
+    default: 'deny',
+  };
+  return { message: text, requestedSchema: { type: 'object', properties: { choice }, required: ['choice'] } };
+}
+
+/** Reads the answer to a form that is being sent now. A client with nobody at it declines in a person's very words. */
+function replyReader({ options }: Form, asker: Asker | undefined): (result: unknown) => Reply | undefined {
+  const askedAt = elapsedMs();
+  const isHeadless = at(asker?.request.params, '_meta', 'x-codex-turn-metadata', 'turn_trigger') === 'exec';
+  return (result) => {
+    const action = at(result, 'action');
+    if (action === 'decline') return isHeadless || elapsedMs() - askedAt < READING_MS ? 'declined' : 'deny';
+    if (action !== 'accept' && action !== 'cancel') return undefined;
+    const given = action === 'accept' && at(result, 'content', 'choice');
+    return options.find(({ choice }) => choice === given)?.choice ?? 'dismissed';
+  };
 }

@@ -49,7 +49,10 @@ export class FromClient {
       return new RequestDoor(this.#relay, withoutStaleRound(message), { ...call, party }).handling;
     }
     this.#conversations.note(message);
-    if (method === 'initialize') held.clientCapabilities = at(params, 'capabilities');
+    if (method === 'initialize') {
+      held.clientCapabilities = at(params, 'capabilities');
+      held.clientInfo = at(params, 'clientInfo');
+    }
 
     const isAboutTask = method.startsWith('tasks/');
     if (id) {

@@ -34,6 +34,18 @@ export class Scoped<Value> {
     return rows.map(({ key, value }) => [key, JSON.parse(value)]);
   }
 
+  /** Those of every scope, the newest last. */
+  all(): { scope: string; key: string; value: Value; expiresAt: number }[] {
+    const query = 'SELECT * FROM scoped WHERE kind = ? AND expires_at > ? ORDER BY expires_at';
+    const rows = this.#state.read(() => this.#state.statement(query).all(this.#kind, Date.now()));
+    return rows.map(({ scope, key, value, expires_at }) => ({
+      scope,
+      key,
+      value: JSON.parse(value),
+      expiresAt: expires_at,
+    }));
+  }
+
   set(scope: string, key: string, value: Value): void {
     const now = Date.now();
     this.#state.transaction(() => {

@@ -46,11 +46,12 @@ describe('a held call', () => {
     expect(server.calls).toEqual([]);
   });
 
-  it('is not asked about again after a yes for the run, but another rule is', async () => {
+  it('is not asked about again after a yes for the run, but another target or rule is', async () => {
     const world = new World();
     const { client, server } = await start(world);
     await Promise.all([client.call('run_command', PUSH), answer(world, 'allow', '--for-run')]);
-    await client.call('run_command', { command: 'git push -f origin other' });
+    await client.call('run_command', PUSH);
+    await Promise.all([client.call('run_command', { command: 'git push -f origin other' }), answer(world, 'deny')]);
     await Promise.all([client.call('run_command', { command: 'psql -c "DROP TABLE a"' }), answer(world, 'deny')]);
     expect(server.calls).toHaveLength(2);
   });
@@ -165,14 +166,16 @@ describe('a held call', () => {
 });
 
 describe('a late yes', () => {
-  it('serves one identical retry, in whichever wrapper comes first', async () => {
+  it('serves one identical retry, in the run that asked', async () => {
     const world = new World();
     const proxies = [await start(world, LATE), await start(world, LATE)];
     const { error } = await proxies[0].client.call('run_command', { ...PUSH, timeout: 5 });
     expect(error.message).toMatch(/can still approve.*"portcullis approvals"/);
     await answer(world, 'allow');
-    const replies = await Promise.all(proxies.map(({ client }) => client.call('run_command', { timeout: 5, ...PUSH })));
-    expect(replies.filter(({ result }) => result)).toHaveLength(1);
+    const ran = [];
+    for (const index of [1, 0, 0])
+      ran.push('result' in (await proxies[index].client.call('run_command', { timeout: 5, ...PUSH })));
+    expect(ran).toEqual([false, true, false]);
   });
 
   it('serves no other arguments, server or folder, and not after five minutes', async () => {
@@ -193,7 +196,7 @@ describe('a late yes', () => {
 });
 
 describe('APPROVAL_MODE=cli', () => {
-  it('asks on the terminal, where an Enter typed earlier does not count', async (context) => {
+  it('asks on the terminal, where a yes typed earlier does not count and a bare Enter denies', async (context) => {
     context.skip(
       !existsSync('/usr/bin/script') || process.platform !== 'linux',
       "the terminal test, which needs util-linux's script",
@@ -213,10 +216,10 @@ describe('APPROVAL_MODE=cli', () => {
     terminal.stdout.on('data', (chunk) => {
       screen += chunk;
     });
-    terminal.stdin.write('\n');
+    terminal.stdin.write('1\n');
     for (const [count, key] of [
-      [1, '3'],
-      [2, ''],
+      [1, ''],
+      [2, '1'],
     ]) {
       await expect.poll(() => screen.match(/3 deny/g)?.length).toBe(count);
       terminal.stdin.write(`${key}\n`);

@@ -32,8 +32,8 @@ function approvalCommands(approvals: Command): void {
     .action(async (flags) => (await load()).showApprovals(flags));
   homeOptions(approvals.command('allow'))
     .argument('<id>', REQUEST)
-    .description('let the call through once')
-    .option('--for-run', 'and stop asking about this tool and rule until its wrapper ends')
+    .description("let the call through once, and accept its tool's definition if that changed")
+    .option('--for-run', 'and stop asking about this rule on this target, in that conversation or run')
     .addOption(new Option('-y, --yes').hideHelp())
     .action(async (id, flags, command) =>
       (await load()).answer(id, flags.forRun ? 'run' : 'once', command.optsWithGlobals()),
@@ -43,6 +43,14 @@ function approvalCommands(approvals: Command): void {
     .description('refuse the call')
     .addOption(new Option('-y, --yes').hideHelp())
     .action(async (id, _, command) => (await load()).answer(id, 'deny', command.optsWithGlobals()));
+  homeOptions(approvals.command('grants'))
+    .description('list what is allowed for a conversation or run')
+    .option('--json', 'print them as JSON')
+    .action(async (_, command) => (await load()).showGrants(command.optsWithGlobals()));
+  homeOptions(approvals.command('revoke'))
+    .argument('<id>', 'from "portcullis approvals grants"')
+    .description('take a grant back, so that the next such call asks')
+    .action(async (id, _, command) => (await load()).revoke(id, command.optsWithGlobals()));
 }
 
 function pinCommands(pins: Command): void {
@@ -63,7 +71,17 @@ function pinCommands(pins: Command): void {
     .argument('[tool]', TOOL)
     .description('pin what the server offers now')
     .option('--all', 'for every server')
-    .action(async (server, tool, _, command) => (await load()).accept(server, tool, command.optsWithGlobals()));
+    .action(async (server, tool, _, command) =>
+      (await load()).decide('accept', server, tool, command.optsWithGlobals()),
+    );
+  yesOption(homeOptions(pins.command('reject')))
+    .argument('[server]', SERVER)
+    .argument('[tool]', TOOL)
+    .description('keep the pinned definition, and refuse calls while the server offers this one')
+    .option('--all', 'for every server')
+    .action(async (server, tool, _, command) =>
+      (await load()).decide('reject', server, tool, command.optsWithGlobals()),
+    );
   yesOption(homeOptions(pins.command('reset')))
     .argument('[server]', SERVER)
     .description('forget pins, so that the next list is pinned without review')

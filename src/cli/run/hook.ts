@@ -88,10 +88,8 @@ async function decide(
   const settings = { ...read, variables: { ...keysIn(wishes), ...read.variables } };
   progress.settings = settings;
   const stranger = wishes.MCP_POLICY_PATH && absolute(wishes.MCP_POLICY_PATH);
-  const policy = tightened(
-    (await policyFor(flags, settings, { parse: cachingParser(state), stranger })).initial,
-    wishes,
-  );
+  const live = await policyFor(flags, settings, { parse: cachingParser(state), stranger });
+  const policy = tightened(live.initial, wishes);
   progress.policy = policy;
   // Nobody sees a hook's standard error, and once a prompt is often enough.
   const notices = event.kind === 'prompt' ? policy.files.flatMap(noticesOf) : [];
@@ -107,7 +105,9 @@ async function decide(
     progress.gates.set(server, gate);
     return gate;
   };
-  const find = (): Promise<JsonObject | undefined> => answerEvent(event, { dialect, conversation, state, gateFor });
+  const followPolicy = (gate: Gate): void => live.watch((edited) => gate.usePolicy(tightened(edited, wishes)));
+  const find = (): Promise<JsonObject | undefined> =>
+    answerEvent(event, { dialect, conversation, state, gateFor, followPolicy });
   const answer = await (dialect.isSender
     ? answerOnce(event, installed.client, state, conversation.scope, find)
     : find());

@@ -76,6 +76,7 @@ export class Clearing {
       ruleIds: demands.map(({ ruleId }) => ruleId),
       reasons: [
         ...(approval?.granted ? [`A person approved it (${approval.approver})`] : []),
+        ...(hold.remark ? [hold.remark] : []),
         ...flagged.map((demand) => reasonOf(demand, this.#parts.redactor)),
       ],
     };

@@ -34,6 +34,8 @@ export class Hold implements Held {
   readonly since: number;
   clearance: Clearance = {};
   facts: Facts | undefined;
+  /** Why it went on with no answer. */
+  remark: string | undefined;
   /** Its command was started in the sandbox, so no record or refusal may say that it did not run. */
   isRunning = false;
 

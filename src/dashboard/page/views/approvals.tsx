@@ -1,26 +1,39 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Choice, PendingApproval } from '../../../approval/inbox.ts';
+import { type Choice, describeAsker, optionsOf, spanOf } from '../../../approval/answers.ts';
+import type { Grant } from '../../../approval/grants.ts';
+import type { PendingApproval } from '../../../approval/inbox.ts';
 import { printable } from '../../../shared/terminal.ts';
-import { clock, sentence } from '../format.ts';
-import { Badge, Empty, Failure, Heading, Notice, useAction, Values } from '../parts/basics.tsx';
+import { clock, sentence, visible } from '../format.ts';
+import { Badge, Card, Empty, Failure, Heading, Notice, useAction, Values } from '../parts/basics.tsx';
 import { useSettled } from '../parts/settled.ts';
 import { hrefOf, type ViewProps } from '../route.ts';
 import { post, useLoaded } from '../server.ts';
 
 const SIGNS: Readonly<Record<string, string>> = { '- ': 'blocked', '+ ': 'allowed' };
+const LOOKS: Readonly<Record<Choice, string>> = { once: 'primary', run: '', deny: 'danger' };
+
+type Action = ReturnType<typeof useAction>;
 
 export function Approvals({ pulse }: ViewProps): JSX.Element {
   const { value, error } = useLoaded<PendingApproval[]>('approvals', JSON.stringify(pulse.approvals));
+  const grants = useLoaded<Grant[]>('grants', `${pulse.revision} ${pulse.approvals.length}`);
+  // Kept here, because the card of an answer that came second is gone by the time that is known.
+  const action = useAction();
   const places = value?.map(({ id, waiting }) => `${id} ${waiting}`) ?? [];
   return (
     <div class="reading">
       <Heading title="Approvals" about="Calls that wait for you. The first answer wins, wherever it is given.">
         <NotificationSwitch />
       </Heading>
-      <Failure error={error} />
+      <Failure error={error ?? grants.error} />
+      {action.error && (
+        <div class="in-view">
+          <Failure error={action.error} />
+        </div>
+      )}
       {value?.map((approval, place) => (
-        <Approval key={approval.id} approval={approval} place={places.slice(0, place + 1).join()} />
+        <Approval key={approval.id} approval={approval} action={action} place={places.slice(0, place + 1).join()} />
       ))}
       {value?.length === 0 && (
         <section class="card">
@@ -29,19 +42,60 @@ export function Approvals({ pulse }: ViewProps): JSX.Element {
           </Empty>
         </section>
       )}
+      {grants.value && grants.value.length > 0 && <OpenGrants grants={grants.value} action={action} />}
     </div>
   );
 }
 
-function Approval({ approval, place }: { approval: PendingApproval; place: string }): JSX.Element {
+function OpenGrants({ grants, action }: { grants: readonly Grant[]; action: Action }): JSX.Element {
+  return (
+    <Card title="Open grants">
+      <ul class="rows grants">
+        {grants.map((grant) => (
+          <li key={grant.id}>
+            <div class="grow">
+              <p>
+                <a href={hrefOf('calls', { call: grant.callId })}>
+                  <code>{printable(grant.target)}</code>
+                </a>{' '}
+                <span class="tag">{printable(grant.ruleId)}</span>
+              </p>
+              <p class="quiet">
+                On {printable(grant.server)}, for {describeAsker(grant)}
+              </p>
+            </div>
+            <button
+              type="button"
+              disabled={action.isBusy}
+              onClick={() => action.run(() => post(`grants/${grant.id}/revoke`))}
+            >
+              Revoke
+            </button>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function Approval({
+  approval,
+  place,
+  action,
+}: {
+  approval: PendingApproval;
+  place: string;
+  action: Action;
+}): JSX.Element {
   const { id, callId, server, tool, about, createdAt, waiting, ruleIds, reasons, effects, changes } = approval;
-  const { isBusy, error, run } = useAction();
+  const { isBusy, run } = action;
   const [isAnswered, setAnswered] = useState(false);
   const isSettled = useSettled(place);
-  const button = (choice: Choice, label: string, look = ''): JSX.Element => (
+  const button = (choice: Choice, label: string): JSX.Element => (
     <button
+      key={choice}
       type="button"
-      class={look}
+      class={LOOKS[choice]}
       disabled={isBusy || isAnswered || !isSettled}
       onClick={() => run(() => post(`approvals/${id}`, { choice }).then(() => setAnswered(true)))}
     >
@@ -49,14 +103,15 @@ function Approval({ approval, place }: { approval: PendingApproval; place: strin
     </button>
   );
   return (
-    <article class="card review">
+    <article class="card review request">
       <header>
-        <Badge tone={waiting ? 'held' : 'error'}>{waiting ? 'Waiting' : 'Timed out'}</Badge>
+        <Badge tone={waiting ? 'held' : 'error'}>{waiting ? 'Waiting' : 'Refused for now'}</Badge>
         <h2>
           <span class="quiet">{printable(server)}</span> {printable(tool)}
         </h2>
         <a href={hrefOf('calls', { call: callId })}>{clock(createdAt)}</a>
       </header>
+      {about === 'call' && approval.summary && <pre class="would">{visible(approval.summary)}</pre>}
       {reasons.map((reason) => (
         <p key={reason}>{printable(sentence(reason))}</p>
       ))}
@@ -68,6 +123,7 @@ function Approval({ approval, place }: { approval: PendingApproval; place: strin
         ))}
         {effects.length > 0 && <span class="quiet">It {printable(effects.join('; it '))}.</span>}
       </p>
+      <p class="quiet">From {describeAsker(approval)}</p>
       <h3>{about === 'call' ? 'Arguments' : 'The result, which the model has not seen'}</h3>
       <Values value={approval.arguments} />
       {approval.truncated && (
@@ -75,7 +131,7 @@ function Approval({ approval, place }: { approval: PendingApproval; place: strin
       )}
       {changes.length > 0 && (
         <>
-          <h3>Its definition changed, and a yes accepts the change</h3>
+          <h3>Its definition changed, and a yes accepts the new one for good</h3>
           <div class="diff">
             {changes.map((line, row) => (
               <div key={row} class={SIGNS[line.slice(0, 2)] ?? 'where'}>
@@ -85,13 +141,12 @@ function Approval({ approval, place }: { approval: PendingApproval; place: strin
           </div>
         </>
       )}
-      {!waiting && <p class="quiet">The call has stopped waiting. A yes serves one retry within five minutes.</p>}
-      <Failure error={error} />
-      <div class="actions">
-        {button('once', 'Allow once', 'primary')}
-        {about === 'call' && button('run', 'Allow for this run')}
-        {button('deny', 'Deny', 'danger')}
-      </div>
+      {!waiting && (
+        <p class="quiet">
+          The call has stopped waiting. A yes serves a retry in the same {spanOf(approval)} within five minutes.
+        </p>
+      )}
+      <div class="actions">{optionsOf(approval).map(({ choice, label }) => button(choice, label))}</div>
     </article>
   );
 }

@@ -1,6 +1,7 @@
 import { Fragment, type JSX } from 'preact';
 import { printable } from '../../../shared/terminal.ts';
-import type { PinChange, PinReview } from '../../shapes.ts';
+import type { FullPinReview } from '../../pin-review.ts';
+import type { PinChange } from '../../shapes.ts';
 import { counted } from '../format.ts';
 import { Badge, Card, Empty, Failure, Heading, Notice, useAction } from '../parts/basics.tsx';
 import { useSettled } from '../parts/settled.ts';
@@ -8,27 +9,30 @@ import type { ViewProps } from '../route.ts';
 import { post, useLoaded } from '../server.ts';
 
 export function Pins({ pulse }: ViewProps): JSX.Element {
-  const { value, error } = useLoaded<PinReview>('pins', `${pulse.pins} ${pulse.revision}`);
-  const digests = value?.changes.map(({ digest }) => digest) ?? [];
+  const { value, error } = useLoaded<FullPinReview>('pins', `${pulse.pins} ${pulse.revision}`);
+  // Kept here, because a card goes as soon as somebody else has decided.
+  const action = useAction();
+  const places = [...(value?.changes ?? []), undefined, ...(value?.rejected ?? [])].map((change) => change?.digest);
+  const card = (change: PinChange, isRejected: boolean): JSX.Element => {
+    const place = places.slice(0, places.indexOf(change.digest) + 1).join();
+    return <Change key={change.digest} {...{ change, isRejected, place, action }} />;
+  };
   return (
     <div class="reading">
       <Heading
         title="Pins"
         about="A tool's definition is pinned when first seen. A later change waits here for review."
       />
-      <Failure error={error} />
-      {value?.changes.map((change, place) => (
-        <Change key={change.digest} change={change} place={digests.slice(0, place + 1).join()} />
-      ))}
+      <Failure error={error ?? action.error} />
+      {value?.changes.map((change) => card(change, false))}
       {value?.changes.length === 0 && (
         <section class="card">
           <Empty icon="check" title="Nothing to review">
-            <p>
-              {value.servers.length > 0 ? 'Every tool is as it was pinned.' : 'No server has listed its tools yet.'}
-            </p>
+            <p>{value.servers.length > 0 ? 'No change waits for you.' : 'No server has listed its tools yet.'}</p>
           </Empty>
         </section>
       )}
+      {value?.rejected.map((change) => card(change, true))}
       {value && value.servers.length > 0 && (
         <Card title="Pinned servers">
           <ul class="rows">
@@ -46,14 +50,22 @@ export function Pins({ pulse }: ViewProps): JSX.Element {
   );
 }
 
-function Change({ change, place }: { change: PinChange; place: string }): JSX.Element {
+interface ChangeProps {
+  readonly change: PinChange;
+  readonly isRejected: boolean;
+  readonly place: string;
+  readonly action: ReturnType<typeof useAction>;
+}
+
+function Change({ change, isRejected, place, action: { isBusy, run } }: ChangeProps): JSX.Element {
   const { digest, server, tool, isNew, poison, differences } = change;
-  const { isBusy, error, run } = useAction();
   const isSettled = useSettled(place);
+  const isDoubted = isRejected || poison !== undefined;
+  const status = poison ? 'Suspicious' : isNew ? 'Added' : 'Changed';
   return (
     <article class="card review">
       <header>
-        <Badge tone={poison ? 'blocked' : 'flagged'}>{poison ? 'Suspicious' : isNew ? 'Added' : 'Changed'}</Badge>
+        <Badge tone={isDoubted ? 'blocked' : 'flagged'}>{isRejected ? 'Rejected' : status}</Badge>
         <h2>
           <span class="quiet">{printable(server)}</span> {printable(tool)}
         </h2>
@@ -68,16 +80,29 @@ function Change({ change, place }: { change: PinChange; place: string }): JSX.El
           </Fragment>
         ))}
       </div>
-      <Failure error={error} />
+      <p class="quiet">
+        {isRejected
+          ? 'Its calls are refused for as long as the server offers this definition.'
+          : 'Accept pins this definition for good. Reject refuses its calls for as long as the server offers it.'}
+      </p>
       <div class="actions">
         <button
           type="button"
-          class={poison ? 'danger' : 'primary'}
+          class={isDoubted ? 'danger' : 'primary'}
           disabled={isBusy || !isSettled}
           onClick={() => run(() => post(`pins/${digest}/accept`))}
         >
-          {poison ? 'Accept anyway' : 'Accept'}
+          {isDoubted ? 'Accept anyway' : 'Accept'}
         </button>
+        {!isRejected && (
+          <button
+            type="button"
+            disabled={isBusy || !isSettled}
+            onClick={() => run(() => post(`pins/${digest}/reject`))}
+          >
+            Reject
+          </button>
+        )}
       </div>
     </article>
   );
