@@ -27,7 +27,7 @@ const VARIABLES = ${JSON.stringify(variablesOf(launch, platform))};
 const FAILS_CLOSED = ${failsClosed(launch, 'before')};
 const ADVICE = ${JSON.stringify(adviceOf(path))};
 
-function run(event) {
+function run(event, onWaiting) {
   return new Promise((resolve, reject) => {
     const input = JSON.stringify(event);
     const child = spawn(COMMAND[0], COMMAND.slice(1), { env: { ...process.env, ...VARIABLES }, windowsHide: true });
@@ -46,12 +46,14 @@ function run(event) {
     });
     child.stdout.setEncoding('utf8').on('data', (text) => (answer += text));
     child.stderr.setEncoding('utf8').on('data', (text) => (complaint += text));
+    // The answer comes only when the wait is over.
+    child.stderr.on('data', (text) => text.includes('waits for you') && onWaiting?.(text.trim()));
     child.stdin.on('error', () => {}).end(input);
   });
 }
 
-async function ask(event) {
-  const text = await run(event);
+async function ask(event, onWaiting) {
+  const text = await run(event, onWaiting);
   const answer = text.trim() === '' ? {} : JSON.parse(text);
   if (answer?.constructor !== Object) throw new Error('The answer is not an object.');
   return answer;
@@ -63,7 +65,7 @@ export const Portcullis = async ({ client, directory }) => {
   const toast = async (message) => client.tui.showToast({ body: { title: 'Portcullis', message, variant: 'warning' } });
   const relay = (hook) => async (input, output) => {
     await announced;
-    const answer = await ask({ hook, input, output, directory }).catch((error) => {
+    const answer = await ask({ hook, input, output, directory }, (line) => toast(line).catch(() => {})).catch((error) => {
       if (FAILS_CLOSED && hook.startsWith('tool.')) throw new Error(\`\${error.message}\\n\${ADVICE}\`.trim());
       return {};
     });
