@@ -1,5 +1,7 @@
 // The exception that covers one call, and as little else as a policy can say.
+import { isWithin } from '../facts/locations.ts';
 import type { Facts } from '../facts/types.ts';
+import { foldersOf } from '../policy/conditions.ts';
 import { literalPath, literalPattern, type NamedTool } from '../policy/patterns.ts';
 import type { Subject } from '../policy/subject.ts';
 import { CUT } from '../secrets/excerpt.ts';
@@ -11,7 +13,7 @@ import type { Demand } from './verdict.ts';
 /** As a policy file spells it. */
 export interface Exception {
   readonly rule: string;
-  readonly match: { readonly tool: readonly string[] };
+  readonly match: { readonly tool: readonly string[]; readonly project?: readonly string[] };
   readonly when?: Readonly<Record<string, unknown>> | undefined;
 }
 
@@ -66,10 +68,22 @@ export function exceptionsFor(demands: readonly Demand[], subject: Subject): Exc
         return `an exception to ${rule} would have to name a secret, or more than was kept of the call. Write one by hand.`;
       }
       const isEmpty = Object.keys(when).length === 0;
-      exceptions.push({ rule, match: { tool: [patternFor(subject)] }, when: isEmpty ? undefined : when });
+      exceptions.push({ rule, match: matchFor(subject, 'command_matches' in when), when: isEmpty ? undefined : when });
     }
   }
   return [...new Map(exceptions.map((exception) => [JSON.stringify(exception), exception])).values()];
+}
+
+/** A command means the same in every tool that runs commands, and something else in every project. */
+function matchFor(subject: Subject, namesCommand: boolean): Exception['match'] {
+  const { roots, home } = subject.surroundings;
+  // The home holds every project.
+  const isProject = (folder: string): boolean => !isWithin(home, folder);
+  const projectOf = (folder: string): string =>
+    roots.find((root) => isProject(root) && isWithin(folder, root)) ?? folder;
+  const project = [...new Set(foldersOf(subject).map(projectOf))];
+  if (!namesCommand || project.length === 0 || !project.every(isProject)) return { tool: [patternFor(subject)] };
+  return { tool: [subject.categories.includes('exec') ? 'exec' : patternFor(subject)], project };
 }
 
 /** The pattern for this tool of this server. */

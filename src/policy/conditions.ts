@@ -51,6 +51,19 @@ export function compileMatch(match: Match | undefined): Condition<Caller> {
   ]);
 }
 
+/** The folders in which a call runs. None where it runs on another machine. */
+export function foldersOf({ facts, surroundings }: Subject): string[] {
+  if (surroundings.isRemote) return [];
+  const usual = surroundings.bases[0] ?? '';
+  const folders = facts.commands.flatMap(({ runnable }) => (runnable ? (runnable.directory ?? usual) : []));
+  return folders.length > 0 ? folders : [usual];
+}
+
+export function projectCondition(projects: readonly string[]): Condition {
+  return (subject) =>
+    holdsFor(foldersOf(subject), 'permits', (folder) => projects.some((project) => isWithin(folder, project)));
+}
+
 export function compileWhen(when: When | undefined, leaning: Leaning, home: string): Condition {
   if (!when || when.default) return () => true;
   const conditions = [

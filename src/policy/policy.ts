@@ -15,7 +15,7 @@ import {
 import { MODES, type Mode, UNDO_LIMITS, type UndoLimits } from '../shared/types.ts';
 import { describeUnknown } from '../shared/words.ts';
 import type { Limits } from '../wire/messages.ts';
-import { allOf, type Condition, compileMatch, compileWhen } from './conditions.ts';
+import { allOf, type Condition, compileMatch, compileWhen, projectCondition } from './conditions.ts';
 import { noticesOf, type PolicyText } from './lookup.ts';
 import { type Parser, parseAnew } from './parse-cache.ts';
 import { anyTool, byTool, type NamedTool, toolPattern } from './patterns.ts';
@@ -212,7 +212,8 @@ function compileExceptions(file: PolicyFile, ruleIds: readonly string[], home: s
       throw new UserError(`${file.locate(path)}: ${path.join('.')}: ${describeUnknown('rule', rule, ruleIds)}`);
     }
     const [applies, holds] = [compileMatch(match), compileWhen(when, 'permits', home)];
-    return { ruleId: rule, applies, holds: allOf<Subject>([({ now }) => now < expires_at, applies, holds]) };
+    const isHere = match?.project && projectCondition(match.project.map((path) => realLocation(beside(file, path))));
+    return { ruleId: rule, applies, holds: allOf<Subject>([({ now }) => now < expires_at, applies, isHere, holds]) };
   });
 }
 

@@ -25,7 +25,8 @@ const positive = numeric(z.int().min(1));
 const wait = duration.refine((milliseconds) => milliseconds <= 86_400_000, 'the most is 24h');
 const network = oneOf('network', ['none', 'bridge', 'host']);
 
-const match = section({ tool: patterns, agent: patterns, session: patterns });
+const callers = { tool: patterns, agent: patterns, session: patterns };
+const match = section(callers);
 
 const callConditions = {
   default: flag.optional(),
@@ -105,7 +106,9 @@ export const policySchema = section({
     z.array(
       section({
         rule: text.meta({ examples: RULE_IDS }),
-        match: optional(match),
+        match: optional(
+          section({ ...callers, project: patterns.describe('Folders, in or below which the call runs.') }),
+        ),
         when: optional(section(callConditions)),
         expires_at: moment.optional(),
       }),

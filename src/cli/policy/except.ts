@@ -25,5 +25,5 @@ export async function except(callId: string, flags: PolicyFlags & { readonly yes
 
   await confirm('Add it?', flags.yes);
   applyProposal(settings.state, proposal);
-  printLines(`Added to ${file}. Servers that run under it use it within a second.`);
+  printLines(`Added to ${file}. Running servers, and calls that wait for it, use it within a second.`);
 }

@@ -67,10 +67,19 @@ export async function proposeException(
   const caveats = [
     ...doubts.map((doubt) => `It is uncertain whether this lets the call through: ${doubt}.`),
     ...exceptions.flatMap(({ rule, when }) => (when ? [] : `It lifts ${rule} for every call to this tool.`)),
+    ...new Set(exceptions.flatMap(reachOf)),
     ...demands.flatMap(({ ruleId, origin }) => (origin ? `${ruleId} is the policy's own rule, at ${origin}.` : [])),
     ...left.filter(isObstacle).map(({ ruleId, action }) => `The call must still clear ${ruleId} (${action}).`),
   ];
   return { call: record, file, text, exceptions, others, caveats };
+}
+
+function reachOf({ match: { tool, project }, when }: Exception): string[] {
+  if (!when?.command_matches) return [];
+  if (!project) return ['The call ran in no project, so this holds for its tool in every folder.'];
+  return [
+    `It holds in ${project.join(', ')}, for ${tool[0] === 'exec' ? 'every tool that runs commands' : 'this tool'}.`,
+  ];
 }
 
 /** Running wrappers pick the edit up by themselves. Pass only what `proposeException` returned. */
@@ -102,7 +111,8 @@ async function othersGaining(
 ): Promise<Proposal['others']> {
   const latest: AuditRecord[] = [];
   let count = 0;
-  for await (const other of troubledCallsTo(log, server, tool)) {
+  const isForOneTool = exceptions.every(({ match }) => match.project === undefined);
+  for await (const other of troubledCallsTo(log, isForOneTool ? { server, tool } : undefined)) {
     if (other.record.callId === callId || !exceptions.some(({ rule }) => other.record.ruleIds.includes(rule))) continue;
     const isGained = await gains(other).catch((error) => {
       // Its run read another policy, which is gone or broken.

@@ -63,15 +63,18 @@ export function withContext(log: Store, record: AuditRecord): RecordedCall {
   return tracker.follow(record);
 }
 
-/** The calls to one tool that were not simply allowed. Other work gets a turn between pages. */
-export async function* troubledCallsTo(log: Store, server: string, tool: string): AsyncIterable<RecordedCall> {
+/** The calls to one tool, or to any, that were not simply allowed. Other work gets a turn between pages. */
+export async function* troubledCallsTo(
+  log: Store,
+  only?: Pick<AuditRecord, 'server' | 'tool'>,
+): AsyncIterable<RecordedCall> {
   const tracker = new ContextTracker();
   const ends = 'SELECT (SELECT min(seq) FROM records) AS first, (SELECT max(seq) FROM records) AS last';
   const { first, last } = log.read(() => log.statement(ends).get());
-  const where = `seq >= ? AND seq < ? AND server = ? AND tool = ? AND ${IS_CALL}
+  const where = `seq >= ? AND seq < ? ${only ? 'AND server = ? AND tool = ?' : ''} AND ${IS_CALL}
     AND (decision != 'allowed' OR ${HAS_CONTEXT}) ORDER BY seq`;
   for (let from = first ?? 1; from <= last; from += PAGE_POSITIONS) {
-    for (const record of select(log, where, from, from + PAGE_POSITIONS, server, tool)) {
+    for (const record of select(log, where, from, from + PAGE_POSITIONS, ...(only ? [only.server, only.tool] : []))) {
       const call = tracker.follow(record);
       if (record.decision !== 'allowed') yield call;
     }

@@ -26,7 +26,12 @@ export function Exception({ callId }: { callId: string }): JSX.Element {
     );
   }
   const { id, file, text, others, caveats } = offer;
-  if (isAdded) return <Notice tone="allowed">Added to {file}. Running servers use it within a second.</Notice>;
+  if (isAdded)
+    return (
+      <Notice tone="allowed">
+        Added to {file}. Running servers, and calls that wait for it, use it within a second.
+      </Notice>
+    );
   return (
     <div class="offer">
       <p>
