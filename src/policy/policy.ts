@@ -86,7 +86,6 @@ export async function compilePolicy(
   const first = <Value>(pick: (document: PolicyDocument, file: PolicyFile) => Value | undefined): Value | undefined =>
     trusted.map((file) => pick(file.document, file)).find((value) => value !== undefined);
   const home = realLocation(homedir());
-  const beside = (file: PolicyFile, path: string): string => realLocation(expandHome(path, home), dirname(file.path));
 
   const ownMode = first((document) => document.mode) ?? 'protect';
   const mode =
@@ -129,8 +128,10 @@ export async function compilePolicy(
     ],
     mode,
     profile: overrides.profile ?? profiles[0] ?? 'default',
-    root: overrides.root ?? first((document, file) => document.root && beside(file, document.root)),
-    allowlist: trusted.flatMap((file) => (file.document.allowlist?.paths ?? []).map((path) => beside(file, path))),
+    root: overrides.root ?? first((document, file) => document.root && beside(file, document.root, home)),
+    allowlist: trusted.flatMap((file) =>
+      (file.document.allowlist?.paths ?? []).map((path) => beside(file, path, home)),
+    ),
     guards: Object.fromEntries(RULE_IDS.map((id) => [id, guardSetting(id)])) as Policy['guards'],
     mildSetting: (id) => guardSetting(id, true),
     ruleSets: await Promise.all(files.map((file, index) => RuleSet.compile(file, profiles[index] ?? '', home))),
@@ -205,6 +206,10 @@ function chooseProfiles(files: readonly PolicyFile[], asked: string | undefined)
   });
 }
 
+function beside(file: PolicyFile, path: string, home: string): string {
+  return realLocation(expandHome(path, home), dirname(file.path));
+}
+
 function compileExceptions(file: PolicyFile, ruleIds: readonly string[], home: string): Policy['exceptions'] {
   return (file.document.exceptions ?? []).map(({ rule, match, when, expires_at = Number.POSITIVE_INFINITY }, index) => {
     if (!ruleIds.includes(rule)) {
@@ -212,7 +217,7 @@ function compileExceptions(file: PolicyFile, ruleIds: readonly string[], home: s
       throw new UserError(`${file.locate(path)}: ${path.join('.')}: ${describeUnknown('rule', rule, ruleIds)}`);
     }
     const [applies, holds] = [compileMatch(match), compileWhen(when, 'permits', home)];
-    const isHere = match?.project && projectCondition(match.project.map((path) => realLocation(beside(file, path))));
+    const isHere = match?.project && projectCondition(match.project.map((path) => beside(file, path, home)));
     return { ruleId: rule, applies, holds: allOf<Subject>([({ now }) => now < expires_at, applies, isHere, holds]) };
   });
 }
