@@ -23,7 +23,7 @@ const STILL_OPEN =
 const SILENCES: Readonly<Record<Silence, string>> = {
   late: 'Nobody has answered yet.',
   dismissed: "The client's prompt was closed with no answer.",
-  declined: 'The client denied it by itself. Do not try it in another way.',
+  declined: 'The client denied it by itself, and no person is known to have seen it.',
   unattended: 'Nobody can be asked: the client runs unattended.',
 };
 const DENIED = 'A person denied it. Do not try it in another way.';
@@ -78,7 +78,10 @@ export class Consent {
     const binding = digestOf([place, definition, identity, released.approved, findings]);
     const isMoot = this.#mootTest(held, open, changed);
     const answer = await this.#ask({ hold, prompter, prompt, binding, isMoot }, open);
-    if (changed && engine.pins?.isRejected(changed)) hold.refuse(REJECTED);
+    if (changed && engine.pins?.isRejected(changed)) {
+      hold.remark = undefined;
+      hold.refuse(REJECTED);
+    }
     if (hold.signal.aborted) return undefined;
     if (answer && changed && engine.pins)
       decidePin({ state: engine.state, auditPath }, 'accept', engine.pins.owner, changed, answer.approver);
@@ -184,6 +187,7 @@ export class Consent {
       hold.note({ approval: { granted: false, ...asked.answer } });
       hold.refuse({ ...refusal, note: DENIED });
     } else if (asked.kind === 'open') {
+      hold.remark = SILENCES[asked.silence];
       hold.note({ approval: asked.silence === 'declined' ? { approver: 'client' } : {} });
       const advice = `To approve a retry, run "portcullis approvals allow ${asked.id}". ${remedy}`.trim();
       hold.refuse({ ...refusal, note: `${SILENCES[asked.silence]} ${STILL_OPEN}` }, advice);

@@ -7,7 +7,7 @@ import type { CallDoor, Door, Refused } from '../door.ts';
 import { notify } from '../notices.ts';
 import { entryOf, type OpenCall } from '../open-call.ts';
 import type { Parts } from '../parts.ts';
-import { type Grounds, type Refusal, sentences } from '../refusals.ts';
+import { type Grounds, type Refusal, sentences, withNote } from '../refusals.ts';
 import type { Held } from '../waiting.ts';
 
 export interface HeldCall {
@@ -34,7 +34,7 @@ export class Hold implements Held {
   readonly since: number;
   clearance: Clearance = {};
   facts: Facts | undefined;
-  /** Why it went on with no answer. */
+  /** For its record: why it stopped waiting with no answer. */
   remark: string | undefined;
   /** Its command was started in the sandbox, so no record or refusal may say that it did not run. */
   isRunning = false;
@@ -80,7 +80,11 @@ export class Hold implements Held {
     const why = `${sentences(refusal.reasons)} ${advice}`.trim();
     this.#parts.tell(`${what} ${call.caller.name} (${refusal.ruleIds.join(', ')}; call ${call.callId}). ${why}`);
     if (refusal.kind !== 'abandoned') notify(this.#parts, 'deny', call, refusal, this.facts);
-    const entry = this.entry(this.isRunning ? 'error' : 'blocked', refusal, hasRun ? 'response' : 'decision');
+    const entry = this.entry(
+      this.isRunning ? 'error' : 'blocked',
+      withNote(refusal, this.remark),
+      hasRun ? 'response' : 'decision',
+    );
     this.#parts.recorder.record([entry]);
     this.door.conclude({ kind: 'refused', refusal: hasRun ? { ...refusal, kind: 'withheld' } : refusal });
   }
