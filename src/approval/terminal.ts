@@ -54,9 +54,18 @@ async function ask(text: string, options: readonly Option[], signal: AbortSignal
 
 /** False where there is no terminal. */
 export function tellTerminal(lines: readonly string[]): boolean {
+  return write(`\n${lines.join('\n')}\n`);
+}
+
+/** Draws nothing: a notification for the terminals that show one, then the bell. */
+export function ringTerminal(): void {
+  write('\x1b]9;Portcullis waits for your approval\x07\x07');
+}
+
+function write(text: string): boolean {
   try {
     const writing = openSync(DEVICES[1] as string, 'r+');
-    writeSync(writing, `\n${lines.join('\n')}\n`);
+    writeSync(writing, text);
     closeSync(writing);
     return true;
   } catch {

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { hasDesktop, notifyDesktop } from '../../approval/desktop.ts';
 import { Inbox } from '../../approval/inbox.ts';
 import { leadOf, type Prompt } from '../../approval/prompt.ts';
-import { tellTerminal } from '../../approval/terminal.ts';
+import { ringTerminal, tellTerminal } from '../../approval/terminal.ts';
 import { isWithin } from '../../facts/locations.ts';
 import { elapsedMs } from '../../shared/clock.ts';
 import { runningDashboards } from '../../store/dashboards.ts';
@@ -24,9 +24,11 @@ const WHERE = 'Answer in the dashboard, or with "portcullis approvals".';
 /** An agent may send many calls at once. */
 const QUIET_MS = 3000;
 
+type Manner = 'headless' | 'interactive' | 'unknown';
+
 export class Attention {
   readonly #parts: Parts;
-  #isHeadless: boolean | undefined;
+  #manner: Manner | undefined;
   #notifiedAt = Number.NEGATIVE_INFINITY;
 
   constructor(parts: Parts) {
@@ -37,10 +39,11 @@ export class Attention {
   call({ door }: Hold, prompt: Prompt): boolean {
     const { state, policy } = this.#parts.engine;
     const lead = leadOf(prompt);
-    this.#isHeadless ??= isHeadless(commandLineOf(clientProcess()));
+    this.#manner ??= mannerOf(commandLineOf(clientProcess()));
+    const isHeadless = this.#manner === 'headless';
     // A line would garble a client that draws its interface there.
-    const isTold = this.#isHeadless && tellTerminal([...lead, WHERE]);
-    const isUnattended = this.#isHeadless && policy.approval.mode === 'auto' && !isTold && !hasDesktop();
+    const isTold = isHeadless && tellTerminal([...lead, WHERE]);
+    const isUnattended = isHeadless && policy.approval.mode === 'auto' && !isTold && !hasDesktop();
     if (isUnattended && runningDashboards(state).length === 0 && !new Inbox(state).isWatched) return false;
     door.showWaiting?.(`Portcullis waits for your approval. ${WHERE}`);
     this.announce(prompt);
@@ -51,6 +54,7 @@ export class Attention {
   announce(prompt: Prompt): void {
     if (elapsedMs() - this.#notifiedAt < QUIET_MS) return;
     this.#notifiedAt = elapsedMs();
+    if (this.#manner === 'interactive' && !hasDesktop()) ringTerminal();
     const [what, ...rest] = leadOf(prompt);
     this.notify(what, [...rest, WHERE].join('\n'));
   }
@@ -64,11 +68,12 @@ export class Attention {
 }
 
 /** A client that is a script comes after its interpreter and that one's flags. */
-function isHeadless(words: readonly string[]): boolean {
+function mannerOf(words: readonly string[]): Manner {
   const [first = '', ...rest] = words;
   const program = /(^|\/)node$/.test(first) ? (rest.find((word) => !word.startsWith('-')) ?? '') : first;
   const name = /([a-z]+)(\.\w+)?$/.exec(program.slice(-40))?.[1] ?? '';
-  return Object.hasOwn(HEADLESS, name) && rest.some((word) => HEADLESS[name]?.test(word));
+  if (!Object.hasOwn(HEADLESS, name)) return 'unknown';
+  return rest.some((word) => HEADLESS[name]?.test(word)) ? 'headless' : 'interactive';
 }
 
 /** Empty where it cannot be read. */

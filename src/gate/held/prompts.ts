@@ -7,6 +7,7 @@ import type { Facts, Surroundings } from '../../facts/types.ts';
 import { differencesOf } from '../../pins/difference.ts';
 import type { Standing } from '../../pins/standing.ts';
 import type { Redactor } from '../../secrets/redactor.ts';
+import { shorten } from '../../shared/terminal.ts';
 import { BUILTIN } from '../../shared/types.ts';
 import type { Parts } from '../parts.ts';
 import type { HeldCall, Hold } from './hold.ts';
@@ -19,6 +20,7 @@ export interface Need {
 }
 
 const LONGEST_NAME = 200;
+const LONGEST_COMMAND = 60;
 const LONGEST_SUMMARY = 1000;
 const MOST_REASONS = 100;
 
@@ -58,7 +60,7 @@ export function resultPrompt(parts: Parts, hold: Hold, needs: readonly Need[], o
 
 export function shownTarget({ name, isExact }: Target, redactor: Redactor): string {
   const { text } = redactor.text(name, LONGEST_NAME);
-  return isExact ? `exactly "${text}"` : text;
+  return isExact ? `exactly "${shorten(text, LONGEST_COMMAND)}"` : text;
 }
 
 function promptOf(

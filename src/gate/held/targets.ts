@@ -57,8 +57,8 @@ export function targetsOf(demand: Demand, subject: Subject, identity: string, is
   const targets = told.length === 0 && ABOUT_DESTINATIONS.includes(ruleId) ? destinationsOf(facts) : told;
   const named = targets.filter((target) => target !== undefined);
   const isKnown = named.length > 0 && named.length === targets.length;
-  // A policy's rules share their id, and the same command may meet other losses or secrets another time.
-  const grounds = finding ? Object.keys(finding.about).length === 0 && finding.evidence : [name, demand.reason];
+  // A policy's rules share their id, and the same command may meet another script, loss or secret another time.
+  const grounds = finding ? (!isKnown || told.length === 0) && finding.evidence : [name, demand.reason];
   return (isKnown ? named : exact(finding?.about.commands ?? facts.commands)).map((target) => ({
     ...target,
     setting: [target.setting, grounds],

@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import { type Choice, describeAsker, optionsOf, spanOf } from '../../../approval/answers.ts';
 import type { Grant } from '../../../approval/grants.ts';
 import type { PendingApproval } from '../../../approval/inbox.ts';
+import { isObject } from '../../../shared/json.ts';
 import { printable } from '../../../shared/terminal.ts';
 import { clock, sentence, visible } from '../format.ts';
 import { Badge, Card, Empty, Failure, Heading, Notice, useAction, Values } from '../parts/basics.tsx';
@@ -89,6 +90,9 @@ function Approval({
 }): JSX.Element {
   const { id, callId, server, tool, about, createdAt, waiting, ruleIds, reasons, effects, changes } = approval;
   const { isBusy, run } = action;
+  const { covers = [], summary } = approval;
+  const given = isObject(approval.arguments) ? Object.values(approval.arguments) : [];
+  const isSummedUp = about === 'call' && given.length === 1 && given[0] === summary;
   const [isAnswered, setAnswered] = useState(false);
   const isSettled = useSettled(place);
   const button = (choice: Choice, label: string): JSX.Element => (
@@ -124,8 +128,17 @@ function Approval({
         {effects.length > 0 && <span class="quiet">It {printable(effects.join('; it '))}.</span>}
       </p>
       <p class="quiet">From {describeAsker(approval)}</p>
-      <h3>{about === 'call' ? 'Arguments' : 'The result, which the model has not seen'}</h3>
-      <Values value={approval.arguments} />
+      {!isSummedUp && (
+        <>
+          <h3>{about === 'call' ? 'Arguments' : 'The result, which the model has not seen'}</h3>
+          <Values value={approval.arguments} />
+        </>
+      )}
+      {covers.length > 1 && (
+        <p class="quiet">
+          A yes for this {spanOf(approval)} covers: {printable(covers.join('; '))}
+        </p>
+      )}
       {approval.truncated && (
         <Notice tone="blocked">It is too large to show whole. Part of it is not shown anywhere.</Notice>
       )}
