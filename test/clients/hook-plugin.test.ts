@@ -8,6 +8,7 @@ import { World } from '../support/world.ts';
 const STAND_IN = `
 const fs = require('fs');
 const event = JSON.parse(fs.readFileSync(0, 'utf8'));
+process.stderr.write(event.input.says ?? '');
 setTimeout(() => {
   fs.appendFileSync(__dirname + '/events', JSON.stringify(event) + '\\n');
   process.stdout.write(event.input.answer ?? '');
@@ -72,4 +73,10 @@ test("only a subagent's start is passed on, and its first call waits for that", 
   hooks.event({ event: { type: 'session.idle' } });
   await hooks['tool.execute.before']({}, {});
   expect(events().map(({ hook }) => hook)).toEqual(['event', 'tool.execute.before']);
+});
+
+test('that a call waits is shown from standard error, which comes before the answer', async () => {
+  const { hooks, toasts } = await load();
+  for (const says of ['A warning.\n', 'bash waits for you.\n']) await hooks['tool.execute.before']({ says }, {});
+  expect(toasts).toEqual(['bash waits for you.']);
 });
