@@ -92,6 +92,8 @@ export class AuditLog {
       client: client && this.#name(client),
       conversation: conversation && this.#name(conversation),
       subagent: subagent && this.#name(subagent),
+      // Nothing else could tell a call that still waits from one whose process was killed.
+      pid: entry.phase === 'request' && entry.decision === 'held' ? process.pid : undefined,
       ...entry.clearance,
       categories: entry.categories,
       findings: findings?.length ? findings : undefined,
