@@ -92,6 +92,12 @@ export class UndoStore {
     );
   }
 
+  /** Those that are known to have changed something. */
+  changing(): { id: string; undone: SavedCall['undone'] | null }[] {
+    const query = 'SELECT id, undone FROM calls WHERE (ended_at NOT NULL OR undone NOT NULL) AND expires_at > ?';
+    return this.#all(query, Date.now());
+  }
+
   /** The other calls that began after one moment or ended after another. */
   since(id: string, begunAfter: number, endedAfter: number): SavedCall[] {
     const query = 'SELECT body, undone FROM calls WHERE id != ? AND (started_at >= ? OR ended_at >= ?)';
