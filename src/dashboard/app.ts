@@ -6,8 +6,8 @@ import type { Installation } from '../engine/tuning/redecide.ts';
 import type { Policy } from '../policy/policy.ts';
 import { UserError } from '../shared/errors.ts';
 import { StoreError } from '../store/store.ts';
-import { hardening, sameOriginOnly, tokenHoldersOnly } from './gate.ts';
-import type { LogIndex } from './log-index.ts';
+import type { Activity } from './activity.ts';
+import { hardening, isSentByAnotherSite, sameOriginOnly, tokenHoldersOnly } from './gate.ts';
 import { logRoutes } from './log-routes.ts';
 import type { Pulses } from './pulse.ts';
 import { fail } from './requests.ts';
@@ -19,6 +19,8 @@ import { undoRoutes } from './undo-routes.ts';
 /** What only the commands know. Each is asked afresh, since the files behind it change. */
 export interface Reports {
   policy(): Promise<PolicyView>;
+  /** Cheap, and differs whenever the policy may. */
+  policyStamp(): string;
   policyInForce(): Promise<Policy>;
   seatbeltConfig(): Promise<object>;
   doctor(): Promise<DoctorView>;
@@ -30,7 +32,7 @@ export interface AppParts {
   readonly token: string;
   readonly installation: Installation;
   readonly reports: Reports;
-  readonly index: LogIndex;
+  readonly activity: Activity;
   readonly pulses: Pulses;
 }
 
@@ -44,19 +46,26 @@ const PAGE_FILES = {
 };
 const MAX_BODY_BYTES = 4096;
 
-export function buildApp({ port, token, installation, reports, index, pulses }: AppParts): Hono {
+export function buildApp({ port, token, installation, reports, activity, pulses }: AppParts): Hono {
+  const { index } = activity;
   const app = new Hono().use(hardening, sameOriginOnly(port));
   // These hold no data. The token is in the link's fragment, which a browser does not send.
   for (const [name, type] of Object.entries(PAGE_FILES)) {
     const content = readFileSync(new URL(name, PAGE_FOLDER), 'utf8');
     const headers = { 'Content-Type': `${type}; charset=utf-8` };
-    app.get(name === 'index.html' ? '/' : `/${name}`, (context) => context.body(content, 200, headers));
+    app.get(name === 'index.html' ? '/' : `/${name}`, (context) => {
+      return context.body(
+        isSentByAnotherSite(context) ? content.replace('<body>', '<body data-sent>') : content,
+        200,
+        headers,
+      );
+    });
   }
   return app
     .use(tokenHoldersOnly(token))
     .use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: () => fail(400, `A body is at most ${MAX_BODY_BYTES} bytes.`) }))
     .route('/api', seatbeltRoutes(index, reports.seatbeltConfig))
-    .route('/api', logRoutes(index))
+    .route('/api', logRoutes(activity))
     .route('/api', reviewRoutes(installation, index.log))
     .route('/api', undoRoutes(installation, reports.policyInForce))
     .get('/api/pulse', (context) => pulses.stream(context))

@@ -1,79 +1,80 @@
 // The timeline, and one call of it.
 import { toRecord } from '../audit/records.ts';
 import type { Row } from '../audit/schema.ts';
-import { stringsIn } from '../shared/json.ts';
-import { shorten } from '../shared/terminal.ts';
-import type { Decision } from '../shared/types.ts';
+import { CLIENTS } from '../clients/table.ts';
 import type { Store } from '../store/store.ts';
-import type { IndexedCall, LogIndex } from './log-index.ts';
-import { outcomeAfter } from './outcome.ts';
-import type { CallDetail, CallLine, CallPage, FullRecord } from './shapes.ts';
+import type { Activity, CallFilter } from './activity.ts';
+import { adviceOn } from './advice.ts';
+import { summaryOf } from './call-summary.ts';
+import type { IndexedCall, IndexedConversation, LogIndex } from './log-index.ts';
+import { outcomeOf, signsOf } from './outcome.ts';
+import type { CallDetail, CallLine, CallPage, FullRecord, Whose } from './shapes.ts';
 
-export interface CallFilter {
-  readonly decisions: readonly Decision[] | undefined;
-  readonly run: string | undefined;
-  readonly server: string | undefined;
-  readonly tool: string | undefined;
-  readonly rule: string | undefined;
-  readonly text: string | undefined;
-  readonly before: number;
-  readonly limit: number;
+/** Newest first; or, from the record `after` on, in the order in which they were made. */
+export async function listCalls(
+  activity: Activity,
+  filter: CallFilter,
+  limit: number,
+  after: number | undefined,
+): Promise<CallPage> {
+  const found: IndexedCall[] = [];
+  await activity.walk(filter, (call) =>
+    after === undefined ? found.push(call) > limit : call.seq <= after || !found.push(call),
+  );
+  const page = (after === undefined ? found : found.reverse()).slice(0, limit);
+  return { calls: linesOf(activity, page), next: found.length > limit ? page.at(-1)?.seq : undefined };
 }
 
-/** After this long a search returns what it has, and where to go on. */
-const SEARCH_MS = 100;
-const SUMMARY_LENGTH = 200;
-
-/** Newest first. */
-export function listCalls(index: LogIndex, filter: CallFilter): CallPage {
-  const { decisions, server, tool, rule, text, before, limit } = filter;
-  const run = filter.run === undefined ? undefined : index.runs.get(filter.run);
-  const holdsText = text === undefined ? undefined : index.search.matcherFor(text);
-  const deadline = performance.now() + SEARCH_MS;
-  const found: number[] = [];
-  let next: number | undefined;
-  for (let place = index.countBefore(before) - 1, searched = 0; place >= 0 && next === undefined; place--) {
-    const call = index.calls[place] as IndexedCall;
-    if (decisions && !decisions.includes(call.decision)) continue;
-    if ((run && call.run !== run) || (server && call.run.server !== server)) continue;
-    if ((tool && call.tool !== tool) || (rule && !call.ruleIds.includes(rule))) continue;
-    if (holdsText && ++searched % 32 === 0 && performance.now() > deadline) next = call.seq + 1;
-    else if (holdsText && !holdsText(call.seq) && !holdsText(call.lastSeq)) continue;
-    else if (found.length === limit) next = call.seq + 1;
-    else found.push(call.seq);
-  }
+export function linesOf(activity: Activity, calls: readonly IndexedCall[]): CallLine[] {
   const ofRequest = '(SELECT call_id FROM records WHERE seq = ?)';
-  return { calls: found.flatMap((seq) => lineOf(recordsWhere(index.log, ofRequest, seq)) ?? []), next };
+  return calls.flatMap((call) => lineIn(activity, call, recordsWhere(activity.index.log, ofRequest, call.seq)) ?? []);
 }
 
-export function describeCall(log: Store, callId: string): CallDetail | undefined {
-  const records = recordsOfCall(log, callId);
-  const line = lineOf(records);
+export async function describeCall(activity: Activity, callId: string): Promise<CallDetail | undefined> {
+  const { index } = activity;
+  const [first] = recordsOfCall(index.log, callId);
+  const call = first && (await activity.callAt(first.seq, Date.parse(first.timestamp)));
+  const records = recordsOfCall(index.log, callId);
+  const line = call ? lineIn(activity, call, records) : lineOf(records);
+  if (!line) return undefined;
   const sourceIds = records.flatMap(({ findings = [] }) => findings.flatMap(({ sourceCallId }) => sourceCallId ?? []));
-  const sources = [...new Set(sourceIds)].flatMap((id) => lineOf(recordsOfCall(log, id)) ?? []);
-  return line && { line, records, sources };
+  const sources = [...new Set(sourceIds)].flatMap((id) => lineOf(recordsOfCall(index.log, id)) ?? []);
+  const whose = call && line.outcome !== 'noted' ? whoseOf(index, call.conversation) : undefined;
+  return { line, records, sources, whose, advice: adviceOn(records, line.outcome) };
+}
+
+export function whoseOf(index: LogIndex, conversation: IndexedConversation): Whose {
+  const { key, id, client } = conversation;
+  const title = CLIENTS.find((known) => known.id === client)?.title;
+  return { key, id, client: title ?? client, project: index.projectOf(conversation) };
 }
 
 export function recordsOfCall(log: Store, callId: string): FullRecord[] {
   return recordsWhere(log, '?', callId);
 }
 
-export function lineOf(records: readonly FullRecord[]): CallLine | undefined {
+/** As far as its records alone tell. */
+export function lineOf(records: readonly FullRecord[], project?: string): CallLine | undefined {
   const [request, ...later] = records;
   if (!request) return undefined;
-  const { seq, callId, timestamp, server, tool } = request;
-  const summary = stringsIn(request.arguments).join('  ') || JSON.stringify(request.arguments) || request.reason;
+  const { seq, callId, timestamp, server, tool, subagent } = request;
+  const signs = records.reduce((all, record) => all | signsOf(record), 0);
+  const inTime = later.filter(({ approval }) => !approval?.late);
+  const { approval } = inTime.findLast((record) => record.approval) ?? {};
+  const { action } = records.find((record) => outcomeOf(signsOf(record), false) === 'observed') ?? request;
   return {
-    seq,
-    callId,
-    timestamp,
-    server,
-    tool,
-    decision: later.reduce((before, record) => outcomeAfter(before, record.decision, record.phase), request.decision),
+    ...{ seq, callId, timestamp, server, tool, subagent, approval, action },
+    ...summaryOf(request, project),
+    outcome: outcomeOf(signs, false),
+    marks: [],
     ruleIds: [...new Set(records.flatMap(({ decision, ruleIds }) => (decision === 'allowed' ? [] : ruleIds)))],
-    summary: summary === '{}' ? '' : shorten(summary ?? '', SUMMARY_LENGTH),
-    durationMs: later.at(-1)?.durationMs,
+    durationMs: inTime.at(-1)?.durationMs,
   };
+}
+
+function lineIn(activity: Activity, call: IndexedCall, records: readonly FullRecord[]): CallLine | undefined {
+  const line = lineOf(records, activity.index.projectOf(call.conversation));
+  return line && { ...line, outcome: activity.outcomeOf(call), marks: activity.marksOf(call) };
 }
 
 function recordsWhere(log: Store, callId: string, value: string | number): FullRecord[] {

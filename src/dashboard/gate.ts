@@ -1,6 +1,6 @@
 // The page can grant approvals, so nobody else gets in.
 import { hash, timingSafeEqual } from 'node:crypto';
-import type { MiddlewareHandler } from 'hono';
+import type { Context, MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 
 const [SELF, NONE] = [["'self'"], ["'none'"]];
@@ -32,6 +32,11 @@ export function sameOriginOnly(port: number): MiddlewareHandler {
     if (hosts.includes(host) && origin === `http://${host}`) return next();
     return context.json({ error: 'Only the dashboard’s own page may ask this.' }, 403);
   };
+}
+
+/** Such a tab does not get in by the token of other tabs, or a site could open an approval under the next click. */
+export function isSentByAnotherSite(context: Context): boolean {
+  return ['cross-site', 'same-site'].includes(context.req.header('sec-fetch-site') ?? '');
 }
 
 export function tokenHoldersOnly(token: string): MiddlewareHandler {

@@ -1,42 +1,55 @@
-import { Hono } from 'hono';
-import { DECISIONS } from '../shared/types.ts';
+import { type Context, Hono } from 'hono';
+import type { Activity, CallFilter } from './activity.ts';
 import { describeCall, listCalls } from './calls.ts';
-import type { LogIndex } from './log-index.ts';
+import { conversationsOf, namesIn, overviewOf, tallyOf } from './counts.ts';
+import { MARKS, OUTCOMES } from './outcome.ts';
+import { periodOf, RANGES, startOf } from './periods.ts';
 import { fail, runNamed, sliceIn, textIn, wholeNumber, word } from './requests.ts';
-import { RANGES } from './shapes.ts';
-import { namesIn, overviewOf, runLines, runsOf } from './summaries.ts';
 
 const USUAL_LIMIT = 100;
+const CHARTED = RANGES.filter((range) => range !== 'all');
 
 /** What the page reads from the log. */
-export function logRoutes(index: LogIndex): Hono {
+export function logRoutes(activity: Activity): Hono {
   return new Hono()
+    .get('/conversations', async (context) => {
+      const { offset, limit } = sliceIn(context, USUAL_LIMIT);
+      return context.json(await conversationsOf(activity, filterIn(context).since, offset, limit));
+    })
     .get('/overview', async (context) => {
-      const range = word('range', context.req.query('range') ?? '24h', RANGES);
-      await index.catchUp();
-      return context.json(overviewOf(index, range, new Date()));
+      const range = word('range', context.req.query('range') ?? '24h', CHARTED);
+      return context.json(await overviewOf(activity, periodOf(range, new Date())));
     })
     .get('/calls', async (context) => {
-      const [decision, run, server, tool, rule, text] = ['decision', 'run', 'server', 'tool', 'rule', 'text'].map(
-        (name) => textIn(context, name),
-      );
-      const decisions = decision?.split(',').map((one) => word('decision', one, DECISIONS));
-      const before = wholeNumber('before', context.req.query('before')) ?? Number.POSITIVE_INFINITY;
-      const { limit } = sliceIn(context, USUAL_LIMIT);
-      await index.catchUp();
-      if (run !== undefined) runNamed(index, run);
-      return context.json(listCalls(index, { decisions, run, server, tool, rule, text, before, limit }));
+      const [before, after] = ['before', 'after'].map((name) => wholeNumber(name, context.req.query(name)));
+      const [filter, { limit }] = [filterIn(context), sliceIn(context, USUAL_LIMIT)];
+      const page = await listCalls(activity, { ...filter, before }, limit, after);
+      if (filter.run !== undefined && page.calls.length === 0) await runNamed(activity.index, filter.run);
+      return context.json(page);
     })
-    .get('/calls/:callId', (context) =>
-      context.json(describeCall(index.log, context.req.param('callId')) ?? fail(404, 'This call is not in the log.')),
-    )
-    .get('/names', async (context) => {
-      await index.catchUp();
-      return context.json(namesIn(index, textIn(context, 'server')));
+    .get('/calls/:callId', async (context) => {
+      const detail = await describeCall(activity, context.req.param('callId'));
+      return context.json(detail ?? fail(404, 'This call is not in the log.'));
     })
-    .get('/history', async (context) => {
-      const { offset, limit } = sliceIn(context, USUAL_LIMIT);
-      await index.catchUp();
-      return context.json({ runs: runLines(index, runsOf(index, offset, limit)), total: index.runs.size });
-    });
+    .get('/counts', async (context) => context.json(await tallyOf(activity, filterIn(context))))
+    .get('/names', async (context) => context.json(await namesIn(activity, filterIn(context))));
+}
+
+function filterIn(context: Context): CallFilter {
+  const text = (name: string): string | undefined => textIn(context, name);
+  const mark = text('mark');
+  return {
+    since: startOf(word('range', text('range') ?? 'all', RANGES), new Date()),
+    outcomes: text('decision')
+      ?.split(',')
+      .map((one) => word('decision', one, [...OUTCOMES, 'noted'])),
+    mark: mark === undefined ? undefined : word('mark', mark, MARKS),
+    conversation: text('conversation'),
+    run: text('run'),
+    server: text('server'),
+    tool: text('tool'),
+    rule: text('rule'),
+    text: text('text'),
+    signal: context.req.raw.signal,
+  };
 }

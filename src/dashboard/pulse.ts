@@ -4,9 +4,9 @@ import { Inbox } from '../approval/inbox.ts';
 import { chainEnds } from '../audit/schema.ts';
 import { messageOf } from '../shared/errors.ts';
 import type { Store } from '../store/store.ts';
-import type { LogIndex } from './log-index.ts';
+import type { Activity } from './activity.ts';
 import { waitingPins } from './pin-review.ts';
-import type { Pulse } from './shapes.ts';
+import { HEARTBEAT_MS, type Pulse } from './shapes.ts';
 
 const POLL_MS = 250;
 /** A browser keeps six connections to one address. With a stream on each, no button would work. */
@@ -15,13 +15,15 @@ const MAX_PAGES = 4;
 /** Tells each open page what has changed, whichever process changed it. */
 export class Pulses {
   readonly #state: Store;
-  readonly #index: LogIndex;
+  readonly #activity: Activity;
+  readonly #policyStamp: () => string;
   /** Oldest first. */
   #pages: object[] = [];
 
-  constructor(state: Store, index: LogIndex) {
+  constructor(state: Store, activity: Activity, policyStamp: () => string) {
     this.#state = state;
-    this.#index = index;
+    this.#activity = activity;
+    this.#policyStamp = policyStamp;
   }
 
   get hasOpenPage(): boolean {
@@ -34,10 +36,11 @@ export class Pulses {
       stream.onAbort(() => {
         this.#pages = this.#pages.filter((page) => page !== stream);
       });
-      for (let sent = ''; !stream.aborted; await stream.sleep(POLL_MS)) {
+      for (let sent = '', beat = 1; !stream.aborted; await stream.sleep(POLL_MS)) {
         if (!this.#pages.includes(stream)) return stream.writeSSE({ data: 'null' });
         const data = JSON.stringify(this.#now());
         if (data !== sent) await stream.writeSSE({ data });
+        else if (beat++ % (HEARTBEAT_MS / POLL_MS) === 0) await stream.write(':\n\n');
         sent = data;
       }
     });
@@ -45,7 +48,9 @@ export class Pulses {
 
   /** One damaged database leaves the other's views working. */
   #now(): Pulse {
-    const { log, progress } = this.#index;
+    const { log } = this.#activity.index;
+    // Not waited for, since an approval must not wait for the log. Its trouble shows below.
+    this.#activity.refresh().catch(() => {});
     const problems = new Set<string>();
     const tried = <Value>(read: () => Value): Value | undefined => {
       try {
@@ -59,8 +64,8 @@ export class Pulses {
     const approvals = tried(() => new Inbox(this.#state).pending()) ?? [];
     const pins = tried(() => waitingPins(this.#state)) ?? [];
     return {
-      revision: `${ends?.pruned_seq}-${ends?.last_hash}`,
-      progress,
+      revision: `${ends?.pruned_seq}-${ends?.last_hash} ${this.#activity.revision}`,
+      policy: this.#policyStamp(),
       approvals: approvals.map(({ id, callId, server, tool, waiting }) => ({ id, callId, server, tool, waiting })),
       pins: pins.map(({ digest }) => digest),
       problems: [...problems],

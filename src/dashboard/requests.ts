@@ -37,6 +37,7 @@ export function sliceIn(context: Context, usualLimit: number): Slice {
   return { limit, offset: wholeNumber('offset', context.req.query('offset')) ?? 0 };
 }
 
-export function runNamed(index: LogIndex, runId: string): IndexedRun {
+export async function runNamed(index: LogIndex, runId: string): Promise<IndexedRun> {
+  await index.readAll();
   return index.runs.get(runId) ?? fail(404, 'There is no such run in the log.');
 }

@@ -8,10 +8,8 @@ import type { Decision } from '../shared/types.ts';
 import type { Store } from '../store/store.ts';
 import { recordsOfCall } from './calls.ts';
 import type { LogIndex } from './log-index.ts';
-import { noCounts } from './outcome.ts';
 import { runNamed, type Slice, sliceIn, textIn, wholeNumber } from './requests.ts';
 import type { FullRecord } from './shapes.ts';
-import { runsOf } from './summaries.ts';
 
 const USUAL_LIMIT = 1000;
 const POLL_MS = 100;
@@ -26,25 +24,25 @@ export function seatbeltRoutes(index: LogIndex, config: () => Promise<object>): 
     .get('/config', async (context) => context.json(await config()))
     .get('/runs', async (context) => {
       const slice = sliceIn(context, USUAL_LIMIT);
-      await index.catchUp();
+      await index.readAll();
       linkToNext(context, slice, index.runs.size);
-      const runs = runsOf(index, slice.offset, slice.limit);
+      const runs = [...index.runs.values()]
+        .sort((one, other) => (other.seqs[0] ?? 0) - (one.seqs[0] ?? 0))
+        .slice(slice.offset, slice.offset + slice.limit);
       return context.json(runs.map(({ runId, startedAt }) => ({ runId, path: log.path, startedAt })));
     })
     .get('/runs/:runId/events', async (context) => {
       const slice = sliceIn(context, USUAL_LIMIT);
-      await index.catchUp();
-      const { seqs } = runNamed(index, context.req.param('runId'));
+      const { seqs } = await runNamed(index, context.req.param('runId'));
       linkToNext(context, slice, seqs.length);
       const wanted = JSON.stringify(seqs.slice(slice.offset, slice.offset + slice.limit));
       const rows = log.read(() => log.statement(RECORDS).all(wanted)) as Row[];
       return context.json(rows.map((row) => eventOf(log, toRecord(row))));
     })
     .get('/runs/:runId/summary', async (context) => {
-      await index.catchUp();
-      const { runId, startedAt, decisions } = runNamed(index, context.req.param('runId'));
-      const counts = noCounts();
-      for (const decision of decisions) counts[decision]++;
+      const { runId, startedAt, decisions } = await runNamed(index, context.req.param('runId'));
+      const counts = { allowed: 0, flagged: 0, held: 0, blocked: 0, redacted: 0, error: 0 };
+      for (const decision of decisions) counts[Object.hasOwn(counts, decision) ? decision : 'error']++;
       return context.json({
         runId,
         startedAt,
@@ -63,7 +61,7 @@ async function streamEvents(context: Context, index: LogIndex): Promise<Response
   const ends = (): ReturnType<typeof chainEnds> => log.read(() => chainEnds(log));
   const run = textIn(context, 'runId');
   let position = wholeNumber('Last-Event-ID', context.req.header('last-event-id')) ?? ends().last_seq;
-  if (run !== undefined) await index.catchUp().then(() => runNamed(index, run));
+  if (run !== undefined) await runNamed(index, run);
   return streamSSE(context, async (stream) => {
     // An id with no data is no event, yet a reader that drops out before the first one resumes from it.
     await stream.write(`id: ${position}\n\n`);

@@ -13,6 +13,7 @@ import {
   retireDashboard,
   takeCall,
 } from '../store/dashboards.ts';
+import { Activity } from './activity.ts';
 import { buildApp, type Reports } from './app.ts';
 import { openInBrowser, removeLead } from './browser.ts';
 import { LogIndex } from './log-index.ts';
@@ -36,9 +37,9 @@ export async function serveDashboard(
     const { port } = server.address() as AddressInfo;
     // The prefix is one that the redactor knows, so a token that strays into a call is masked.
     const own = { port, pid: process.pid, log: auditPath, token: newToken() };
-    const index = new LogIndex(openAudit(auditPath));
-    const pulses = new Pulses(state, index);
-    const app = buildApp({ ...own, installation, reports, index, pulses });
+    const activity = new Activity(new LogIndex(openAudit(auditPath)), state, home);
+    const pulses = new Pulses(state, activity, reports.policyStamp);
+    const app = buildApp({ ...own, installation, reports, activity, pulses });
     const entry = enterDashboard(state, own, (other) => askedPort === undefined && other.log === auditPath);
     if (entry !== own) server.close();
     else {

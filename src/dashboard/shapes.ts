@@ -4,9 +4,10 @@ import type { PendingApproval } from '../approval/inbox.ts';
 import type { AuditRecord } from '../audit/records.ts';
 import type { Difference } from '../pins/difference.ts';
 import type { HookSummary } from '../shared/hook-notes.ts';
-import type { Decision, Finding, Mode } from '../shared/types.ts';
+import type { Action, Finding, Mode } from '../shared/types.ts';
+import type { Mark, Outcome } from './outcome.ts';
 
-export type Counts = Record<Decision, number>;
+export type Counts = Record<Outcome | Mark, number>;
 
 /** One line of the timeline. */
 export interface CallLine {
@@ -15,17 +16,24 @@ export interface CallLine {
   readonly timestamp: string;
   readonly server: string;
   readonly tool: string;
-  /** What became of the call as a whole. */
-  readonly decision: Decision;
+  readonly subagent: string | undefined;
+  readonly outcome: Outcome;
+  readonly marks: readonly Mark[];
+  /** The last word on its question, while it still waited. */
+  readonly approval: FullRecord['approval'];
+  /** What the rules asked for. */
+  readonly action: Action;
   readonly ruleIds: readonly string[];
+  /** Its command, path or the like, and then its other arguments. */
   readonly summary: string;
+  readonly detail: string;
   /** From the request to the call's last record, where it has a later one. */
   readonly durationMs: number | undefined;
 }
 
 export interface CallPage {
   readonly calls: readonly CallLine[];
-  /** The `before` of the next page. A search that ran out of time has one too, and a page that is not full. */
+  /** The `before` or `after` of the next page. */
   readonly next: number | undefined;
 }
 
@@ -33,7 +41,7 @@ export interface CallPage {
 export interface FullRecord extends AuditRecord {
   readonly findings?: readonly Finding[];
   readonly judge?: { risk_tier?: string; score?: number; reasoning?: string; cause?: string; flags?: string[] };
-  readonly approval?: { granted?: boolean; approver?: string; choice?: string };
+  readonly approval?: { granted?: boolean; approver?: string; choice?: string; late?: boolean } | undefined;
   readonly webhook?: { outcome: string };
   readonly sandbox?: string;
   readonly truncated?: boolean;
@@ -44,10 +52,47 @@ export interface CallDetail {
   readonly records: readonly FullRecord[];
   /** The calls that its taint findings lead back to, less any that were pruned. */
   readonly sources: readonly CallLine[];
+  readonly whose: Whose | undefined;
+  readonly advice: CallAdvice | undefined;
 }
 
-export const RANGES = ['1h', '24h', '7d', '30d', '90d'] as const;
-export type Range = (typeof RANGES)[number];
+export interface CallAdvice {
+  readonly text: string | undefined;
+  /** Whether an exception would let the call through. */
+  readonly canExcept: boolean;
+}
+
+export interface Whose {
+  /** What the filter `conversation` takes. */
+  readonly key: string;
+  /** Undefined where the client named no conversation, so that the calls are those of a run. */
+  readonly id: string | undefined;
+  readonly client: string | undefined;
+  readonly project: string | undefined;
+}
+
+export interface ConversationLine extends Whose {
+  readonly servers: readonly string[];
+  readonly firstAt: number;
+  readonly lastAt: number;
+  readonly counts: Counts;
+  /** The last few that were stopped, asked about or undone, in order. Where there are none, its last call. */
+  readonly notable: readonly CallLine[];
+}
+
+export interface ConversationPage {
+  readonly conversations: readonly ConversationLine[];
+  readonly total: number;
+  readonly totals: Counts;
+  /** The log has no call, in any period. */
+  readonly isNew: boolean;
+}
+
+export interface Tally {
+  readonly counts: Counts;
+  /** Where the calls are those of one conversation. */
+  readonly whose: Whose | undefined;
+}
 
 export interface Overview {
   readonly stepMs: number;
@@ -55,27 +100,19 @@ export interface Overview {
   readonly totals: Counts;
   readonly servers: readonly { readonly name: string; readonly counts: Counts }[];
   readonly rules: readonly { readonly name: string; readonly counts: Counts }[];
-  /** In the whole log, whatever the range. */
-  readonly callsEver: number;
-}
-
-export interface RunLine {
-  readonly runId: string;
-  readonly server: string;
-  readonly mode: string;
-  readonly startedAt: string;
-  readonly lastAt: string;
-  readonly counts: Counts;
 }
 
 export type Names = Readonly<Record<'server' | 'tool' | 'rule', readonly string[]>>;
 
+/** The longest that a stream of pulses stays silent. */
+export const HEARTBEAT_MS = 1500;
+
 /** Sent to an open page whenever it changes. A null in its place says that newer pages have taken over. */
 export interface Pulse {
-  /** Differs whenever the log does. */
+  /** Differs whenever a list of calls may. */
   readonly revision: string;
-  /** From 0 to 1, while much of the log is still to be read. */
-  readonly progress: number | undefined;
+  /** Differs whenever the policy's files do. */
+  readonly policy: string;
   readonly approvals: readonly Pick<PendingApproval, 'id' | 'callId' | 'server' | 'tool' | 'waiting'>[];
   /** The digest of each definition that waits for review. */
   readonly pins: readonly string[];
@@ -122,6 +159,7 @@ export interface Advice {
 
 /** The part of `doctor --json` that the page shows. */
 export interface DoctorView {
+  readonly seatbeltConfig: { readonly effective: { readonly mode: string } };
   readonly mcpConfigs: readonly {
     readonly client: string;
     readonly path: string;
@@ -130,6 +168,7 @@ export interface DoctorView {
       readonly name: string;
       readonly project?: string | undefined;
       readonly status: string;
+      readonly mode?: string | undefined;
       readonly risks: readonly (Advice & { readonly id: string })[];
       readonly wrapSnippet?: object | undefined;
     }[];

@@ -1,8 +1,11 @@
 import { setImmediate as breathe } from 'node:timers/promises';
+import { Recent } from '../shared/recent.ts';
 import type { Store } from '../store/store.ts';
 
 const BLOCK_RECORDS = 64;
 const GRAM = 4;
+const KEPT_WORDS = 8;
+const WORD = /"([^"\s]+\s[^"]*)"|\S+/g;
 const CHARACTERS_PER_WORD = 48;
 /** No stored text has a line break or a tab, so each record is one line. */
 const BLOCK = `SELECT group_concat(concat_ws(char(9), seq, call_id, server, tool, rule_ids, reason, arguments, result), char(10))
@@ -15,6 +18,8 @@ const BLOCK = `SELECT group_concat(concat_ws(char(9), seq, call_id, server, tool
 export class TextSearch {
   readonly #log: Store;
   readonly #filters = new Map<number, Int32Array>();
+  /** For the latest words, the records of each block that hold it. An open page repeats its search at every call. */
+  readonly #found = new Recent<string, Map<number, readonly number[]>>(KEPT_WORDS);
   /** Changes when records are forgotten, which ends the work that was begun on them. */
   #edition = 0;
   #isPreparing = false;
@@ -23,20 +28,31 @@ export class TextSearch {
     this.#log = log;
   }
 
-  /** A test of whether the record `seq` holds the text. */
-  matcherFor(text: string): (seq: number) => boolean {
+  /** A test of whether these records, between them, hold every word. Quotes keep several words together. */
+  matcherFor(text: string): (seqs: readonly number[]) => boolean {
+    const words = [...text.matchAll(WORD)].map(([word, phrase]) => phrase ?? word);
+    // The longest is the likeliest to spare the reading of a block.
+    const matchers = [...new Set(words)]
+      .sort((one, other) => other.length - one.length)
+      .map((word) => this.#matcherOf(word));
+    return (seqs) => matchers.every((holds) => seqs.some(holds));
+  }
+
+  #matcherOf(text: string): (seq: number) => boolean {
     // Arguments are stored as JSON, where a quote or a backslash is spelled otherwise.
     const needles = [...new Set([text, JSON.stringify(text).slice(1, -1)])].map(folded);
     const grams = needles.map((needle) => gramsOf(needle));
-    const found = new Map<number, readonly number[]>();
+    const [found, kept] = [new Map<number, readonly number[]>(), this.#found.get(text) ?? new Map()];
+    this.#found.set(text, kept);
     return (seq) => {
       const block = Math.floor(seq / BLOCK_RECORDS);
-      let seqs = found.get(block);
+      let seqs = found.get(block) ?? kept.get(block);
       if (!seqs) {
         const filter = this.#filters.get(block);
         const mayHold = !filter || grams.some((all) => all.every((gram) => isSet(filter, gram)));
         seqs = mayHold ? recordsHolding(this.#textOf(block), needles) : [];
-        found.set(block, seqs);
+        // Only a block that is full has a filter.
+        (filter && mayHold ? kept : found).set(block, seqs);
       }
       return seqs.includes(seq);
     };
@@ -63,6 +79,7 @@ export class TextSearch {
 
   forget(upTo: number): void {
     this.#edition++;
+    this.#found.clear();
     for (const block of this.#filters.keys()) if (block * BLOCK_RECORDS <= upTo) this.#filters.delete(block);
   }
 

@@ -1,5 +1,6 @@
 // What the dashboard shows of other commands.
 import { execFile } from 'node:child_process';
+import { hash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { stringify } from 'yaml';
 import { exampleFor } from '../../clients/examples.ts';
@@ -7,12 +8,13 @@ import { ownLauncher } from '../../clients/launcher.ts';
 import { CLIENTS } from '../../clients/table.ts';
 import type { Reports } from '../../dashboard/app.ts';
 import type { PolicyView } from '../../dashboard/shapes.ts';
+import { findPolicyTexts } from '../../policy/lookup.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { Redactor } from '../../secrets/redactor.ts';
-import { UserError } from '../../shared/errors.ts';
+import { messageOf, UserError } from '../../shared/errors.ts';
 import { at } from '../../shared/json.ts';
 import type { PolicyFlags } from '../common/options.ts';
-import { policyFor } from '../common/policy-setup.ts';
+import { choiceOf, policyFor } from '../common/policy-setup.ts';
 import type { Settings } from '../common/settings.ts';
 import { describeInForce } from '../policy/config.ts';
 import { type DoctorReport, describePolicy } from '../setup/doctor-report.ts';
@@ -28,6 +30,15 @@ export function reportsFor(flags: PolicyFlags, settings: Settings): Reports {
       const shown = describeInForce(policy, flags, settings);
       const inForce = { ...shown, text: stringify(shown, { lineWidth: 0 }) };
       return { inForce, warnings: policy.warnings } satisfies PolicyView;
+    },
+    policyStamp() {
+      const { home, state } = settings;
+      try {
+        const lookup = { home, state, named: choiceOf(flags, settings).config, workingDirectory: process.cwd() };
+        return hash('sha256', JSON.stringify(findPolicyTexts({ ...lookup, readOnly: true }, 'create')));
+      } catch (error) {
+        return hash('sha256', messageOf(error));
+      }
     },
     policyInForce: async () => (await policyFor(flags, settings, { readOnly: true })).initial,
     async seatbeltConfig() {

@@ -7,17 +7,17 @@ import { Icon } from './parts/icon.tsx';
 import { hrefOf, useRoute } from './route.ts';
 import { type Contact, followPulse } from './server.ts';
 import { Approvals } from './views/approvals.tsx';
+import { Conversations } from './views/conversations.tsx';
 import { Overview } from './views/overview.tsx';
 import { Pins } from './views/pins.tsx';
 import { Policy } from './views/policy.tsx';
-import { Runs } from './views/runs.tsx';
 import { Setup } from './views/setup.tsx';
 import { Timeline } from './views/timeline.tsx';
 
 const VIEWS = [
-  { id: 'overview', title: 'Overview', View: Overview },
+  { id: 'conversations', title: 'Conversations', View: Conversations },
   { id: 'calls', title: 'Calls', View: Timeline },
-  { id: 'runs', title: 'Runs', View: Runs },
+  { id: 'overview', title: 'Overview', View: Overview },
   { id: 'approvals', title: 'Approvals', View: Approvals },
   { id: 'pins', title: 'Pins', View: Pins },
   { id: 'policy', title: 'Policy', View: Policy },
@@ -34,12 +34,12 @@ export function App(): JSX.Element {
   return (
     <div class="shell">
       <header class="sidebar">
-        <a class="brand" href={hrefOf('overview')}>
+        <a class="brand" href={hrefOf('conversations')}>
           <img src="/icon.svg" alt="" /> Portcullis
         </a>
         <nav aria-label="Views">
           {VIEWS.map(({ id, title }) => (
-            <a key={id} href={hrefOf(id)} aria-current={id === current.id ? 'page' : undefined}>
+            <a key={id} href={hrefOf(id, { range: query.range })} aria-current={id === current.id ? 'page' : undefined}>
               <Icon name={id} />
               <span class="label">{title}</span>
               {waiting[id] ? <span class="count">{waiting[id]}</span> : null}
@@ -53,7 +53,8 @@ export function App(): JSX.Element {
       <main key={current.id}>
         {contact === 'lost' && (
           <Notice tone="blocked">
-            The dashboard has stopped. Run <code>portcullis dashboard</code> to open it again.
+            The dashboard has stopped answering, so this is no longer current. Run <code>portcullis dashboard</code> to
+            open it again.
           </Notice>
         )}
         {contact === 'resting' && <Notice tone="held">Newer tabs have taken over. Click to wake this one.</Notice>}
@@ -62,11 +63,6 @@ export function App(): JSX.Element {
             {problem}
           </Notice>
         ))}
-        {pulse?.progress !== undefined && (
-          <Notice tone="held">
-            Reading the log <progress value={pulse.progress} />
-          </Notice>
-        )}
         {pulse && <current.View query={query} pulse={pulse} />}
       </main>
     </div>
@@ -79,7 +75,7 @@ function usePulse(): { pulse: Pulse | undefined; contact: Contact } {
   useEffect(() => {
     void followPulse((next) => {
       // A page that a waiting call opened starts at that call.
-      if (location.hash === '') location.replace(hrefOf(next.approvals.length > 0 ? 'approvals' : 'overview'));
+      if (location.hash === '') location.replace(hrefOf(next.approvals.length > 0 ? 'approvals' : 'conversations'));
       announce(next.approvals);
       setPulse(next);
     }, setContact);

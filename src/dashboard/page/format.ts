@@ -1,15 +1,4 @@
 import { printable } from '../../shared/terminal.ts';
-import type { Decision } from '../../shared/types.ts';
-
-export const DECISION_LABELS: Readonly<Record<Decision, string>> = {
-  allowed: 'Allowed',
-  flagged: 'Flagged',
-  redacted: 'Redacted',
-  held: 'Held',
-  error: 'Failed',
-  blocked: 'Blocked',
-};
-export const DECISION_ORDER = Object.keys(DECISION_LABELS) as Decision[];
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
 const MINUTE = new Intl.DateTimeFormat(undefined, { timeStyle: 'short', hourCycle: 'h23' });
@@ -23,6 +12,13 @@ export const minute = (moment: Moment): string => MINUTE.format(dateOf(moment));
 export const day = (moment: Moment): string => DAY.format(dateOf(moment));
 export const dayAndMinute = (moment: Moment): string => `${day(moment)}, ${minute(moment)}`;
 export const number = (count: number): string => NUMBER.format(count);
+
+/** With the day, unless that is today. */
+export function span(first: Moment, last: Moment): string {
+  const from = day(first) === day(Date.now()) ? minute(first) : dayAndMinute(first);
+  if (dayAndMinute(first) === dayAndMinute(last)) return from;
+  return `${from} to ${day(first) === day(last) ? minute(last) : dayAndMinute(last)}`;
+}
 
 export function counted(count: number, noun: string): string {
   return `${number(count)} ${noun}${count === 1 ? '' : 's'}`;

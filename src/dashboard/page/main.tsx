@@ -1,6 +1,6 @@
 import { render } from 'preact';
 import { App } from './app.tsx';
-import { takeToken } from './server.ts';
+import { takeToken } from './token.ts';
 
 takeToken();
 // A new link that is pasted over the old one differs only in its fragment, which loads nothing by itself.

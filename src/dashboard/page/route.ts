@@ -30,17 +30,6 @@ export function withQuery(path: string, query: Query): string {
   return search ? `${path}?${search}` : path;
 }
 
-/** Changes whenever the person comes back to the page, perhaps from editing a file. */
-export function useReturns(): number {
-  const [returns, setReturns] = useState(0);
-  useEffect(() => {
-    const count = (): void => setReturns((before) => before + 1);
-    addEventListener('focus', count);
-    return () => removeEventListener('focus', count);
-  }, []);
-  return returns;
-}
-
 /** Changes every minute, for what moves on with the clock alone. */
 export function useMinutes(): number {
   const [minutes, setMinutes] = useState(0);

@@ -1,7 +1,9 @@
 // Every request of the page.
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../shared/errors.ts';
-import type { Pulse } from '../shapes.ts';
+import { at } from '../../shared/json.ts';
+import { HEARTBEAT_MS, type Pulse } from '../shapes.ts';
+import { adoptToken, ownToken, shareToken } from './token.ts';
 
 export type Contact = 'connecting' | 'live' | 'lost' | 'resting' | 'locked';
 
@@ -12,21 +14,14 @@ export interface Loaded<Value> {
   readonly path?: string;
 }
 
+const NO_ANSWER = 'The dashboard does not answer.';
 const RETRY_MS = 1500;
+const SILENCE_MS = 3 * HEARTBEAT_MS;
 /** Under a flood of calls, a view is redrawn no oftener than it can be read. */
 const REST_MS = 400;
 
-/** Moves the token out of the address bar, where a screenshot or a shared screen would show it. */
-export function takeToken(): boolean {
-  const token = new URLSearchParams(location.hash.slice(1)).get('token');
-  if (token === null) return false;
-  sessionStorage.setItem('token', encodeURIComponent(token));
-  history.replaceState(null, '', '/');
-  return true;
-}
-
 export async function ask<Value>(path: string, options: RequestInit = {}): Promise<Value> {
-  const response = await send(path, options).catch(() => Promise.reject(new Error('The dashboard does not answer.')));
+  const response = await send(path, options).catch(() => Promise.reject(new Error(NO_ANSWER)));
   const body = await response.json();
   if (!response.ok) throw new Error(body.error);
   return body;
@@ -37,11 +32,7 @@ export function post<Value>(path: string, body: object = {}): Promise<Value> {
 }
 
 /** Loads `path`, and again whenever `revision` changes, one request at a time. */
-export function useLoaded<Value>(
-  path: string,
-  revision: unknown,
-  load: (path: string, options: { signal: AbortSignal }) => Promise<Value> = ask,
-): Loaded<Value> {
+export function useLoaded<Value>(path: string, revision: unknown): Loaded<Value> {
   const [loaded, setLoaded] = useState<Loaded<Value>>({});
   const reload = useRef(() => {});
   useEffect(() => {
@@ -52,12 +43,13 @@ export function useLoaded<Value>(
       if (isBusy) return;
       for (isBusy = true; isStale && !left.signal.aborted; await sleep(REST_MS)) {
         isStale = false;
-        const next = await load(path, { signal: left.signal }).then(
+        const next = await ask<Value>(path, { signal: left.signal }).then(
           (value) => ({ value }),
           (error) => ({ error: messageOf(error) }),
         );
-        if (!left.signal.aborted)
-          setLoaded((last) => ({ value: last.path === path ? last.value : undefined, path, ...next }));
+        // What the server says is gone must go. Where it says nothing, the last that it said stays.
+        const keeps = (last: Loaded<Value>): boolean => last.path === path && at(next, 'error') === NO_ANSWER;
+        if (!left.signal.aborted) setLoaded((last) => ({ value: keeps(last) ? last.value : undefined, path, ...next }));
       }
       isBusy = false;
     };
@@ -72,36 +64,52 @@ export async function followPulse(
   onPulse: (pulse: Pulse) => void,
   onContact: (contact: Contact) => void,
 ): Promise<void> {
-  for (; ; await sleep(RETRY_MS)) {
-    const response = await send('pulse', {}).catch(() => undefined);
-    if (response?.status === 401) return onContact('locked');
-    const reader = response?.ok ? response.body?.pipeThrough(new TextDecoderStream()).getReader() : undefined;
-    let isResting = false;
-    for (let rest = ''; reader; ) {
-      const text = (await reader.read().catch(() => undefined))?.value;
-      if (text === undefined) break;
-      const events = (rest + text).split('\n\n');
-      rest = events.pop() ?? '';
-      for (const event of events) {
-        const pulse: Pulse | null = JSON.parse(event.slice('data:'.length));
-        if (pulse) onPulse(pulse);
-        else isResting = true;
-      }
+  for (;;) {
+    const token = ownToken();
+    const ending = await listen((pulse) => {
+      shareToken(token ?? '');
+      onPulse(pulse);
       onContact('live');
+    });
+    if (ending === 'locked' && adoptToken(token)) continue;
+    onContact(ending);
+    // A link that is opened in another tab unlocks this one too.
+    if (ending === 'locked') await nextEvent('storage');
+    else await (ending === 'resting' ? nextEvent('focus', 'pointerdown') : sleep(RETRY_MS));
+  }
+}
+
+/** Until the stream ends or falls silent: a server that is suspended keeps its connections open. */
+async function listen(onPulse: (pulse: Pulse) => void): Promise<'lost' | 'resting' | 'locked'> {
+  const silence = new AbortController();
+  const inTime = <Value>(work: Promise<Value>): Promise<Value | undefined> => {
+    const timer = setTimeout(() => silence.abort(), SILENCE_MS);
+    return work.catch(() => undefined).finally(() => clearTimeout(timer));
+  };
+  const response = await inTime(send('pulse', { signal: silence.signal }));
+  if (response?.status === 401) return 'locked';
+  const reader = response?.ok ? response.body?.pipeThrough(new TextDecoderStream()).getReader() : undefined;
+  for (let rest = ''; ; ) {
+    const text = reader && (await inTime(reader.read()))?.value;
+    if (text === undefined) return 'lost';
+    const events = (rest + text).split('\n\n');
+    rest = events.pop() ?? '';
+    for (const event of events.filter((one) => one.startsWith('data:'))) {
+      const pulse: Pulse | null = JSON.parse(event.slice('data:'.length));
+      if (!pulse) return 'resting';
+      onPulse(pulse);
     }
-    onContact(isResting ? 'resting' : 'lost');
-    if (isResting) await nextVisit();
   }
 }
 
 function send(path: string, options: RequestInit): Promise<Response> {
-  const headers = { Authorization: `Bearer ${sessionStorage.getItem('token')}` };
+  const headers = { Authorization: `Bearer ${ownToken()}` };
   return fetch(`/api/${path}`, { ...options, headers });
 }
 
-function nextVisit(): Promise<unknown> {
+function nextEvent(...types: string[]): Promise<unknown> {
   return new Promise((resolve) => {
-    for (const type of ['focus', 'pointerdown']) addEventListener(type, resolve, { once: true });
+    for (const type of types) addEventListener(type, resolve, { once: true });
   });
 }
 

@@ -3,12 +3,9 @@ import { useState } from 'preact/hooks';
 import { messageOf } from '../../../shared/errors.ts';
 import { isObject } from '../../../shared/json.ts';
 import { printable } from '../../../shared/terminal.ts';
-import type { Decision } from '../../../shared/types.ts';
 import { visible } from '../format.ts';
+import type { Tone } from '../outcomes.ts';
 import { Icon, type IconName } from './icon.tsx';
-
-/** The colours are those of the decisions, wherever they are used. */
-export type Tone = Decision;
 
 interface Parent {
   readonly children?: ComponentChildren;
@@ -16,7 +13,11 @@ interface Parent {
 
 const COPIED_MS = 1500;
 
-export function Heading({ title, about, children }: Parent & { title: string; about?: string }): JSX.Element {
+export function Heading({
+  title,
+  about,
+  children,
+}: Parent & { title: string; about?: string | undefined }): JSX.Element {
   return (
     <header class="heading">
       <div>

@@ -1,9 +1,11 @@
 import type { JSX } from 'preact';
 import { printable } from '../../../shared/terminal.ts';
+import { BUILTIN } from '../../../shared/types.ts';
+import type { Outcome } from '../../outcome.ts';
 import type { CallLine } from '../../shapes.ts';
-import { clock, DECISION_LABELS, duration } from '../format.ts';
+import { clock } from '../format.ts';
+import { LOOKS, remarkOn } from '../outcomes.ts';
 import { hrefOf } from '../route.ts';
-import { Badge } from './basics.tsx';
 
 interface Props {
   readonly call: CallLine;
@@ -12,19 +14,34 @@ interface Props {
 }
 
 export function CallRow({ call, href = hrefOf('calls', { call: call.callId }), isSelected }: Props): JSX.Element {
-  const { timestamp, decision, server, tool, summary, ruleIds, durationMs } = call;
+  const { timestamp, outcome, server, tool, subagent, summary, detail, ruleIds, marks } = call;
+  const ofFiles = marks.findLast((mark) => mark !== 'asked');
+  const why = [ruleIds.join(', '), remarkOn(call)].filter(Boolean).join(' · ');
   return (
     <a class="call" href={href} aria-current={isSelected}>
       <time dateTime={timestamp}>{clock(timestamp)}</time>
-      <Badge tone={decision}>{DECISION_LABELS[decision]}</Badge>
-      <span class="name clip">
-        <span class="quiet">{server}</span> <b>{tool}</b>
+      <span class="what clip">
+        <code>{printable(summary || tool)}</code> <span class="quiet">{printable(detail)}</span>
       </span>
-      <span class="what">
-        <code class="clip">{printable(summary)}</code>
-        {ruleIds.length > 0 && <span class="tag clip">{ruleIds.join(', ')}</span>}
+      <span class="why">
+        {why && <span class="quiet clip">{why}</span>}
+        {ofFiles && <span class="tag changed">{LOOKS[ofFiles].label.toLowerCase()}</span>}
       </span>
-      <span class="figure quiet">{durationMs === undefined ? '' : duration(durationMs)}</span>
+      <span class="name quiet clip">
+        {subagent && 'subagent · '}
+        {server !== BUILTIN && `${server} · `}
+        {tool}
+      </span>
+      <OutcomeBadge outcome={outcome} />
     </a>
+  );
+}
+
+export function OutcomeBadge({ outcome }: { outcome: Outcome }): JSX.Element {
+  const { tone, label, about } = LOOKS[outcome];
+  return (
+    <span class={`badge ${tone}`} title={about}>
+      {label}
+    </span>
   );
 }

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { totalOf } from '../../outcome.ts';
+import { OUTCOMES, totalOf } from '../../outcome.ts';
 import type { Counts, Overview } from '../../shapes.ts';
-import { counted, DECISION_LABELS, DECISION_ORDER, day, dayAndMinute, minute, number } from '../format.ts';
+import { counted, day, dayAndMinute, minute, number } from '../format.ts';
+import { LOOKS } from '../outcomes.ts';
 import { Card } from './basics.tsx';
 
 const HOUR_MS = 3_600_000;
@@ -12,22 +13,22 @@ export function Chart({ overview: { buckets, stepMs, totals } }: { overview: Ove
   const [pointed, setPointed] = useState<number>();
   const top = roundUp(Math.max(...buckets.map(({ counts }) => totalOf(counts))));
   const bucket = buckets[pointed ?? -1];
-  const every = stepMs === 3 * HOUR_MS ? 8 : buckets.length / LABELS;
+  const every = stepMs === 3 * HOUR_MS ? 8 : Math.round(buckets.length / LABELS);
   const counts = bucket?.counts ?? totals;
   const legend = (
     <p class="legend">
       {bucket && <b>{(stepMs < 24 * HOUR_MS ? dayAndMinute : day)(bucket.start)}</b>}
-      {DECISION_ORDER.filter((decision) => totals[decision] > 0).map((decision) => (
-        <span key={decision} class={`dot ${decision}`}>
-          {bucket && `${number(counts[decision])} `}
-          {DECISION_LABELS[decision]}
+      {OUTCOMES.filter((outcome) => totals[outcome] > 0).map((outcome) => (
+        <span key={outcome} class={`dot ${LOOKS[outcome].tone}`}>
+          {bucket && `${number(counts[outcome])} `}
+          {LOOKS[outcome].label}
         </span>
       ))}
     </p>
   );
   return (
     <Card title="Calls over time" aside={legend}>
-      <div class="chart" role="img" aria-label={`${counted(totalOf(totals), 'call')} over time, by decision`}>
+      <div class="chart" role="img" aria-label={`${counted(totalOf(totals), 'call')} over time, by outcome`}>
         <div class="scale">
           {[top, top / 2, 0].map((mark) => (
             <span key={mark}>{number(mark)}</span>
@@ -49,8 +50,8 @@ export function Chart({ overview: { buckets, stepMs, totals } }: { overview: Ove
 export function Stack({ counts, size }: { counts: Counts; size: { height: string } | { width: string } }): JSX.Element {
   return (
     <span class="stack" style={size}>
-      {DECISION_ORDER.filter((decision) => counts[decision] > 0).map((decision) => (
-        <i key={decision} class={decision} style={{ flexGrow: String(counts[decision]) }} />
+      {OUTCOMES.filter((outcome) => counts[outcome] > 0).map((outcome) => (
+        <i key={outcome} class={LOOKS[outcome].tone} style={{ flexGrow: String(counts[outcome]) }} />
       ))}
     </span>
   );

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 const SHAPES = {
   overview: 'M4 16v-6M10 16V4M16 16V8',
   calls: 'M7.5 5H17M7.5 10H17M7.5 15H17M3.5 5h.01M3.5 10h.01M3.5 15h.01',
-  runs: 'M10 3a7 7 0 1 0 0 14 7 7 0 0 0 0-14M10 6.5V10l2.5 1.5',
+  conversations: 'M3 4h14v9.5H9L5.5 17v-3.5H3z',
   approvals: 'M3 11l2-7h10l2 7v5H3zM3 11h4l1 2h4l1-2h4',
   pins: 'M7 3h6M8 3v5l-3 4h10l-3-4V3M10 12v5',
   policy: 'M10 2.5l6 2.2v5c0 3.8-2.6 6.4-6 7.8-3.4-1.4-6-4-6-7.8v-5z',

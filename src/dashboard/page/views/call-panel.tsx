@@ -1,19 +1,22 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { at, isObject, listOf } from '../../../shared/json.ts';
-import { RULES, type Rule, UNLIFTABLE } from '../../../shared/rules.ts';
 import { printable } from '../../../shared/terminal.ts';
+import type { Outcome } from '../../outcome.ts';
 import type { CallDetail, ChangedFiles, FullRecord, Pulse } from '../../shapes.ts';
-import { clock, DECISION_LABELS, day, duration, sentence, visible } from '../format.ts';
+import { clock, day, duration, sentence, visible } from '../format.ts';
+import { LOOKS, wouldHave } from '../outcomes.ts';
 import { Badge, Command, Failure, Notice, Values } from '../parts/basics.tsx';
-import { CallRow } from '../parts/call-row.tsx';
+import { CallRow, OutcomeBadge } from '../parts/call-row.tsx';
 import { Icon } from '../parts/icon.tsx';
+import { nameOf, titleOf } from '../parts/whose.ts';
 import { hrefOf } from '../route.ts';
 import { useLoaded } from '../server.ts';
 import { Changes } from './changes.tsx';
 import { Exception } from './exception.tsx';
 
 const TIER_TONES = { low: 'allowed', medium: 'flagged', high: 'blocked' } as const;
+const EXPLAINED = ['observed', 'abandoned'];
 const APPROVERS: Readonly<Record<string, string>> = {
   client: "in the client's prompt",
   terminal: 'on the terminal',
@@ -30,7 +33,7 @@ export function CallPanel(props: { callId: string; pulse: Pulse; closeHref: stri
   return (
     <aside class="card panel" aria-label="Selected call">
       <header>
-        {value && <Badge tone={value.line.decision}>{DECISION_LABELS[value.line.decision]}</Badge>}
+        {value && <OutcomeBadge outcome={value.line.outcome} />}
         <h2>
           <span class="quiet">{value?.line.server}</span> {value?.line.tool}
         </h2>
@@ -42,7 +45,7 @@ export function CallPanel(props: { callId: string; pulse: Pulse; closeHref: stri
         </a>
       </header>
       <Failure error={error} />
-      {pulse.approvals.some((approval) => approval.callId === callId) && (
+      {pulse.approvals.some((approval) => approval.callId === callId && approval.waiting) && (
         <a class="notice held" href={hrefOf('approvals')}>
           It waits for your approval <Icon name="next" />
         </a>
@@ -57,31 +60,28 @@ function Story({
   line,
   records,
   sources,
+  whose,
+  advice,
   files,
 }: CallDetail & { files: ChangedFiles | null | undefined }): JSX.Element {
   const request = records[0] as FullRecord;
   const response = records.findLast(({ phase }) => phase === 'response');
   const latest = <Key extends keyof FullRecord>(key: Key): FullRecord[Key] | undefined =>
     records.findLast((record) => record[key] !== undefined)?.[key];
-  const [judge, approval, webhook, sandbox] = [
-    latest('judge'),
-    latest('approval'),
-    latest('webhook'),
-    latest('sandbox'),
-  ];
-  const reasons = [...new Set(records.flatMap(({ reason }) => reason ?? []))];
-  const advice = line.ruleIds.flatMap((id) => (at(RULES, id) as Rule | undefined)?.advice ?? []);
-  const wasStopped = records.some(({ phase, decision }) => phase !== 'response' && decision !== 'allowed');
-  const isLiftable = wasStopped && request.method !== 'tools/list' && !line.ruleIds.includes(UNLIFTABLE);
+  const [judge, webhook, sandbox] = [latest('judge'), latest('webhook'), latest('sandbox')];
+  const reasons = [...new Set(records.flatMap((record) => (isAboutAnswer(record) ? [] : (record.reason ?? []))))];
+  const late = records.findLast((record) => record.approval?.late)?.approval;
+  const { outcome, approval } = line;
   return (
     <>
+      {EXPLAINED.includes(outcome) && <Notice tone={LOOKS[outcome].tone}>{sentence(LOOKS[outcome].about)}</Notice>}
       {(reasons.length > 0 || line.ruleIds.length > 0) && (
         <Part title="Why" aside={line.ruleIds.map((rule) => <RuleLink key={rule} rule={rule} />)}>
           {reasons.map((reason) => (
             <p key={reason}>{reason}</p>
           ))}
-          {advice.length > 0 && <p class="quiet">{[...new Set(advice)].join(' ')}</p>}
-          {isLiftable && <Exception callId={line.callId} />}
+          {advice?.text && <p class="advice">{advice.text}</p>}
+          {advice?.canExcept && <Exception callId={line.callId} />}
         </Part>
       )}
       {request.findings?.some(({ sourceCallId }) => sourceCallId) && (
@@ -113,9 +113,10 @@ function Story({
           <p>{visible(judge.reasoning ?? sentence(`It could not score the call: ${judge.cause}`))}</p>
         </Part>
       )}
-      {approval && (
+      {(approval || late) && outcome !== 'noted' && (
         <Part title="Approval">
-          <p>{describeApproval(approval)}</p>
+          {approval && <p>{describeApproval(approval, outcome, response !== undefined || outcome === 'prompted')}</p>}
+          {late && <p>After it was refused: {describeApproval(late, outcome)}</p>}
         </Part>
       )}
       {response && (
@@ -131,11 +132,18 @@ function Story({
       <dl class="facts">
         {Object.entries({
           Time: `${day(line.timestamp)}, ${clock(line.timestamp)}`,
+          From: whose && (
+            <a href={hrefOf('conversations', { range: 'all', conversation: whose.key, call: line.callId })}>
+              {titleOf(whose)}, {nameOf(whose)}
+            </a>
+          ),
+          Project: whose?.project && printable(whose.project),
+          Subagent: line.subagent,
           Mode: `${request.mode}, profile ${request.profile}`,
-          Action: request.action,
+          Action: outcome === 'observed' ? wouldHave(line.action) : request.action,
           Webhook: webhook?.outcome,
           Sandbox: sandbox,
-          Run: <a href={hrefOf('calls', { run: request.runId, call: line.callId })}>{request.runId}</a>,
+          Run: <a href={hrefOf('calls', { range: 'all', run: request.runId, call: line.callId })}>{request.runId}</a>,
           Call: line.callId,
         }).map(([name, fact]) => fact && [<dt key="name">{name}</dt>, <dd key="fact">{fact}</dd>])}
       </dl>
@@ -157,7 +165,7 @@ function Part(props: { title: string; aside?: ComponentChildren; children: Compo
 
 function RuleLink({ rule }: { rule: string }): JSX.Element {
   return (
-    <a class="tag" href={hrefOf('calls', { rule })}>
+    <a class="tag" href={hrefOf('calls', { range: 'all', rule })}>
       {rule}
     </a>
   );
@@ -191,8 +199,21 @@ function Reply({ result }: { result: unknown }): JSX.Element {
   );
 }
 
-function describeApproval({ granted, approver = '', choice }: NonNullable<FullRecord['approval']>): string {
-  if (granted === undefined) return 'Nobody answered.';
-  const answer = granted ? (choice === 'run' ? 'Allowed for the rest of the run' : 'Allowed') : 'Denied';
-  return `${answer} ${APPROVERS[approver] ?? approver}.`;
+/** Its reason only repeats what the part on the approval says. */
+function isAboutAnswer({ approval, phase, decision }: FullRecord): boolean {
+  return approval !== undefined && phase === 'decision' && (decision === 'allowed' || decision === 'held');
+}
+
+function describeApproval(
+  { granted, approver = '', choice }: NonNullable<FullRecord['approval']>,
+  outcome: Outcome,
+  hasRun = false,
+): string {
+  if (granted !== undefined) {
+    const answer = granted ? (choice === 'run' ? 'Allowed, also for later calls,' : 'Allowed') : 'Denied';
+    return `${answer} ${APPROVERS[approver] ?? approver}.`;
+  }
+  if (approver !== 'client') return 'Nobody answered in time.';
+  if (outcome === 'held') return "It was left to the client's own prompt. No answer and no result were seen.";
+  return hasRun ? sentence(LOOKS.prompted.about) : 'The client declined it. Whether a person was asked is not known.';
 }

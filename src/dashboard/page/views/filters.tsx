@@ -1,26 +1,45 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Names } from '../../shapes.ts';
-import { DECISION_LABELS, DECISION_ORDER } from '../format.ts';
+import { MARKS, type Mark, OUTCOMES, type Outcome } from '../../outcome.ts';
+import type { Counts, Names } from '../../shapes.ts';
+import { number } from '../format.ts';
+import { LOOKS } from '../outcomes.ts';
 import { Icon } from '../parts/icon.tsx';
-import { hrefOf, type Query, withQuery } from '../route.ts';
+import { type Query, withQuery } from '../route.ts';
 import { useLoaded } from '../server.ts';
+
+interface Props {
+  readonly query: Query;
+  readonly counts: Counts | undefined;
+  readonly revision: string;
+  readonly hrefWith: (change: Query) => string;
+}
 
 const TYPING_MS = 200;
 const MENUS = { server: 'Server', tool: 'Tool', rule: 'Rule' } as const;
 
-export function Filters({ query }: { query: Query }): JSX.Element {
-  const [looks, setLooks] = useState(0);
-  const names = useLoaded<Names>(withQuery('names', { server: query.server }), looks).value;
-  const hrefWith = (change: Query): string => hrefOf('calls', { ...query, before: undefined, ...change });
+export function Filters({ query, counts, revision, hrefWith }: Props): JSX.Element {
+  const { range, conversation, server } = query;
+  const names = useLoaded<Names>(withQuery('names', { range, conversation, server }), revision).value;
   const change = (changed: Query): void => location.assign(hrefWith(changed));
-  const chosen = query.decision?.split(',') ?? [];
-  const toggled = (decision: string): string =>
-    (chosen.includes(decision) ? chosen.filter((one) => one !== decision) : [...chosen, decision]).join(',');
-  const look = (): void => setLooks(looks + 1);
+  const chosen = query.mark ? [query.mark] : (query.decision?.split(',') ?? []);
+  // One at a time, so that the list is always the one whose count was pressed.
+  const chip = (name: Outcome | Mark, kind: 'decision' | 'mark'): JSX.Element | false =>
+    (chosen.includes(name) || Boolean(counts?.[name])) && (
+      <button
+        key={name}
+        type="button"
+        class={`${kind === 'mark' ? 'mark' : 'dot'} ${LOOKS[name].tone}`}
+        title={LOOKS[name].about}
+        aria-pressed={chosen.includes(name)}
+        onClick={() => change({ decision: undefined, mark: undefined, [kind]: chosen.includes(name) ? '' : name })}
+      >
+        {LOOKS[name].label} <b>{counts && number(counts[name])}</b>
+      </button>
+    );
   return (
     <search class="filters">
-      <div class="fields" onPointerEnter={look} onFocusIn={look}>
+      <div class="fields">
         <Search text={query.text ?? ''} hrefFor={(text) => hrefWith({ text })} />
         {(Object.keys(MENUS) as (keyof Names)[]).map((kind) => (
           <select
@@ -39,17 +58,10 @@ export function Filters({ query }: { query: Query }): JSX.Element {
         ))}
       </div>
       <div class="chips">
-        {DECISION_ORDER.map((decision) => (
-          <button
-            key={decision}
-            type="button"
-            class={`dot ${decision}`}
-            aria-pressed={chosen.includes(decision)}
-            onClick={() => change({ decision: toggled(decision) })}
-          >
-            {DECISION_LABELS[decision]}
-          </button>
-        ))}
+        {OUTCOMES.map((outcome) => chip(outcome, 'decision'))}
+        <span class="grow" />
+        {MARKS.map((mark) => chip(mark, 'mark'))}
+        {chip('noted', 'decision')}
         {query.run && (
           <button type="button" class="held" aria-pressed onClick={() => change({ run: undefined })}>
             Run {query.run} <Icon name="close" />

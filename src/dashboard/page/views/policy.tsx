@@ -1,17 +1,19 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import { at } from '../../../shared/json.ts';
 import { RULES, type Rule } from '../../../shared/rules.ts';
 import { printable } from '../../../shared/terminal.ts';
 import type { InForce, PolicyView } from '../../shapes.ts';
 import { sentence } from '../format.ts';
-import { Badge, Card, Command, Failure, Heading, Notice, type Tone } from '../parts/basics.tsx';
-import { hrefOf, useReturns } from '../route.ts';
+import { type Tone, wouldHave } from '../outcomes.ts';
+import { Badge, Card, Command, Failure, Heading, Notice } from '../parts/basics.tsx';
+import { hrefOf, type ViewProps } from '../route.ts';
 import { useLoaded } from '../server.ts';
 
 const SETTING_TONES: Readonly<Record<string, Tone>> = { deny: 'blocked', ask: 'held', watch: 'flagged' };
 
-export function Policy(): JSX.Element {
-  const { value, error } = useLoaded<PolicyView>('policy', useReturns());
+export function Policy({ pulse }: ViewProps): JSX.Element {
+  const { value, error } = useLoaded<PolicyView>('policy', pulse.policy);
   const inForce = value?.inForce;
   return (
     <>
@@ -27,12 +29,13 @@ export function Policy(): JSX.Element {
       ))}
       {inForce && (
         <>
+          {inForce.mode === 'observe' && (
+            <Notice tone="observed">Observe mode: calls are recorded, and none is stopped.</Notice>
+          )}
           <Summary {...inForce} />
           <div class="pair">
             <Guards {...inForce} />
-            <Card title="In full">
-              <Command text={inForce.text} />
-            </Card>
+            <InFull {...inForce} />
           </div>
         </>
       )}
@@ -70,17 +73,39 @@ function Summary({ mode, profile, approval, judge, files }: InForce): JSX.Elemen
   );
 }
 
-function Guards({ guards }: InForce): JSX.Element {
+/** In `observe` its settings are not carried out, so they are shown only on request. */
+function InFull({ mode, text }: InForce & { text: string }): JSX.Element {
+  const [isWanted, setWanted] = useState(false);
+  const isShown = isWanted || mode !== 'observe';
+  const button = !isShown && (
+    <button type="button" onClick={() => setWanted(true)}>
+      Show
+    </button>
+  );
+  return (
+    <Card title="In full" aside={button}>
+      {mode === 'observe' && <p class="quiet">Its settings say what would happen outside observe mode.</p>}
+      {isShown && <Command text={text} />}
+    </Card>
+  );
+}
+
+function Guards({ guards, mode }: InForce): JSX.Element {
+  const observes = mode === 'observe';
   return (
     <Card title="Built-in rules">
       <ul class="rows">
         {Object.entries(guards).map(([rule, setting = '']) => (
           <li key={rule}>
-            <span class="status">
-              <Badge tone={SETTING_TONES[setting] ?? 'error'}>{setting}</Badge>
+            <span class={observes ? 'status wide' : 'status'}>
+              {observes && (setting === 'deny' || setting === 'ask') ? (
+                <Badge tone="observed">{wouldHave(setting)}</Badge>
+              ) : (
+                <Badge tone={SETTING_TONES[setting] ?? 'error'}>{setting}</Badge>
+              )}
             </span>
             <div class="grow">
-              <a href={hrefOf('calls', { rule })}>{rule}</a>
+              <a href={hrefOf('calls', { range: 'all', rule })}>{rule}</a>
               <p class="quiet">{sentence(`the call ${(at(RULES, rule) as Rule).reason}`)}</p>
             </div>
           </li>

@@ -2,15 +2,19 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { notesOn } from '../../../shared/hook-notes.ts';
 import { printable } from '../../../shared/terminal.ts';
+import { MODE_ALIASES } from '../../../shared/types.ts';
 import type { Advice, DoctorView, Snippet } from '../../shapes.ts';
 import { sentence } from '../format.ts';
-import { Badge, Card, Command, Failure, Heading, type Tone } from '../parts/basics.tsx';
+import type { Tone } from '../outcomes.ts';
+import { Badge, Card, Command, Failure, Heading } from '../parts/basics.tsx';
+import type { ViewProps } from '../route.ts';
 import { useLoaded } from '../server.ts';
 
 const STATUS_TONES: Readonly<Record<string, Tone>> = {
   protected: 'allowed',
   guarded: 'allowed',
   ok: 'allowed',
+  observed: 'observed',
   unguarded: 'flagged',
   unprotected: 'flagged',
   risky: 'flagged',
@@ -19,10 +23,10 @@ const STATUS_TONES: Readonly<Record<string, Tone>> = {
   problem: 'blocked',
 };
 
-export function Setup(): JSX.Element {
+export function Setup({ pulse }: ViewProps): JSX.Element {
   const [round, setRound] = useState(0);
   const path = `doctor?round=${round}`;
-  const doctor = useLoaded<DoctorView>(path, undefined);
+  const doctor = useLoaded<DoctorView>(path, pulse.policy);
   const snippets = useLoaded<Snippet[]>('snippets', undefined).value;
   const isChecking = doctor.path !== path;
   const titleOf = (id: string): string => snippets?.find(({ client }) => client === id)?.title ?? id;
@@ -52,6 +56,8 @@ export function Setup(): JSX.Element {
 
 function Findings({ report, titleOf }: { report: DoctorView; titleOf: (client: string) => string }): JSX.Element {
   const configs = report.mcpConfigs.filter(({ servers, parseError }) => servers.length > 0 || parseError);
+  // An entry's own mode beats the policy's.
+  const observes = (mode = report.seatbeltConfig.effective.mode): boolean => (MODE_ALIASES[mode] ?? mode) === 'observe';
   return (
     <>
       {configs.length === 0 && (
@@ -63,10 +69,10 @@ function Findings({ report, titleOf }: { report: DoctorView; titleOf: (client: s
         <Card key={path} title={titleOf(client)} aside={<code class="quiet">{printable(path)}</code>}>
           <Failure error={parseError} />
           <ul class="rows">
-            {servers.map(({ name, project, status, risks, wrapSnippet }) => (
+            {servers.map(({ name, project, status, mode, risks, wrapSnippet }) => (
               <Finding
                 key={`${name} ${project}`}
-                status={status}
+                status={status === 'protected' && observes(mode) ? 'observed' : status}
                 subject={project ? `${name} (in ${project})` : name}
                 notes={risks.filter(({ id }) => id !== 'unprotected' || !wrapSnippet)}
               />
@@ -80,7 +86,7 @@ function Findings({ report, titleOf }: { report: DoctorView; titleOf: (client: s
             {report.hooks.map((hook) => (
               <Finding
                 key={hook.client}
-                status={hook.guarded ? 'guarded' : 'unguarded'}
+                status={hook.guarded ? (observes(hook.mode) ? 'observed' : 'guarded') : 'unguarded'}
                 subject={hook.title}
                 notes={[...hook.risks, ...notesOn(hook).map((reason) => ({ reason }))]}
               />
@@ -94,7 +100,7 @@ function Findings({ report, titleOf }: { report: DoctorView; titleOf: (client: s
             {report.clientRisks.map((risk) => (
               <Finding
                 key={risk.client}
-                status={risk.guarded ? 'protected' : 'risky'}
+                status={risk.guarded ? (observes() ? 'observed' : 'protected') : 'risky'}
                 subject={titleOf(risk.client)}
                 notes={[risk]}
               />

@@ -1,55 +1,86 @@
 import { Fragment, type JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { CallPage } from '../../shapes.ts';
-import { day } from '../format.ts';
+import { printable } from '../../../shared/terminal.ts';
+import { type Mark, type Outcome, totalOf } from '../../outcome.ts';
+import type { CallPage, Tally } from '../../shapes.ts';
+import { counted, day } from '../format.ts';
 import { Empty, Failure, Heading } from '../parts/basics.tsx';
 import { CallRow } from '../parts/call-row.tsx';
-import { hrefOf, type Query, type ViewProps, withQuery } from '../route.ts';
-import { ask, useLoaded } from '../server.ts';
+import { Periods, rangeIn } from '../parts/counts.tsx';
+import { nameOf, titleOf } from '../parts/whose.ts';
+import { hrefOf, type Query, useMinutes, type ViewProps, withQuery } from '../route.ts';
+import { useLoaded } from '../server.ts';
 import { CallPanel } from './call-panel.tsx';
 import { Filters } from './filters.tsx';
 
-const PAGE_CALLS = 100;
 const STEPS: Readonly<Record<string, number>> = { j: 1, k: -1, ArrowDown: 1, ArrowUp: -1 };
+/** A conversation reads from its start, and the calls of all from the newest. */
+const ORDERS = {
+  conversations: { limit: '300', cursor: 'after', start: '0', first: 'First', further: 'Later' },
+  calls: { limit: '100', cursor: 'before', start: undefined, first: 'Newest', further: 'Older' },
+} as const;
 
 export function Timeline({ query, pulse }: ViewProps): JSX.Element {
-  const { call: selected, ...filters } = query;
+  const { call: selected, before: _before, after: _after, decision, mark, ...others } = query;
+  const [view, range] = [query.conversation ? 'conversations' : 'calls', rangeIn(query)] as const;
+  const { limit, cursor, start, first, further } = ORDERS[view];
   const [pausedAt, setPausedAt] = useState<string>();
-  const path = withQuery('calls', filters);
-  const page = useLoaded(path, pausedAt ?? pulse.revision, loadPage);
+  const revision = `${pulse.revision} ${useMinutes()}`;
+  const path = withQuery('calls', { ...others, range, decision, mark, limit, [cursor]: query[cursor] ?? start });
+  const page = useLoaded<CallPage>(path, pausedAt ?? revision);
+  const tallyPath = withQuery('counts', { ...others, range });
+  const tally = useLoaded<Tally>(tallyPath, pausedAt ?? revision);
   const { calls = [], next } = page.value ?? {};
-  const hrefWith = (change: Query): string => hrefOf('calls', { ...query, ...change });
+  const { whose } = tally.value ?? {};
+  const counts = tally.path === tallyPath ? tally.value?.counts : undefined;
+  const total =
+    counts && (mark ? counts[mark as Mark] : totalOf(counts, decision?.split(',') as Outcome[] | undefined));
+  const hrefWith = (change: Query): string => hrefOf(view, { ...query, ...change });
+  const refiltered = (change: Query): string => hrefWith({ [cursor]: undefined, ...change });
+  const about = whose && [printable(whose.project ?? ''), nameOf(whose)].filter(Boolean).join(' · ');
   useKeys(selected, hrefWith({ call: undefined }));
   useWayBack(selected);
-  useEffect(() => void scrollTo(0, 0), [filters.before]);
+  useEffect(() => void scrollTo(0, 0), [query[cursor]]);
   return (
     <div class={selected ? 'timeline with-panel' : 'timeline'}>
       <div class="listing">
-        <Heading title="Calls">
-          <button type="button" onClick={() => setPausedAt(pausedAt ? undefined : pulse.revision)}>
-            {pausedAt ? 'Resume' : 'Pause'}
-          </button>
+        <Heading title={view === 'calls' ? 'Calls' : whose ? titleOf(whose) : 'Conversation'} about={about}>
+          <div class="actions">
+            <Periods chosen={range} hrefFor={(one) => refiltered({ range: one })} />
+            <button type="button" onClick={() => setPausedAt(pausedAt ? undefined : revision)}>
+              {pausedAt ? 'Resume' : 'Pause'}
+            </button>
+          </div>
         </Heading>
-        <Filters query={query} />
-        <Failure error={page.error} />
+        <Filters query={{ ...query, range }} counts={counts} revision={revision} hrefWith={refiltered} />
+        <Failure error={page.error ?? tally.error} />
         <section class="card calls" aria-label="Timeline" aria-busy={page.path !== path}>
+          <p class="total">
+            <b>{total === undefined ? 'Counting…' : counted(total, decision?.includes('noted') ? 'record' : 'call')}</b>
+            {view === 'calls' ? ', the newest first' : ', in order'}
+          </p>
           {calls.map((call, place) => (
             <Fragment key={call.seq}>
               {day(call.timestamp) !== day(calls[place - 1]?.timestamp ?? Date.now()) && <h2>{day(call.timestamp)}</h2>}
               <CallRow call={call} href={hrefWith({ call: call.callId })} isSelected={call.callId === selected} />
             </Fragment>
           ))}
-          {page.value && calls.length === 0 && <NoCalls isFiltered={path !== 'calls'} />}
+          {page.value && calls.length === 0 && (
+            <Empty icon="search" title="No call matches">
+              {range !== 'all' && <a href={refiltered({ range: 'all' })}>Look in the whole log</a>}
+              <a href={hrefOf(view, { range, conversation: query.conversation })}>Clear the filters</a>
+            </Empty>
+          )}
         </section>
         <nav class="pager" aria-label="Pages">
-          {filters.before && (
-            <a class="button" href={hrefWith({ before: undefined })}>
-              Newest
+          {query[cursor] && (
+            <a class="button" href={refiltered({})}>
+              {first}
             </a>
           )}
           {next !== undefined && (
-            <a class="button" href={hrefWith({ before: String(next) })}>
-              Older
+            <a class="button" href={hrefWith({ [cursor]: String(next) })}>
+              {further}
             </a>
           )}
         </nav>
@@ -59,18 +90,6 @@ export function Timeline({ query, pulse }: ViewProps): JSX.Element {
       )}
     </div>
   );
-}
-
-/** A search hands back what it found in its time, so it is asked to go on until the page is full. */
-async function loadPage(path: string, options: RequestInit): Promise<CallPage> {
-  const filters = Object.fromEntries(new URLSearchParams(path.split('?')[1]));
-  let page = await ask<CallPage>(withQuery('calls', { ...filters, limit: String(PAGE_CALLS) }), options);
-  while (page.next !== undefined && page.calls.length < PAGE_CALLS) {
-    const rest = { ...filters, before: String(page.next), limit: String(PAGE_CALLS - page.calls.length) };
-    const more = await ask<CallPage>(withQuery('calls', rest), options);
-    page = { calls: [...page.calls, ...more.calls], next: more.next };
-  }
-  return page;
 }
 
 function useKeys(selected: string | undefined, closeHref: string): void {
@@ -109,18 +128,4 @@ function useWayBack(selected: string | undefined): void {
     if (!selected) row.current?.focus();
     row.current = document.querySelector('.listing .call[aria-current=true]');
   });
-}
-
-function NoCalls({ isFiltered }: { isFiltered: boolean }): JSX.Element {
-  return isFiltered ? (
-    <Empty icon="search" title="No call matches">
-      <a href={hrefOf('calls')}>Clear the filters</a>
-    </Empty>
-  ) : (
-    <Empty icon="calls" title="No calls yet">
-      <p>
-        They appear here as they happen, once a server is <a href={hrefOf('setup')}>set up</a>.
-      </p>
-    </Empty>
-  );
 }
