@@ -84,6 +84,11 @@ function recordsAt(time) {
   const started = new Date(time - (time % (6 * HOUR_MS))).toISOString().replace(/[-:]|\.\d+/g, '');
   const runId = `${started}-${server.slice(0, 4).toUpperCase()}`;
   const callId = `${Math.floor(time).toString(32).padStart(10, '0')}${digest().slice(0, 16)}`.toUpperCase();
+  const turn = Math.floor(time / (2 * HOUR_MS));
+  const party = { client: turn % 3 ? 'claude-code' : 'codex', conversation: `conversation-${turn}` };
+  // A hook writes its context with every request, and a wrapper seldom.
+  const hasContext = server === 'shell' || random() < 0.02;
+  const context = { workingDirectory: `/home/user/code/${WORDS[turn % 4]}`, folders: [] };
   const record = (phase, decision, microseconds, callArguments, result) => {
     const fired = decision !== 'allowed' && rule;
     return [
@@ -93,7 +98,7 @@ function recordsAt(time) {
       fired ? `${RULES[rule] ? `The call ${RULES[rule].reason}` : 'The reply holds a secret'}.` : null,
       Math.round(microseconds),
       ...[callArguments, result].map((value) => (value ? JSON.stringify(value) : null)),
-      '{}',
+      JSON.stringify({ ...party, ...(phase === 'request' && hasContext && { context }) }),
     ];
   };
   const isAboutReply = outcome === 'redacted' || outcome === 'error';

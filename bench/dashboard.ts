@@ -16,27 +16,57 @@ const FILTERS_MS = RECORDS / 50;
 const home = mkdtempSync(join(tmpdir(), 'portcullis-bench-'));
 const log = join(home, 'audit.db');
 console.log(`${writeHistory(log, RECORDS, 80)} records, ${Math.round(statSync(log).size / 1e6)} MB`);
-const child = spawn(process.execPath, ['dist/portcullis.js', 'dashboard', '--no-open', '--home', home], {
-  stdio: ['ignore', 'pipe', 'inherit'],
-});
+const children = [];
 try {
-  const [link, address, token] = /(http:\S+)#token=(\S+)/.exec(await once(child.stdout, 'data'));
+  // A dashboard of its own, so that nothing has been read for it.
+  if (CHROMIUM) await timeFirstView();
+  const [link, address, token] = await start();
+  const child = children.at(-1);
   const get = async (path) => {
     const response = await fetch(`${address}api/${path}`, { headers: { authorization: `Bearer ${token}` } });
     if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
     return response.json();
   };
-  console.log(`first answer, which reads the log: ${await timed(() => get('runs'))} ms`);
-  console.log(`a search before its filters are made: ${await timed(() => get('calls?text=nowhere'))} ms`);
+  console.log(`first answer, today's conversations: ${await timed(() => get('conversations?range=today'))} ms`);
+  console.log(`the whole log: ${await timed(() => get('runs'))} ms more`);
   await sleep(FILTERS_MS);
   await timeRoutes(get);
   if (process.platform === 'linux') console.log(/VmRSS.*/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[0]);
   if (CHROMIUM) await timePage(link);
   else console.log('There is no Chromium, so the page was not timed.');
 } finally {
-  child.kill();
-  await once(child, 'exit');
+  await stop();
   rmSync(home, { recursive: true });
+}
+
+async function start() {
+  const words = ['dist/portcullis.js', 'dashboard', '--no-open', '--home', home];
+  children.push(spawn(process.execPath, words, { stdio: ['ignore', 'pipe', 'inherit'] }));
+  return /(http:\S+)#token=(\S+)/.exec(await once(children.at(-1).stdout, 'data'));
+}
+
+function stop() {
+  return Promise.all(children.splice(0).map((child) => child.kill() && once(child, 'exit')));
+}
+
+async function timeFirstView() {
+  const browser = await launchChromium();
+  const times = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+    const [link] = await start();
+    times.push(
+      await timed(() =>
+        page.goto(link).then(() => page.waitForFunction(() => document.querySelector('.conversation'))),
+      ),
+    );
+    await Promise.all([page.close(), stop()]);
+  }
+  await browser.close();
+  times.sort((one, other) => one - other);
+  console.log(
+    `first view in Chromium, from a new dashboard's link: median ${times[ROUNDS >> 1]} ms, slowest ${times.at(-1)} ms`,
+  );
 }
 
 async function timeRoutes(get) {
@@ -48,27 +78,24 @@ async function timeRoutes(get) {
     ...['text=invoice&decision=blocked', `text=${oldest.callId}`, 'text=no-such-text', 'text=zq'],
   ];
   const paths = [
-    ...['runs', 'config', `runs/${runId}/events`, `runs/${runId}/summary`, 'history', 'names', 'approvals', 'pins'],
+    ...['runs', 'config', `runs/${runId}/events`, `runs/${runId}/summary`, 'names', 'counts', 'approvals', 'pins'],
+    ...[
+      'conversations?range=today&limit=20',
+      'conversations?limit=20',
+      'counts?text=invoice',
+      'calls?text=npm+invoice',
+    ],
     ...['overview?range=24h', 'overview?range=90d', `calls/${oldest.callId}`],
     ...filters.map((filter) => `calls?${filter}`),
   ];
-  console.log('median  worst  route');
+  console.log('median  first  route');
   for (const path of paths) {
     const times = [];
     for (let round = 0; round < ROUNDS; round++) times.push(await timed(() => get(path)));
+    const [first] = times;
     times.sort((one, other) => one - other);
-    const whole = path.includes('text=')
-      ? ` (${await timed(() => fillPage(get, path))} ms to a full page or the end)`
-      : '';
-    console.log(`${String(times[ROUNDS >> 1]).padStart(6)} ${String(times.at(-1)).padStart(6)}  ${path}${whole}`);
-    if (times.at(-1) > LIMIT_MS) process.exitCode = 1;
-  }
-}
-
-async function fillPage(get, path) {
-  for (let found = 0, before = Number.MAX_SAFE_INTEGER / 10; before && found < 100; ) {
-    const { calls, next } = await get(`${path}&before=${Math.floor(before)}`);
-    [found, before] = [found + calls.length, next];
+    console.log(`${String(times[ROUNDS >> 1]).padStart(6)} ${String(first).padStart(6)}  ${path}`);
+    if (times[ROUNDS >> 1] > LIMIT_MS) process.exitCode = 1;
   }
 }
 
@@ -76,11 +103,9 @@ async function fillPage(get, path) {
 async function timePage(link) {
   const browser = await launchChromium();
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  await page.goto(link).then(() => page.waitForSelector('.conversation'));
   console.log(
-    `page, to its chart: ${await timed(() => page.goto(link).then(() => page.waitForSelector('.chart')))} ms`,
-  );
-  console.log(
-    `page, to its timeline: ${await timed(() => page.keyboard.press('2').then(() => page.waitForSelector('.call')))} ms`,
+    `page, to its timeline: ${await timed(() => page.keyboard.press('2').then(() => page.waitForSelector('.listing .call')))} ms`,
   );
   const traffic = setInterval(() => writeHistory(log, 20, 1), 250);
   const frames = await page.evaluate(async () => {

@@ -39,7 +39,6 @@ export class Activity {
   readonly #inbox: Inbox;
   readonly #undo: UndoStore;
   #orphans = new Set<IndexedCall>();
-  #inInbox = new Set<IndexedCall>();
   #lookedAt = 0;
   #changes = { stamp: '', marks: new Map<number, readonly Mark[]>() };
 
@@ -51,7 +50,7 @@ export class Activity {
 
   /** Differs whenever a call's outcome or marks do for a reason other than a new record. */
   get revision(): string {
-    return [this.index.edition, this.#orphans.size, this.#inInbox.size, this.#changes.stamp].join();
+    return [this.index.edition, this.#orphans.size, this.#changes.stamp].join();
   }
 
   async refresh(): Promise<void> {
@@ -66,8 +65,7 @@ export class Activity {
 
   marksOf(call: IndexedCall): readonly Mark[] {
     const ofFiles = this.#changes.marks.get(call.seq) ?? NO_MARKS;
-    const isAsked = call.signs & SIGNS.asked || (call.signs & SIGNS.held && this.#inInbox.has(call));
-    return isAsked ? ['asked', ...ofFiles] : ofFiles;
+    return call.signs & SIGNS.asked ? ['asked', ...ofFiles] : ofFiles;
   }
 
   /**
@@ -112,7 +110,7 @@ export class Activity {
   #lookAtWaiting(): void {
     const { waiting } = this.index;
     const requests = (waiting.size > 0 && unlessUnusable(() => this.#inbox.pending())) || [];
-    [this.#orphans, this.#inInbox, this.#lookedAt] = [new Set(), new Set(), waiting.size];
+    [this.#orphans, this.#lookedAt] = [new Set(), waiting.size];
     for (const [call, { callId, pid }] of waiting) {
       const request = requests.find((pending) => pending.callId === callId);
       const age = Date.now() - call.time;
@@ -121,7 +119,6 @@ export class Activity {
         pid === undefined
           ? request?.waiting || age < LATE_MS
           : age < Math.min(LONGEST_WAIT_MS, uptime() * 1000) && isRunning(pid);
-      if (request) this.#inInbox.add(call);
       if (isAlive) continue;
       this.#orphans.add(call);
       // What the process would have done. The request stays open, and a yes serves a retry.

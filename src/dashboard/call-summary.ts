@@ -8,20 +8,21 @@ import { shorten } from '../shared/terminal.ts';
 import { BUILTIN, type Role } from '../shared/types.ts';
 import type { CallLine, FullRecord } from './shapes.ts';
 
-type Value = [role: Role | undefined, text: string];
+/** A number says nothing without its name, and never leads. */
+type Value = [role: Role | 'number' | undefined, text: string];
 
 const LENGTH = 200;
+const LONG = 100;
 const MAX_DEPTH = 8;
 /** The first of these that a call has leads its line. */
-const LEADS: readonly (readonly (Role | undefined)[])[] = [
+const LEADS: readonly (readonly Value[0][])[] = [
   ['command', 'arguments'],
   ['sql'],
   ['code'],
   ['url'],
   ['path'],
   ['recipient'],
-  [undefined],
-  ['content'],
+  [undefined, 'content'],
   ['directory'],
 ];
 
@@ -38,6 +39,7 @@ export function summaryOf(request: FullRecord, project: string | undefined): Pic
       if (patched.length > 0) return patched.map(({ path }) => ['path', path]);
       return value ? [[roleOf(tool, key, undefined), value]] : [];
     }
+    if (typeof value === 'number') return [['number', `${key} ${value}`]];
     if (depth === MAX_DEPTH) return [];
     if (Array.isArray(value)) return value.flatMap((item) => valuesIn(item, key, depth + 1));
     return isObject(value) ? Object.entries(value).flatMap(([own, member]) => valuesIn(member, own, depth + 1)) : [];
@@ -47,8 +49,15 @@ export function summaryOf(request: FullRecord, project: string | undefined): Pic
   if (!lead) return { summary: shorten(JSON.stringify(given).replace(/^\{\}$/, ''), LENGTH), detail: '' };
   const shown = ([role, text]: Value): string =>
     role === 'path' && project && text.startsWith(`${project}/`) ? text.slice(project.length + 1) || text : text;
-  const first = lead.flatMap((wanted) => values.filter(([role]) => role === wanted));
-  const rest = values.filter(([role]) => !lead.includes(role));
-  const lineOf = (some: Value[]): string => shorten(some.map(shown).join(' '), LENGTH);
-  return { summary: lineOf(first), detail: lineOf(rest).replace(/\s+/g, ' ') };
+  // Within each part, a program comes before its arguments, and a long text after the short ones.
+  const placeOf = ([role, text]: Value): number =>
+    Number(role === 'arguments' || (role !== 'command' && text.length > LONG));
+  const sorted = values.toSorted((one, other) => placeOf(one) - placeOf(other));
+  const [first, rest] = [true, false].map((leads) =>
+    sorted.filter(([role]) => lead.includes(role) === leads).map(shown),
+  ) as [string[], string[]];
+  return {
+    summary: shorten(first.join(lead.includes('command') ? ' ' : ' · '), LENGTH),
+    detail: shorten(rest.join(' · '), LENGTH).replace(/\s+/g, ' '),
+  };
 }

@@ -45,8 +45,7 @@ export async function describeCall(activity: Activity, callId: string): Promise<
 
 export function whoseOf(index: LogIndex, conversation: IndexedConversation): Whose {
   const { key, id, client } = conversation;
-  const title = CLIENTS.find((known) => known.id === client)?.title;
-  return { key, id, client: title ?? client, project: index.projectOf(conversation) };
+  return { key, id, client: titleOf(client), project: index.projectOf(conversation) };
 }
 
 export function recordsOfCall(log: Store, callId: string): FullRecord[] {
@@ -65,6 +64,7 @@ export function lineOf(records: readonly FullRecord[], project?: string): CallLi
   return {
     ...{ seq, callId, timestamp, server, tool, subagent, approval, action },
     ...summaryOf(request, project),
+    client: titleOf(request.client),
     outcome: outcomeOf(signs, false),
     marks: [],
     ruleIds: [...new Set(records.flatMap(({ decision, ruleIds }) => (decision === 'allowed' ? [] : ruleIds)))],
@@ -75,6 +75,10 @@ export function lineOf(records: readonly FullRecord[], project?: string): CallLi
 function lineIn(activity: Activity, call: IndexedCall, records: readonly FullRecord[]): CallLine | undefined {
   const line = lineOf(records, activity.index.projectOf(call.conversation));
   return line && { ...line, outcome: activity.outcomeOf(call), marks: activity.marksOf(call) };
+}
+
+function titleOf(client: string | undefined): string | undefined {
+  return CLIENTS.find(({ id }) => id === client)?.title ?? client;
 }
 
 function recordsWhere(log: Store, callId: string, value: string | number): FullRecord[] {

@@ -53,7 +53,7 @@ export function signsOf({ phase, method, tool, mode, decision, action, approval 
   else if (phase === 'decision' || phase === 'response') signs |= SIGNS.ended;
   if (decision !== 'allowed' && decision !== 'held') signs |= SIGNS[decision] || SIGNS.error;
   if (mode === 'observe' && decision === 'flagged' && action !== 'allow' && action !== 'audit') signs |= SIGNS.observed;
-  if (!approval) return signs;
+  if (!approval) return decision === 'held' && action === 'approve' ? signs | SIGNS.asked : signs;
   if (approval.granted === true) signs |= SIGNS.approved;
   // Only the call's running was seen. A person may have said yes, or a setting of the client.
   else if (approval.approver === 'client' && decision === 'allowed') signs |= SIGNS.prompted;

@@ -16,6 +16,7 @@ export interface CallLine {
   readonly timestamp: string;
   readonly server: string;
   readonly tool: string;
+  readonly client: string | undefined;
   readonly subagent: string | undefined;
   readonly outcome: Outcome;
   readonly marks: readonly Mark[];

@@ -8,7 +8,7 @@ import { World } from '../support/world.ts';
 import { startDashboard } from './support.ts';
 
 const ROUTES =
-  `runs config runs/x/events runs/x/summary events/stream overview calls calls/x names history approvals pins
+  `runs config runs/x/events runs/x/summary events/stream overview calls calls/x names counts conversations approvals pins
   pulse policy doctor snippets unknown`.split(/\s+/);
 const CHANGES = ['approvals/x', 'pins/x/accept', 'calls/x/exception', 'exceptions/x/accept'];
 

@@ -68,7 +68,9 @@ describe('the index of the log', () => {
         .slice(start % text.length)
         .slice(0, length)
         .toUpperCase();
-      const expected = select(`${scan} OR ${scan}`, piece, JSON.stringify(piece).slice(1, -1));
+      const words = (piece.match(/"[^"\s]+\s[^"]*"|\S+/g) ?? []).map((word) => word.replace(/^"(.*\s.*)"$/, '$1'));
+      const holding = words.map((word) => select(`${scan} OR ${scan}`, word, JSON.stringify(word).slice(1, -1)));
+      const expected = select().filter((id) => holding.every((ids) => ids.includes(id)));
       expect(await listAll(`text=${encodeURIComponent(piece)}`)).toEqual(expected);
     };
     await fc.assert(fc.asyncProperty(fc.nat(), fc.nat(), fc.integer({ min: 1, max: 30 }), finds), {
@@ -86,7 +88,10 @@ describe('the index of the log', () => {
     await sleep(300);
     for (const text of ['GRÜßE', '京の', 'ΟΔΟΣ', '"hi"', 'c:\\temp', '100%'])
       expect(await listAll(`text=${encodeURIComponent(text)}`), text).toHaveLength(1);
-    expect(await listAll('text=s_y%25')).toEqual([]);
+    for (const text of ['grüße temp say', '"at 100%" a.txt'])
+      expect(await listAll(`text=${encodeURIComponent(text)}`), text).toHaveLength(1);
+    for (const text of ['s_y%', '"100% at"', 'grüße nowhere'])
+      expect(await listAll(`text=${encodeURIComponent(text)}`), text).toEqual([]);
   });
 
   it('follows a log that grows, is pruned and is replaced', async () => {

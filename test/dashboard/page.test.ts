@@ -1,26 +1,9 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { LOW, startProvider } from '../support/providers.ts';
-import { connect, textResult, tool } from '../support/wire.ts';
+import { textResult, tool } from '../support/wire.ts';
 import { World } from '../support/world.ts';
-import { ASKS_IN_PAGE, FORCE_PUSH, openPage, startDashboard } from './support.ts';
-
-async function desk(context, pageOptions) {
-  const world = new World();
-  const dashboard = await startDashboard(world);
-  const page = await openPage(context, world, dashboard, pageOptions);
-  return {
-    world,
-    dashboard,
-    page,
-    server: (name, options) => connect(world, { flags: ['--name', name], ...options }),
-    go: (view) => page.getByRole('navigation', { name: 'Views' }).getByRole('link', { name: view }).click(),
-    press: (name) => page.getByRole('button', { name, exact: true }).click(),
-    rows: () => page.locator('.listing .call .what code').allTextContents(),
-    part: (name) => page.getByRole('region', { name, exact: true }).textContent(),
-    text: () => page.locator('main').textContent(),
-  };
-}
+import { ASKS_IN_PAGE, desk, FORCE_PUSH, openPage, startDashboard } from './support.ts';
 
 describe('the page', () => {
   it('says what to do first, then shows calls as they happen, unless paused', async (context) => {
@@ -50,26 +33,26 @@ describe('the page', () => {
     await files.client.call('write_file', { path: '.env' });
     await shell.client.call('run_command', FORCE_PUSH);
     await page.keyboard.press('2');
-    await press('Blocked');
+    await press('Blocked 2');
     await expect.poll(rows).toEqual(['git push --force', '.env']);
     await page.getByLabel('Server', { exact: true }).selectOption('files');
     await page.reload();
     await expect.poll(rows).toEqual(['.env']);
-    await press('Blocked');
+    await press('Blocked 1');
     await page.getByLabel('Tool', { exact: true }).selectOption('read_file');
     await expect.poll(rows).toEqual(['a.txt']);
     await go('Calls');
     await expect.poll(rows).toHaveLength(3);
     await page.getByLabel('Rule', { exact: true }).selectOption('git-destructive');
     await expect.poll(rows).toEqual(['git push --force']);
-    await go('Runs');
-    await page.getByRole('link', { name: /files/ }).click();
-    await expect.poll(rows).toEqual(['.env', 'a.txt']);
+    await go('Conversations');
+    await page.getByRole('link', { name: '2 calls' }).click();
+    await expect.poll(rows).toEqual(['a.txt', '.env']);
 
     for (const key of ['j', 'Enter']) await page.keyboard.press(key);
-    await expect.poll(() => part('Request')).toContain('.env');
-    await page.keyboard.press('j');
     await expect.poll(() => part('Request')).toContain('a.txt');
+    await page.keyboard.press('j');
+    await expect.poll(() => part('Request')).toContain('.env');
     await page.keyboard.press('Tab');
     expect(await page.locator(':focus').textContent()).toBe('JSON');
     await page.keyboard.press('Escape');
@@ -98,7 +81,7 @@ describe('the page', () => {
     await newest.getByRole('button', { name: 'Allow once' }).click();
     expect((await reply).error).toBeUndefined();
     await page.getByText('Newer tabs have taken over').click();
-    await expect.poll(text).toContain('Busiest servers');
+    await expect.poll(text).toContain('1 approved');
   });
 
   it('notifies of a held call, approves it, and tells its whole story', async (context) => {
@@ -185,7 +168,13 @@ describe('the page', () => {
       expect(await text()).not.toContain('\u202e');
       expect(await page.locator('.planted, main script').count()).toBe(0);
     };
-    const views = { Overview: markup, Runs: markup, Approvals: `${shown} [300 blank] tail`, Pins: shown, Calls: shown };
+    const views = {
+      Overview: markup,
+      Conversations: markup,
+      Approvals: `${shown} [300 blank] tail`,
+      Pins: shown,
+      Calls: shown,
+    };
     for (const [view, expected] of Object.entries(views)) {
       await go(view);
       await page.getByRole('heading', { name: view, level: 1 }).waitFor();

@@ -1,13 +1,25 @@
 import { request } from 'node:http';
-import { expect } from 'vitest';
+import { afterAll, expect } from 'vitest';
 import { CHROMIUM, launchChromium } from '../support/chromium.ts';
+import { connect } from '../support/wire.ts';
+import { World } from '../support/world.ts';
 
 export const FORCE_PUSH = { command: 'git push --force' };
 export const ASKS_IN_PAGE = { APPROVAL_MODE: 'web' };
 
+/** Where it is about noon, so that "today" ends in no test. The signs of these names are the other way round. */
+const HOURS_WEST = new Date().getUTCHours() - 12;
+const ZONE = `Etc/GMT${HOURS_WEST < 0 ? '' : '+'}${HOURS_WEST}`;
+
+/** One for each file of tests, in which each test has a profile of its own. */
+let launched;
+afterAll(async () => (await launched)?.close());
+
 /** Runs `portcullis dashboard`, or finds the one that runs. */
 export async function startDashboard(world, flags = [], env = {}) {
-  const child = world.start(['dashboard', ...(env.BROWSER ? [] : ['--no-open']), ...flags], { env });
+  const child = world.start(['dashboard', ...(env.BROWSER ? [] : ['--no-open']), ...flags], {
+    env: { TZ: ZONE, ...env },
+  });
   const dashboard = { child, output: '' };
   for (const stream of [child.stdout, child.stderr]) {
     stream.on('data', (chunk) => {
@@ -51,8 +63,12 @@ export async function startDashboard(world, flags = [], env = {}) {
 /** A page in Chromium. Any script error, policy violation or request to another address fails the test. */
 export async function openPage(context, world, { address, link }, options = {}) {
   context.skip(!CHROMIUM, 'the browser tests. They need "chromium" on the PATH');
-  const browser = await launchChromium();
-  const profile = await browser.newContext({ viewport: { width: 1400, height: 900 }, ...options });
+  launched ??= launchChromium();
+  const profile = await (await launched).newContext({
+    viewport: { width: 1400, height: 900 },
+    timezoneId: ZONE,
+    ...options,
+  });
   const page = await profile.newPage();
   const faults = [];
   page.setDefaultTimeout(20_000);
@@ -60,9 +76,27 @@ export async function openPage(context, world, { address, link }, options = {}) 
   page.on('console', (line) => /Content Security|Trusted/.test(line.text()) && faults.push(line.text()));
   page.on('request', (sent) => sent.url().startsWith(address) || sent.url() === link || faults.push(sent.url()));
   world.atEnd(async () => {
-    await browser.close();
+    await profile.close();
     expect.soft(faults).toEqual([]);
   });
   await page.goto(link);
   return page;
+}
+
+/** A new home with its dashboard open in a page. */
+export async function desk(context, pageOptions) {
+  const world = new World();
+  const dashboard = await startDashboard(world);
+  const page = await openPage(context, world, dashboard, pageOptions);
+  return {
+    world,
+    dashboard,
+    page,
+    server: (name, options) => connect(world, { flags: ['--name', name], ...options }),
+    go: (view) => page.getByRole('navigation', { name: 'Views' }).getByRole('link', { name: view }).click(),
+    press: (name) => page.getByRole('button', { name, exact: true }).click(),
+    rows: () => page.locator('.listing .call .what code').allTextContents(),
+    part: (name) => page.getByRole('region', { name, exact: true }).textContent(),
+    text: () => page.locator('main').textContent(),
+  };
 }

@@ -1,10 +1,10 @@
 // The words and colours for what became of a call.
-import type { Action, Decision } from '../../shared/types.ts';
+import type { Action } from '../../shared/types.ts';
 import type { Mark, Outcome } from '../outcome.ts';
 import type { CallLine } from '../shapes.ts';
 
 /** A class of the style sheet, which gives a colour. */
-export type Tone = Decision | 'approved' | 'observed' | 'changed';
+export type Tone = Exclude<Outcome, 'noted'> | 'changed';
 
 export const LOOKS: Readonly<Record<Outcome | Mark, { label: string; tone: Tone; about: string }>> = {
   allowed: { label: 'Allowed', tone: 'allowed', about: 'No rule objected' },
@@ -14,16 +14,16 @@ export const LOOKS: Readonly<Record<Outcome | Mark, { label: string; tone: Tone;
   observed: { label: 'Would have stopped', tone: 'observed', about: 'It ran, because observe mode stops nothing' },
   prompted: {
     label: 'Ran after prompt',
-    tone: 'approved',
+    tone: 'prompted',
     about: 'The client ran it after its own prompt, and did not say who answered',
   },
   approved: { label: 'Approved', tone: 'approved', about: 'It ran because a person said yes' },
   held: { label: 'Held', tone: 'held', about: 'It waits, or no answer to it was seen' },
-  abandoned: { label: 'Abandoned', tone: 'error', about: 'The process that held it ended before it was cleared' },
+  abandoned: { label: 'Abandoned', tone: 'abandoned', about: 'The process that held it ended before it was cleared' },
   blocked: { label: 'Blocked', tone: 'blocked', about: 'It was refused, or its reply was withheld' },
   noted: { label: 'Not a call', tone: 'error', about: 'Another record of the log, such as an undo or a changed tool' },
   asked: { label: 'Asked', tone: 'held', about: 'It needed a yes, whatever came of that' },
-  changed: { label: 'Changed files', tone: 'changed', about: 'It changed files, and what it replaced is saved' },
+  changed: { label: 'Made changes', tone: 'changed', about: 'It changed files, and what it replaced is saved' },
   undone: { label: 'Undone', tone: 'changed', about: 'Its changes were taken back, wholly or in part' },
 };
 

@@ -11,10 +11,18 @@ interface Props {
   readonly call: CallLine;
   readonly href?: string;
   readonly isSelected?: boolean;
+  /** Its client is named above it. */
+  readonly isInConversation?: boolean;
 }
 
-export function CallRow({ call, href = hrefOf('calls', { call: call.callId }), isSelected }: Props): JSX.Element {
+export function CallRow({
+  call,
+  href = hrefOf('calls', { call: call.callId }),
+  isSelected,
+  isInConversation,
+}: Props): JSX.Element {
   const { timestamp, outcome, server, tool, subagent, summary, detail, ruleIds, marks } = call;
+  const source = server !== BUILTIN ? server : isInConversation ? undefined : call.client;
   const ofFiles = marks.findLast((mark) => mark !== 'asked');
   const why = [ruleIds.join(', '), remarkOn(call)].filter(Boolean).join(' · ');
   return (
@@ -29,7 +37,7 @@ export function CallRow({ call, href = hrefOf('calls', { call: call.callId }), i
       </span>
       <span class="name quiet clip">
         {subagent && 'subagent · '}
-        {server !== BUILTIN && `${server} · `}
+        {source && `${source} · `}
         {tool}
       </span>
       <OutcomeBadge outcome={outcome} />

@@ -11,5 +11,6 @@ export function titleOf({ client = 'Unknown client', project }: Whose): string {
 /** By its end, since ids that sort by time all begin alike. */
 export function nameOf({ id, key }: Whose): string {
   if (id === undefined) return printable(`run ${key.split('-').at(-1)}`);
-  return printable(`conversation ${id.length > ID_LENGTH ? `…${id.slice(-ID_LENGTH)}` : id}`);
+  // The word joiner keeps a line from breaking after the dots.
+  return `conversation ${id.length > ID_LENGTH ? '…\u2060' : ''}${printable(id.slice(-ID_LENGTH))}`;
 }

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { at, isObject, listOf } from '../../../shared/json.ts';
 import { printable } from '../../../shared/terminal.ts';
+import { BUILTIN } from '../../../shared/types.ts';
 import type { Outcome } from '../../outcome.ts';
 import type { CallDetail, ChangedFiles, FullRecord, Pulse } from '../../shapes.ts';
 import { clock, day, duration, sentence, visible } from '../format.ts';
@@ -35,7 +36,8 @@ export function CallPanel(props: { callId: string; pulse: Pulse; closeHref: stri
       <header>
         {value && <OutcomeBadge outcome={value.line.outcome} />}
         <h2>
-          <span class="quiet">{value?.line.server}</span> {value?.line.tool}
+          <span class="quiet">{value?.line.server === BUILTIN ? value.line.client : value?.line.server}</span>{' '}
+          {value?.line.tool}
         </h2>
         <button type="button" aria-pressed={showsJson} onClick={() => setShowsJson(!showsJson)}>
           JSON

@@ -89,7 +89,7 @@ function Conversation({ conversation, range }: { conversation: ConversationLine;
       <Breakdown counts={counts} hrefFor={hrefFor} />
       <div class="calls">
         {notable.map((call) => (
-          <CallRow key={call.seq} call={call} href={hrefFor({ call: call.callId })} />
+          <CallRow key={call.seq} call={call} href={hrefFor({ call: call.callId })} isInConversation />
         ))}
       </div>
     </article>

@@ -60,8 +60,10 @@ export function Filters({ query, counts, revision, hrefWith }: Props): JSX.Eleme
       <div class="chips">
         {OUTCOMES.map((outcome) => chip(outcome, 'decision'))}
         <span class="grow" />
-        {MARKS.map((mark) => chip(mark, 'mark'))}
-        {chip('noted', 'decision')}
+        <span class="badges">
+          {MARKS.map((mark) => chip(mark, 'mark'))}
+          {chip('noted', 'decision')}
+        </span>
         {query.run && (
           <button type="button" class="held" aria-pressed onClick={() => change({ run: undefined })}>
             Run {query.run} <Icon name="close" />

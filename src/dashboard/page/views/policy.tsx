@@ -97,7 +97,7 @@ function Guards({ guards, mode }: InForce): JSX.Element {
       <ul class="rows">
         {Object.entries(guards).map(([rule, setting = '']) => (
           <li key={rule}>
-            <span class={observes ? 'status wide' : 'status'}>
+            <span class={observes ? 'status wide wider' : 'status'}>
               {observes && (setting === 'deny' || setting === 'ask') ? (
                 <Badge tone="observed">{wouldHave(setting)}</Badge>
               ) : (

@@ -102,7 +102,11 @@ function Findings({ report, titleOf }: { report: DoctorView; titleOf: (client: s
                 key={risk.client}
                 status={risk.guarded ? (observes() ? 'observed' : 'protected') : 'risky'}
                 subject={titleOf(risk.client)}
-                notes={[risk]}
+                notes={[
+                  risk.guarded && observes()
+                    ? { reason: risk.reason, guide: 'In observe mode nothing stops that.' }
+                    : risk,
+                ]}
               />
             ))}
           </ul>

@@ -62,7 +62,12 @@ export function Timeline({ query, pulse }: ViewProps): JSX.Element {
           {calls.map((call, place) => (
             <Fragment key={call.seq}>
               {day(call.timestamp) !== day(calls[place - 1]?.timestamp ?? Date.now()) && <h2>{day(call.timestamp)}</h2>}
-              <CallRow call={call} href={hrefWith({ call: call.callId })} isSelected={call.callId === selected} />
+              <CallRow
+                call={call}
+                href={hrefWith({ call: call.callId })}
+                isSelected={call.callId === selected}
+                isInConversation={view === 'conversations'}
+              />
             </Fragment>
           ))}
           {page.value && calls.length === 0 && (
