@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
 import { chainEnds } from '../audit/schema.ts';
 import { BUILTIN, type Decision } from '../shared/types.ts';
 import { scopeOf } from '../store/scoped.ts';
@@ -46,6 +46,8 @@ export interface IndexedCall {
 
 /** Between two batches the server answers other requests, so an approval never waits for the log. */
 const BATCH_ROWS = 1000;
+/** The first view has the machine to itself. A request that needs older records reads them without waiting. */
+const FILL_DELAY_MS = 1500;
 /** A run repeats its context, which names the project, within this time. */
 const CONTEXT_MS = 3_600_000;
 
@@ -111,6 +113,7 @@ export class LogIndex {
     if (this.isWhole) {
       this.#early.clear();
       this.edition++;
+      void this.search.prepare(this.#prunedSeq, this.#last.seq);
     }
     return true;
   }
@@ -137,16 +140,15 @@ export class LogIndex {
 
   async #follow(): Promise<void> {
     while (this.log.read(() => this.#readNewer())) await breathe();
-    void this.#fill();
+    void (this.isWhole ? this.search.prepare(this.#prunedSeq, this.#last.seq) : this.#fill());
   }
 
   async #fill(): Promise<void> {
     if (this.#isFilling) return;
     this.#isFilling = true;
     try {
-      do await breathe();
-      while (this.readBackTo(Number.NEGATIVE_INFINITY));
-      void this.search.prepare(this.#prunedSeq, this.#last.seq);
+      await sleep(FILL_DELAY_MS, undefined, { ref: false });
+      while (this.readBackTo(Number.NEGATIVE_INFINITY)) await breathe();
     } catch {
       // The next request that needs these records reports a log that cannot be read.
     } finally {

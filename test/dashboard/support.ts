@@ -12,8 +12,8 @@ const HOURS_WEST = new Date().getUTCHours() - 12;
 const ZONE = `Etc/GMT${HOURS_WEST < 0 ? '' : '+'}${HOURS_WEST}`;
 
 /** One for each file of tests, in which each test has a profile of its own. */
-let launched;
-afterAll(async () => (await launched)?.close());
+const shared = { browser: undefined };
+afterAll(async () => (await shared.browser)?.close());
 
 /** Runs `portcullis dashboard`, or finds the one that runs. */
 export async function startDashboard(world, flags = [], env = {}) {
@@ -63,8 +63,8 @@ export async function startDashboard(world, flags = [], env = {}) {
 /** A page in Chromium. Any script error, policy violation or request to another address fails the test. */
 export async function openPage(context, world, { address, link }, options = {}) {
   context.skip(!CHROMIUM, 'the browser tests. They need "chromium" on the PATH');
-  launched ??= launchChromium();
-  const profile = await (await launched).newContext({
+  shared.browser ??= launchChromium();
+  const profile = await (await shared.browser).newContext({
     viewport: { width: 1400, height: 900 },
     timezoneId: ZONE,
     ...options,

@@ -35,7 +35,7 @@ export function wouldHave(action: Action | 'ask'): string {
 /** What the outcome leaves unsaid. */
 export function remarkOn({ outcome, approval, action }: CallLine): string | undefined {
   if (outcome === 'observed') return action === 'deny' ? undefined : wouldHave(action);
-  if (outcome === 'held') return approval?.approver === 'client' ? 'asked in the client, no answer seen' : 'waiting';
+  if (outcome === 'held') return approval?.approver === 'client' ? 'no answer seen' : 'waiting';
   if (outcome !== 'blocked' || !approval || approval.granted) return undefined;
   if (approval.granted === false) return 'you said no';
   return approval.approver === 'client' ? 'the client declined' : 'nobody answered';

@@ -24,7 +24,7 @@ export function CallRow({
   const { timestamp, outcome, server, tool, subagent, summary, detail, ruleIds, marks } = call;
   const source = server !== BUILTIN ? server : isInConversation ? undefined : call.client;
   const ofFiles = marks.findLast((mark) => mark !== 'asked');
-  const why = [ruleIds.join(', '), remarkOn(call)].filter(Boolean).join(' · ');
+  const why = [remarkOn(call), ruleIds.join(', ')].filter(Boolean).join(' · ');
   return (
     <a class="call" href={href} aria-current={isSelected}>
       <time dateTime={timestamp}>{clock(timestamp)}</time>
@@ -35,11 +35,7 @@ export function CallRow({
         {why && <span class="quiet clip">{why}</span>}
         {ofFiles && <span class="tag changed">{LOOKS[ofFiles].label.toLowerCase()}</span>}
       </span>
-      <span class="name quiet clip">
-        {subagent && 'subagent · '}
-        {source && `${source} · `}
-        {tool}
-      </span>
+      <span class="name quiet clip">{[tool, source, subagent && 'subagent'].filter(Boolean).join(' · ')}</span>
       <OutcomeBadge outcome={outcome} />
     </a>
   );
