@@ -215,7 +215,7 @@ function describeApproval(
     const answer = granted ? (choice === 'run' ? 'Allowed, also for later calls,' : 'Allowed') : 'Denied';
     return `${answer} ${APPROVERS[approver] ?? approver}.`;
   }
-  if (approver !== 'client') return 'Nobody answered in time.';
+  if (approver !== 'client') return 'Nobody answered.';
   if (outcome === 'held') return "It was left to the client's own prompt. No answer and no result were seen.";
   return hasRun ? sentence(LOOKS.prompted.about) : 'The client declined it. Whether a person was asked is not known.';
 }
