@@ -31,7 +31,9 @@ export function summaryOf(request: FullRecord, project: string | undefined): Pic
   const plain = server === BUILTIN ? readBuiltInCall(name, request.arguments) : undefined;
   // Some tools' arguments are added to or dropped when they are read. Those are shown as they were sent.
   const given = plain?.name === 'apply_patch' ? plain.arguments : request.arguments;
-  if (given === undefined) return { summary: shorten(reason ?? '', LENGTH), detail: '' };
+  // What a person did is recorded with a sentence that says so.
+  if (given === undefined || (server === 'portcullis' && request.agent === 'person' && reason))
+    return { summary: shorten(reason ?? '', LENGTH), detail: '' };
   const tool = describeTool(plain?.name ?? name, undefined, given, {});
   const valuesIn = (value: unknown, key: string, depth: number): Value[] => {
     if (typeof value === 'string') {

@@ -126,11 +126,10 @@ describe('an open page', () => {
   });
 
   it('follows pruning and the policy, and in observe says what would have happened', async (context) => {
-    const { world, page, server, go, rows, text } = await desk(context);
+    const { world, dashboard, page, server, go, rows, text } = await desk(context);
     writeHistory(join(world.ours, 'audit.db'), 40, 1);
-    await go('Calls');
-    await page.getByRole('link', { name: 'All', exact: true }).click();
-    await page.locator('.call').last().click();
+    await page.goto(`${dashboard.address}#/calls?range=all`);
+    await page.locator('.listing .call').last().click();
     await expect.poll(text).toContain('Request');
     const before = (await rows()).length;
     await world.run(['log', 'prune', '--max-age', '12h', '--yes']);
