@@ -122,7 +122,7 @@ export class Activity {
       if (isAlive) continue;
       this.#orphans.add(call);
       // What the process would have done. The request stays open, and a yes serves a retry.
-      if (request?.waiting) unlessUnusable(() => this.#inbox.leave(request.id));
+      if (request?.waiting) unlessUnusable(() => this.#inbox.leave(request.id, false));
     }
   }
 
