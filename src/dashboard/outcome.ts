@@ -1,5 +1,6 @@
 // What became of a call. Every row, count and chart takes it from here.
-import type { Counts, FullRecord } from './shapes.ts';
+import type { Clearance } from '../audit/entry.ts';
+import type { AuditRecord } from '../audit/records.ts';
 
 /** A call has exactly one of these, so their counts add up. */
 export const OUTCOMES = [
@@ -21,7 +22,11 @@ export type Outcome = (typeof OUTCOMES)[number] | 'noted';
 export const MARKS = ['asked', 'changed', 'undone'] as const;
 export type Mark = (typeof MARKS)[number];
 
-export type Telling = Pick<FullRecord, 'phase' | 'method' | 'tool' | 'mode' | 'decision' | 'action' | 'approval'>;
+export type Counts = Record<Outcome | Mark, number>;
+
+interface Telling extends Pick<AuditRecord, 'phase' | 'method' | 'tool' | 'mode' | 'decision' | 'action'> {
+  readonly approval?: Clearance['approval'] | undefined;
+}
 
 /** What a record can tell of its call. A call's signs are the union of its records', so they can be read in any order. */
 export const SIGNS = {

@@ -5,9 +5,9 @@ import type { AuditRecord } from '../audit/records.ts';
 import type { Difference } from '../pins/difference.ts';
 import type { HookSummary } from '../shared/hook-notes.ts';
 import type { Action, Finding, Mode } from '../shared/types.ts';
-import type { Mark, Outcome } from './outcome.ts';
+import type { Counts, Mark, Outcome } from './outcome.ts';
 
-export type Counts = Record<Outcome | Mark, number>;
+export type { Counts };
 
 /** One line of the timeline. */
 export interface CallLine {
@@ -42,7 +42,7 @@ export interface CallPage {
 export interface FullRecord extends AuditRecord {
   readonly findings?: readonly Finding[];
   readonly judge?: { risk_tier?: string; score?: number; reasoning?: string; cause?: string; flags?: string[] };
-  readonly approval?: { granted?: boolean; approver?: string; choice?: string; late?: boolean } | undefined;
+  readonly approval?: { granted?: boolean; approver?: string; choice?: string; late?: true } | undefined;
   readonly webhook?: { outcome: string };
   readonly sandbox?: string;
   readonly truncated?: boolean;
