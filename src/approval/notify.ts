@@ -1,5 +1,5 @@
 import type { Redactor } from '../secrets/redactor.ts';
-import { postJson } from '../shared/http.ts';
+import { postJson } from '../shared/http/post.ts';
 import { Recent } from '../shared/recent.ts';
 import { type NotifyEvent, PLATFORMS, type Platform, platformOf } from './notify-platforms.ts';
 import { timestampOf } from './timestamp.ts';

@@ -1,5 +1,5 @@
 import type { Redactor } from '../secrets/redactor.ts';
-import { CANCELLED, postJson } from '../shared/http.ts';
+import { CANCELLED, postJson } from '../shared/http/post.ts';
 import { at, isObject, type JsonObject } from '../shared/json.ts';
 import { printable } from '../shared/terminal.ts';
 import type { Call } from '../shared/types.ts';

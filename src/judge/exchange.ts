@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Answer, CANCELLED, type NoAnswer, postJson } from '../shared/http.ts';
+import { type Answer, CANCELLED, type NoAnswer, postJson } from '../shared/http/post.ts';
 import { at } from '../shared/json.ts';
 import type { Failure, Provider, Question } from './provider.ts';
 import type { Endpoint } from './settings.ts';
@@ -55,10 +55,10 @@ function waitAfter(answer: Answer | NoAnswer, attempt: number, provider: Provide
   return hint ?? FIRST_WAIT_MS * 2 ** (attempt - 1);
 }
 
-function hintIn(headers: Headers): number | undefined {
-  const after = headers.get('retry-after') ?? '';
+function hintIn(headers: Answer['headers']): number | undefined {
+  const after = headers['retry-after'] ?? '';
   const hint = [
-    Number.parseFloat(headers.get('retry-after-ms') ?? ''),
+    Number.parseFloat(headers['retry-after-ms'] ?? ''),
     Number.parseFloat(after) * 1000,
     Date.parse(after) - Date.now(),
   ].find((milliseconds) => !Number.isNaN(milliseconds));

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { Redactor } from '../secrets/redactor.ts';
-import { CANCELLED } from '../shared/http.ts';
+import { CANCELLED } from '../shared/http/post.ts';
 import { Recent } from '../shared/recent.ts';
 import { printable } from '../shared/terminal.ts';
 import { exchange } from './exchange.ts';

@@ -4,6 +4,7 @@ import { expandHome } from '../../facts/paths.ts';
 import { isFolder } from '../../facts/surroundings.ts';
 import { isTrusted } from '../../policy/trust.ts';
 import { messageOf, UserError } from '../../shared/errors.ts';
+import { AUTHORITY_VARIABLES, NETWORK_VARIABLES, useHomeNetwork } from '../../shared/http/network.ts';
 import { warn } from '../../shared/terminal.ts';
 import { readTextFile } from '../../shared/text-file.ts';
 import type { Mode } from '../../shared/types.ts';
@@ -79,6 +80,7 @@ export function readHome(flags: HomeFlags): { home: string; state: Store; files:
   const files = [readHomeFile(first)];
   const home = given === undefined ? (merge(files).variables.PORTCULLIS_HOME ?? first) : first;
   if (home !== first) files.push(readHomeFile(home));
+  useHomeNetwork(networkIn(files));
   return { home, state: openState(home), files };
 }
 
@@ -131,11 +133,25 @@ function trustedProjectFile(state: Store, mode: Mode | undefined): Source[] {
 function readHomeFile(home: string): Source {
   const path = join(home, 'config.env');
   const assignments = parseEnvFile(path, readTextFile(path) ?? '', () => true);
-  for (const { name, line } of assignments.filter(({ name }) => !Object.hasOwn(VARIABLES, name))) {
-    const nearest = nearestWord(name, VARIABLE_NAMES);
+  const known = [...VARIABLE_NAMES, ...NETWORK_VARIABLES];
+  for (const { name, line } of assignments.filter(({ name }) => !known.includes(name))) {
+    const nearest = nearestWord(name, known);
     warn(`${path}:${line}: ${name} is not a setting of ours.${nearest ? ` Did you mean ${nearest}?` : ''}`);
   }
   return { path, assignments };
+}
+
+/** From the home alone: in a project's `.env` these names are meant for the project. */
+function networkIn(files: readonly Source[]): Record<string, string> {
+  const pairs = files.flatMap(({ path, assignments }) =>
+    assignments
+      .filter(({ name, value }) => value !== '' && NETWORK_VARIABLES.includes(name))
+      .map(({ name, value }) => [
+        name,
+        AUTHORITY_VARIABLES.includes(name) ? absolute(value, path && dirname(path)) : value,
+      ]),
+  );
+  return Object.fromEntries(pairs);
 }
 
 /** Later sources win. An empty value sets nothing. */

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, isAbsolute } from 'node:path';
 import { isWithin, realLocation } from '../../facts/locations.ts';
 import type { Policy } from '../../policy/policy.ts';
+import { distrustEnvironment } from '../../shared/http/network.ts';
 import { VARIABLE_NAMES } from '../common/settings.ts';
 
 /** Where systems keep a user's temporary folder. What is deleted in one is not missed. */
@@ -21,6 +22,7 @@ export function setVariablesAside(): Wishes {
   const wishes = Object.fromEntries(names.map((name) => [name, process.env[name] || undefined]));
   if (!USUAL_TEMPORARY.test(tmpdir())) names.push('TMPDIR', 'TMP', 'TEMP');
   for (const name of names) delete process.env[name];
+  distrustEnvironment();
   return wishes;
 }
 

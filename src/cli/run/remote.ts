@@ -1,7 +1,9 @@
 // What `wrap` needs for a URL. The stdio path never loads it.
 import { loginCommand } from '../../clients/login.ts';
 import { secretsInUrl } from '../../clients/secrets.ts';
+import { secretValuesOf } from '../../secrets/known-values.ts';
 import type { Redactor } from '../../secrets/redactor.ts';
+import { networkValue } from '../../shared/http/network.ts';
 import { warn } from '../../shared/terminal.ts';
 import { isEncryptedOrLocal, readAddress } from '../../transport/remote/address.ts';
 import { RemoteLink } from '../../transport/remote/link.ts';
@@ -25,6 +27,13 @@ export function reachRemote(
   if (!isEncryptedOrLocal(address.url)) {
     warn(`${address.url.host} is reached over plain HTTP: the network can read and change calls, replies and headers.`);
   }
+  // A proxy's own error page may quote its password.
+  redactor.learn(
+    secretValuesOf(
+      {},
+      ['HTTP_PROXY', 'HTTPS_PROXY'].flatMap((name) => networkValue(name) ?? []),
+    ),
+  );
   // A terminal does not have the environment that the client gave us.
   const command = loginCommand(address.url.href, home === absolute('~/.config/portcullis') ? undefined : home);
   const link = new RemoteLink({ address, home, loginCommand: command, redactor, limits });

@@ -1,4 +1,4 @@
-import { type OutgoingHttpHeaders, validateHeaderName } from 'node:http';
+import { validateHeaderName } from 'node:http';
 import { secretsInUrl } from '../../clients/secrets.ts';
 import { secretValuesOf } from '../../secrets/known-values.ts';
 import { isSecretName } from '../../secrets/names.ts';
@@ -12,8 +12,6 @@ export interface Address {
   /** What in the URL and the headers must be masked wherever it turns up. */
   readonly secrets: readonly string[];
 }
-
-export type Headers = Readonly<OutgoingHttpHeaders>;
 
 const VARIABLE = /\$\{([^}]*)\}?/g;
 const SET_BY_TRANSPORT =

@@ -1,10 +1,10 @@
-import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Reply } from '../../shared/http/request.ts';
 import type { Position } from './events.ts';
 import type { Exchange } from './exchange.ts';
 import { dropped, Failure, Rejection } from './failures.ts';
-import { mediaTypeOf, type Send } from './http.ts';
 import type { Inbox } from './inbox.ts';
+import { mediaTypeOf, type Send } from './sender.ts';
 
 export interface Route {
   readonly url: URL;
@@ -50,9 +50,9 @@ export class Channel {
     const { text: body, signal } = exchange;
     const response = await send({ method: 'POST', url: this.#endpoint ?? url, headers: this.#headers, body, signal });
     const sessionId = response.headers['mcp-session-id'];
-    if (exchange.request?.method === 'initialize' && sessionId) this.#headers['mcp-session-id'] = String(sessionId);
-    if (this.#endpoint || (response.statusCode === 202 && this.#waiting)) {
-      response.resume();
+    if (exchange.request?.method === 'initialize' && sessionId) this.#headers['mcp-session-id'] = sessionId;
+    if (this.#endpoint || (response.status === 202 && this.#waiting)) {
+      response.skip();
       if (exchange.unanswered.size === 0 || !this.#waiting) return;
       this.#waiting.add(exchange);
       await exchange.over;
@@ -120,7 +120,7 @@ export class Channel {
     const { url, send } = this.#route;
     const isKnown = !this.isClosed && this.#headers['mcp-session-id'];
     this.close();
-    if (isKnown) (await send({ method: 'DELETE', url, headers: this.#headers, signal }).catch(() => {}))?.resume();
+    if (isKnown) (await send({ method: 'DELETE', url, headers: this.#headers, signal }).catch(() => {}))?.skip();
   }
 
   /** What was to be answered on the stream now never will be. */
@@ -152,12 +152,12 @@ export class Channel {
     }
   }
 
-  async #get({ lastEventId }: Position, signal: AbortSignal): Promise<IncomingMessage> {
+  async #get({ lastEventId }: Position, signal: AbortSignal): Promise<Reply> {
     const { url, send } = this.#route;
     const headers = lastEventId ? { ...this.#headers, 'last-event-id': lastEventId } : this.#headers;
     const response = await send({ method: 'GET', url, headers, signal });
     if (mediaTypeOf(response) === 'text/event-stream') return response;
-    response.destroy();
+    response.close();
     throw new NoStream('offers no stream of events.');
   }
 }

@@ -1,10 +1,10 @@
-import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redactor } from '../../secrets/redactor.ts';
+import type { Reply } from '../../shared/http/request.ts';
 import type { Address } from './address.ts';
 import { causeOf, Failure, Rejection } from './failures.ts';
-import type { HttpRequest, Send } from './http.ts';
 import { type Grant, LoginFile } from './login-file.ts';
+import type { Send, ServerRequest } from './sender.ts';
 
 interface CredentialOptions {
   readonly address: Address;
@@ -35,7 +35,7 @@ export class Credentials {
     this.#learn(this.#file.read().grant);
   }
 
-  async send(request: HttpRequest): Promise<IncomingMessage> {
+  async send(request: ServerRequest): Promise<Reply> {
     if (this.#options.address.headers.authorization !== undefined) return this.#send(request);
     // Read each time, so that a login, or another proxy's renewal, takes effect at once.
     let grant = this.#learn(this.#file.read().grant);
@@ -106,7 +106,7 @@ export class Credentials {
    * A client takes any error from `server/discover` for a sign of an old server, and sends `initialize` instead, maybe
    * through another proxy. A server of 2026-07-28 then complains of that, and the real cause would go unseen.
    */
-  #hidesLogin(error: Rejection, { headers }: HttpRequest): boolean {
+  #hidesLogin(error: Rejection, { headers }: ServerRequest): boolean {
     return error.isModern && !headers['mcp-protocol-version'] && this.#file.read().challenge !== undefined;
   }
 

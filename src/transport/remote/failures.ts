@@ -1,5 +1,7 @@
-import { type IncomingMessage, STATUS_CODES } from 'node:http';
+import { STATUS_CODES } from 'node:http';
 import { codeOf, messageOf } from '../../shared/errors.ts';
+import { Unanswered, Undecodable } from '../../shared/http/errors.ts';
+import type { Reply } from '../../shared/http/request.ts';
 import { at, jsonIn } from '../../shared/json.ts';
 
 /** Why a request has no answer. Its message completes "The server at HOST ...". */
@@ -10,15 +12,16 @@ export const HEADER_MISMATCH = -32020;
 /** Header mismatch, missing capability and unsupported version: only a server of 2026-07-28 or later sends them. */
 const MODERN_CODES: readonly unknown[] = [HEADER_MISMATCH, -32021, -32022];
 
+const NO_WAY_OUT = /^(ENOTFOUND|EAI_AGAIN|ENETUNREACH|ETIMEDOUT)$/;
 const CAUSES: readonly (readonly [RegExp, string])[] = [
   [/^ECONNREFUSED$/, 'nothing is listening there'],
   [/^(ENOTFOUND|EAI_AGAIN)$/, 'its name cannot be looked up'],
   [/^(EHOSTUNREACH|ENETUNREACH)$/, 'there is no route to it'],
-  [/^ETIMEDOUT$/, 'it does not accept the connection'],
+  [/^(ETIMEDOUT|UND_ERR_(CONNECT|HEADERS)_TIMEOUT)$/, 'it does not accept the connection'],
   [/^EPROTO$|WRONG_VERSION_NUMBER/, 'it does not speak TLS. Check https:// and the port'],
   [/^CERT_HAS_EXPIRED$/, 'its certificate has expired'],
   [/ALTNAME_INVALID$/, 'its certificate is for another name'],
-  [/CERT|SIGNATURE/, 'its certificate is not trusted. NODE_EXTRA_CA_CERTS can name a private authority'],
+  [/CERT|SIGNATURE/, 'its certificate is not trusted. NODE_EXTRA_CA_CERTS, also in config.env, can name a private authority'],
 ];
 
 /** An answer with a status other than success. */
@@ -33,7 +36,7 @@ export class Rejection extends Failure {
   /** What the server said, unless it was a web page. */
   readonly detail: string;
 
-  constructor({ statusCode: status = 0, headers }: IncomingMessage, body: Buffer) {
+  constructor({ status, headers }: Reply, body: Buffer) {
     const text = new TextDecoder().decode(body).trim();
     const json = jsonIn(text);
     const error = at(json, 'error');
@@ -71,11 +74,14 @@ export function dropped(): Failure {
 }
 
 export function unreachable(error: unknown): Failure {
-  return new Failure(`cannot be reached: ${causeOf(error)}. The request was not sent.`);
+  const mayNeedProxy = error instanceof Unanswered && !error.proxy && NO_WAY_OUT.test(String(codeOf(error.cause)));
+  const advice = mayNeedProxy ? " If this network needs a proxy, set HTTPS_PROXY in the home's config.env." : '';
+  return new Failure(`cannot be reached: ${causeOf(error)}. The request was not sent.${advice}`);
 }
 
-/** `fetch` keeps the system's error one level down. */
 export function causeOf(error: unknown): string {
-  const cause = error instanceof TypeError && error.cause ? error.cause : error;
-  return CAUSES.find(([codes]) => codes.test(String(codeOf(cause))))?.[1] ?? messageOf(cause).replace(/\.$/, '');
+  const { cause, proxy } = error instanceof Unanswered ? error : { cause: error, proxy: undefined };
+  const said = error instanceof Undecodable ? `the reply ${error.message}` : messageOf(cause).replace(/\.$/, '');
+  const words = CAUSES.find(([codes]) => codes.test(String(codeOf(cause))))?.[1] ?? said;
+  return proxy ? `through the proxy ${proxy}, ${words}` : words;
 }

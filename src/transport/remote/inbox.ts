@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { IncomingMessage } from 'node:http';
 import { PassThrough } from 'node:stream';
+import { Unanswered, Undecodable } from '../../shared/http/errors.ts';
+import type { Reply } from '../../shared/http/request.ts';
 import { ErrorCode, errorAnswer } from '../../wire/answers.ts';
 import { type Envelope, EnvelopeScanner } from '../../wire/envelopes.ts';
 import type { Frame } from '../../wire/framing.ts';
@@ -10,7 +11,7 @@ import { type Limits, type Request, type Response, readLine } from '../../wire/m
 import { EventReader, MessageBuffer, type Position, type ServerEvent } from './events.ts';
 import { Exchange } from './exchange.ts';
 import { dropped, Failure, MAY_HAVE_RUN, Rejection } from './failures.ts';
-import { mediaTypeOf } from './http.ts';
+import { mediaTypeOf } from './sender.ts';
 
 /** Gathers what the server sends, over however many connections, into one stream of lines. */
 export class Inbox {
@@ -52,33 +53,43 @@ export class Inbox {
   }
 
   /** Reads the answer to a POST. A stream that breaks off is no error here: the exchange knows what it still lacks. */
-  async read(response: IncomingMessage, exchange: Exchange, position: Position = {}): Promise<void> {
+  async read(response: Reply, exchange: Exchange, position: Position = {}): Promise<void> {
     const type = mediaTypeOf(response);
-    if (exchange.unanswered.size === 0) return void response.resume();
-    if (type === 'text/event-stream') return this.readEvents(response, position);
+    if (exchange.unanswered.size === 0) return void response.skip();
+    if (type === 'text/event-stream') {
+      const error = await this.readEvents(response, position);
+      if (error instanceof Undecodable) throw failureOfBody(error);
+      return;
+    }
     if (type !== 'application/json') {
-      response.resume();
+      response.skip();
       const content = type === 'text/html' ? 'a web page' : type || 'nothing';
       throw new Failure(`answered with ${content}, which is not MCP. Check the URL.`);
     }
     const message = new MessageBuffer(this.#limits().messageBytes);
-    for await (const chunk of chunksOf(response)) message.add(chunk.toString('latin1'));
-    if (!response.complete) throw dropped();
+    try {
+      for await (const chunk of response.body) message.add(chunk.toString('latin1'));
+    } catch (error) {
+      throw failureOfBody(error);
+    }
     await this.#deliver(message.finish());
     if (exchange.unanswered.size > 0) throw new Failure(`sent JSON that does not answer the request. ${MAY_HAVE_RUN}`);
   }
 
-  async readEvents(
-    response: IncomingMessage,
-    position: Position,
-    onOther?: (event: ServerEvent) => void,
-  ): Promise<void> {
+  /** Gives what ended the stream early, if anything did. What is missing shows in what stays unanswered. */
+  async readEvents(response: Reply, position: Position, onOther?: (event: ServerEvent) => void): Promise<unknown> {
     const reader = new EventReader(position, () => this.#limits().messageBytes);
-    for await (const chunk of chunksOf(response)) {
-      for (const event of reader.push(chunk)) {
-        if (event.type === 'message') await this.#deliver(event.data);
-        else onOther?.(event);
+    try {
+      for await (const chunk of response.body) {
+        for (const event of reader.push(chunk)) {
+          if (event.type === 'message') await this.#deliver(event.data);
+          else onOther?.(event);
+        }
       }
+      return undefined;
+    } catch (error) {
+      if (error instanceof Unanswered || error instanceof Undecodable) return error;
+      throw error;
     }
   }
 
@@ -118,12 +129,8 @@ export class Inbox {
   }
 }
 
-async function* chunksOf(response: IncomingMessage): AsyncGenerator<Buffer> {
-  try {
-    yield* response;
-  } catch {
-    // What is missing shows in what stays unanswered.
-  }
+function failureOfBody(error: unknown): Failure {
+  return error instanceof Undecodable ? new Failure(`sent a reply that ${error.message}. ${MAY_HAVE_RUN}`) : dropped();
 }
 
 function envelopesOf(bytes: Buffer): Envelope[] {

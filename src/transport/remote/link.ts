@@ -15,8 +15,8 @@ import type { Address } from './address.ts';
 import { Credentials } from './credentials.ts';
 import { Exchange } from './exchange.ts';
 import { Failure, Rejection } from './failures.ts';
-import { senderTo } from './http.ts';
 import { Inbox } from './inbox.ts';
+import { senderTo } from './sender.ts';
 import { Session } from './session.ts';
 import { Stateless, versionOf } from './stateless.ts';
 

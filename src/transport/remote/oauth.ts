@@ -1,7 +1,9 @@
 // The official client's OAuth. It is large, so a proxy loads it only to renew a token.
 import { type FetchLike, OAuthError, type OAuthTokens, refreshAuthorization } from '@modelcontextprotocol/client';
 import { UserError } from '../../shared/errors.ts';
+import { boundedBody, request } from '../../shared/http/request.ts';
 import { type Address, isEncryptedOrLocal, isLoopback } from './address.ts';
+import { causeOf } from './failures.ts';
 import type { Grant } from './login-file.ts';
 
 const REQUEST_MS = 20_000;
@@ -42,22 +44,21 @@ export function oauthFetch(address: Address): FetchLike {
   return async (target, init) => {
     const url = new URL(target);
     requireSafe(url, address.url);
+    const asked = new Request(url, init);
     // A gateway in front of the server may want its headers for the metadata too.
-    const headers = new Headers(url.origin === address.url.origin ? address.headers : {});
-    for (const [name, value] of new Headers(init?.headers)) headers.set(name, value);
-    const response = await fetch(url, {
-      ...init,
-      headers,
-      redirect: 'manual',
+    const own = url.origin === address.url.origin ? address.headers : {};
+    const reply = await request({
+      method: asked.method,
+      url,
+      headers: { accept: '*/*', ...own, ...Object.fromEntries(asked.headers) },
+      body: (await asked.text()) || undefined,
       signal: AbortSignal.timeout(REQUEST_MS),
+    }).catch((error: unknown) => {
+      // By this type the client knows a failure of the network, after which it tries its other addresses.
+      throw new TypeError(causeOf(error));
     });
-    const chunks: Uint8Array[] = [];
-    let length = 0;
-    for await (const chunk of response.body ?? []) {
-      length += chunk.length;
-      if (length > MAX_BODY_BYTES) throw new UserError(`${url.host} sent more than the limit of 1 MiB`);
-      chunks.push(chunk);
-    }
-    return new Response(length > 0 ? Buffer.concat(chunks) : null, response);
+    const body = await boundedBody(reply, MAX_BODY_BYTES);
+    if (!body) throw new UserError(`${url.host} sent more than the limit of 1 MiB`);
+    return new Response(body.length > 0 ? body : null, { status: reply.status, headers: reply.headers });
   };
 }

@@ -11,9 +11,9 @@ import { UserError } from '../../shared/errors.ts';
 import { type Address, isEncryptedOrLocal } from './address.ts';
 import { type Callback, listenForCallback } from './callback.ts';
 import { Failure, Rejection } from './failures.ts';
-import { senderTo } from './http.ts';
 import type { Grant, LoginFile } from './login-file.ts';
 import { oauthFetch, renewalTimeOf, requireSafe } from './oauth.ts';
+import { senderTo } from './sender.ts';
 
 export interface SignInOptions {
   readonly address: Address;
@@ -72,7 +72,7 @@ async function challengeOf(address: Address): Promise<string | undefined> {
     try {
       (
         await senderTo(address)({ ...request, url: address.url, headers: {}, signal: AbortSignal.timeout(PROBE_MS) })
-      ).destroy();
+      ).close();
       return undefined;
     } catch (error) {
       if (error instanceof Rejection && [404, 405].includes(error.status)) continue;

@@ -1,6 +1,8 @@
 import { unescape as percentDecoded } from 'node:querystring';
-import { codeOf } from './errors.ts';
-import { jsonIn } from './json.ts';
+import { codeOf } from '../errors.ts';
+import { jsonIn } from '../json.ts';
+import { NetworkError, Unanswered, Undecodable } from './errors.ts';
+import { boundedBody, type HeaderMap, request } from './request.ts';
 
 export interface Post {
   readonly url: string;
@@ -16,7 +18,7 @@ export interface Answer {
   readonly kind: 'answered';
   readonly ok: boolean;
   readonly status: number;
-  readonly headers: Headers;
+  readonly headers: HeaderMap;
   /** The body's value; undefined where it is not JSON. */
   readonly json: unknown;
 }
@@ -39,32 +41,39 @@ export async function postJson({ url, headers, body, timeoutMs, signal }: Post):
   const deadline = AbortSignal.timeout(Math.min(Math.max(Math.ceil(timeoutMs), 0), LONGEST_TIMER));
   try {
     const { address, authorization } = withoutCredentials(url);
-    const response = await fetch(address, {
+    const reply = await request({
       method: 'POST',
-      headers: { 'content-type': 'application/json', ...authorization, ...headers },
+      url: address,
+      headers: { accept: '*/*', 'content-type': 'application/json', ...authorization, ...headers },
       body,
-      redirect: 'manual',
       signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
     });
-    const { ok, status } = response;
+    const { status } = reply;
     if (status >= 300 && status < 400) {
-      await response.body?.cancel();
+      reply.close();
       return { kind: 'failed', cause: `HTTP ${status}, a redirect, which is not followed` };
     }
-    const text = await boundedText(response);
-    if (text === undefined && ok) return { kind: 'failed', cause: `the reply is over ${LARGEST_REPLY / 1024} KiB` };
-    return { kind: 'answered', ok, status, headers: response.headers, json: jsonIn(text ?? '') };
+    const ok = status < 300;
+    const bytes = await boundedBody(reply, LARGEST_REPLY);
+    if (!bytes && ok) return { kind: 'failed', cause: `the reply is over ${LARGEST_REPLY / 1024} KiB` };
+    return { kind: 'answered', ok, status, headers: reply.headers, json: jsonIn(new TextDecoder().decode(bytes)) };
   } catch (error) {
     if (signal?.aborted) return { kind: 'failed', cause: CANCELLED };
-    if (deadline.aborted) return { kind: 'failed', cause: 'timed out' };
-    const code = codeOf(error instanceof Error ? error.cause : undefined);
-    return typeof code === 'string'
-      ? { kind: 'failed', cause: `the connection failed (${code})`, code }
-      : { kind: 'failed', cause: 'the request could not be sent: check the address, its port and any key' };
+    return deadline.aborted ? { kind: 'failed', cause: 'timed out' } : noAnswer(error);
   }
 }
 
-/** `fetch` refuses `https://user:password@host`, which other clients send as basic authentication. */
+function noAnswer(error: unknown): NoAnswer {
+  if (error instanceof Undecodable) return { kind: 'failed', cause: `the reply ${error.message}` };
+  const { cause, proxy } = error instanceof Unanswered ? error : { cause: error, proxy: undefined };
+  if (cause instanceof NetworkError) return { kind: 'failed', cause: cause.message };
+  const code = error instanceof Unanswered ? codeOf(cause) : undefined;
+  return typeof code === 'string' && code !== 'UND_ERR_INVALID_ARG'
+    ? { kind: 'failed', cause: `the connection ${proxy ? `through the proxy ${proxy} ` : ''}failed (${code})`, code }
+    : { kind: 'failed', cause: 'the request could not be sent: check the address, its port and any key' };
+}
+
+/** `https://user:password@host` is sent as basic authentication, as other clients do. */
 function withoutCredentials(url: string): { address: URL; authorization?: { authorization: string } } {
   const address = new URL(url);
   if (!address.username && !address.password) return { address };
@@ -72,15 +81,4 @@ function withoutCredentials(url: string): { address: URL; authorization?: { auth
   address.username = '';
   address.password = '';
   return { address, authorization: { authorization: `Basic ${pair}` } };
-}
-
-async function boundedText(response: Response): Promise<string | undefined> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > LARGEST_REPLY) return undefined;
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
 }

@@ -1,0 +1,75 @@
+// The one file that loads undici, and only its connections: the package's index would bring `fetch`, caches and mocks.
+import { readFileSync } from 'node:fs';
+import { unescape as percentDecoded } from 'node:querystring';
+import tls from 'node:tls';
+import type { Dispatcher } from 'undici';
+import Agent from 'undici/lib/dispatcher/agent.js';
+import Pool from 'undici/lib/dispatcher/pool.js';
+import ProxyAgent from 'undici/lib/dispatcher/proxy-agent.js';
+import { codeOf } from '../errors.ts';
+import { warn } from '../terminal.ts';
+import { AUTHORITY_VARIABLES, hasStrangersAuthorities, networkValue } from './network.ts';
+
+/** From Node.js 22.15 on. */
+type Stores = { getCACertificates?(store: 'default' | 'system'): string[] };
+
+const SOCKET = {
+  /** A host that vanishes in the middle of a call shows only to probes. */
+  keepAliveInitialDelay: 15_000,
+  /** Node.js gives each address of a host 250 ms, which a distant one misses every time. */
+  autoSelectFamilyAttemptTimeout: 1000,
+};
+/** Many servers close an idle connection after five seconds, and a call that meets the closing cannot be repeated. */
+const POOL = { keepAliveMaxTimeout: 4000 };
+
+const agents = new Map<string, Dispatcher>();
+
+export function agentFor(url: URL, proxy: URL | undefined, connectMs: number): Dispatcher {
+  const usesTls = url.protocol === 'https:' || proxy?.protocol === 'https:';
+  const key = `${usesTls} ${proxy}`;
+  const known = agents.get(key);
+  if (known) return known;
+  const connect = { ...SOCKET, timeout: connectMs, ...(usesTls && { secureContext: trusted() }) };
+  const pool = (origin: string | URL, options: object): Dispatcher =>
+    new Pool(origin, { ...options, ...POOL, headersTimeout: connectMs });
+  const agent = proxy
+    ? new ProxyAgent({
+        uri: proxy.origin,
+        token: basicToken(proxy),
+        // Company proxies open a tunnel to port 443 alone.
+        proxyTunnel: false,
+        factory: pool,
+        clientFactory: pool,
+        proxyTls: connect,
+        requestTls: connect,
+      })
+    : new Agent({ connect, factory: pool });
+  agents.set(key, agent);
+  return agent;
+}
+
+function basicToken({ username, password }: URL): string | undefined {
+  if (!username && !password) return undefined;
+  return `Basic ${Buffer.from(percentDecoded(`${username}:${password}`)).toString('base64')}`;
+}
+
+/** Clients trust the system's authorities, so a server that they reached must not fail here. */
+function trusted(): tls.SecureContext {
+  const named = AUTHORITY_VARIABLES.flatMap(authoritiesIn);
+  if (hasStrangersAuthorities()) return tls.createSecureContext({ ca: [...tls.rootCertificates, ...named] });
+  const secure = tls.createSecureContext();
+  // The `ca` option would replace Node's own list, which some builds take from the system.
+  for (const text of [...((tls as Stores).getCACertificates?.('system') ?? []), ...named])
+    secure.context.addCACert(text);
+  return secure;
+}
+
+function authoritiesIn(name: string): string[] {
+  const path = networkValue(name);
+  try {
+    return path ? [readFileSync(path, 'utf8')] : [];
+  } catch (error) {
+    warn(`${name} names ${path}, which cannot be read (${codeOf(error)}).`);
+    return [];
+  }
+}

@@ -1,0 +1,38 @@
+// What this process knows of a company's network. Every command loads this, so it imports nothing.
+
+export const AUTHORITY_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'CODEX_CA_CERTIFICATE'];
+export const NETWORK_VARIABLES = [
+  ...['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy', 'NO_PROXY', 'no_proxy'],
+  ...AUTHORITY_VARIABLES,
+];
+
+type Variables = Readonly<Partial<Record<string, string>>>;
+
+let ofHome: Variables = {};
+let trustsEnvironment = true;
+
+export function useHomeNetwork(variables: Variables): void {
+  ofHome = variables;
+}
+
+/** Whoever chooses the proxy or an authority can answer in the place of a judge or a webhook. */
+export function distrustEnvironment(): void {
+  trustsEnvironment = false;
+}
+
+/** Those that are believed, the strongest first. */
+function networkSources(): Variables[] {
+  return trustsEnvironment ? [process.env, ofHome] : [ofHome];
+}
+
+/** In either case, as other programs read it. A reference that a client left unfilled sets nothing. */
+export function networkValue(name: string): string | undefined {
+  return networkSources()
+    .flatMap((source) => [source[name.toLowerCase()]?.trim(), source[name]?.trim()])
+    .find((value) => value && !value.startsWith('${'));
+}
+
+/** Whether Node.js has, by itself, taken authorities from an environment that is not believed. */
+export function hasStrangersAuthorities(): boolean {
+  return !trustsEnvironment && [...AUTHORITY_VARIABLES, 'SSL_CERT_DIR'].some((name) => process.env[name]);
+}

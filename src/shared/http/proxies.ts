@@ -1,0 +1,38 @@
+import { BlockList, isIP } from 'node:net';
+import { NetworkError } from './errors.ts';
+import { networkValue } from './network.ts';
+
+/** A proxy would take these for its own machine. */
+const THIS_MACHINE = /^((.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|::1?)$/;
+
+/** The proxy for a URL, if any. undici's own choice proxies loopback, and knows no address ranges. */
+export function proxyFor(url: URL): URL | undefined {
+  const name = url.protocol === 'https:' && networkValue('HTTPS_PROXY') ? 'HTTPS_PROXY' : 'HTTP_PROXY';
+  const setting = networkValue(name);
+  const host = url.hostname.replace(/^\[|[\].]$/g, '');
+  if (!setting || THIS_MACHINE.test(host)) return undefined;
+  const port = url.port || (url.protocol === 'https:' ? '443' : '80');
+  const exceptions =
+    networkValue('NO_PROXY')
+      ?.toLowerCase()
+      .match(/[^\s,;]+/g) ?? [];
+  if (exceptions.some((exception) => covers(exception, host, port))) return undefined;
+  const address = setting.includes('://') ? setting : `http://${setting}`;
+  const proxy = URL.canParse(address) ? new URL(address) : undefined;
+  // With a bare `/` or `#` in the password, what is taken for the host is a part of the credentials.
+  if (proxy && /^https?:$/.test(proxy.protocol) && !`${proxy.pathname}${proxy.search}${proxy.hash}`.includes('@'))
+    return proxy;
+  throw new NetworkError(`${name} is not a URL such as http://proxy.example.com:3128`);
+}
+
+function covers(exception: string, host: string, port: string): boolean {
+  const [, written = exception, onlyPort = port] = /^(\[.*\]|[^:]*):(\d+)$/.exec(exception) ?? [];
+  const [name = '', bits] = written.replace(/^\*?\.|[[\]]|\.$/g, '').split('/');
+  if (onlyPort !== port) return false;
+  if (!isIP(name)) return name === '*' || `.${host}`.endsWith(`.${name}`);
+  const [family, width] = isIP(name) === 4 ? (['ipv4', 32] as const) : (['ipv6', 128] as const);
+  if (isIP(host) !== isIP(name) || !/^\d+$/.test(bits ?? '0') || Number(bits) > width) return false;
+  const range = new BlockList();
+  range.addSubnet(name, Number(bits ?? width), family);
+  return range.check(host, family);
+}
