@@ -28,7 +28,7 @@ const LONGEST_VALUE = 1000;
 export const PLATFORMS = {
   slack: { domains: ['hooks.slack.com', 'hooks.slack-gov.com'], payload: slack },
   discord: { domains: ['discord.com', 'discordapp.com'], payload: discord },
-  teams: { domains: ['webhook.office.com', 'outlook.office.com'], payload: teams },
+  teams: { domains: ['webhook.office.com', 'outlook.office.com', 'environment.api.powerplatform.com'], payload: teams },
   openclaw: { domains: ['openclaw.ai', 'openclaw.dev', 'openclaw.io'], payload: openclaw },
   webhook: { domains: [], payload: (notice) => notice },
 } satisfies Record<string, { domains: string[]; payload(notice: Notice): object }>;

@@ -66,6 +66,7 @@ it.each([
   ['https://hooks.slack.com/services/a', 'slack'],
   ['https://canary.discord.com/api/webhooks/1/a', 'discord'],
   ['https://acme.webhook.office.com/a', 'teams'],
+  ['https://default1.2e.environment.api.powerplatform.com:443/powerautomate/automations/direct/workflows/a', 'teams'],
   ['https://OPENCLAW.ai/a', 'openclaw'],
   ['https://notdiscord.com/hooks.slack.com', 'webhook'],
 ])('knows %s as %s', (url, platform) => {
