@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type * as Sqlite from '@photostructure/sqlite';
+import { messageOf } from '../shared/errors.ts';
 
 const PACKAGE = '@photostructure/sqlite';
 const BINARY = `prebuilds/${process.platform}-${process.arch}/@photostructure+sqlite.glibc.node`;
@@ -8,8 +9,20 @@ const BINARY = `prebuilds/${process.platform}-${process.arch}/@photostructure+sq
 let binding: Pick<typeof Sqlite, 'DatabaseSync'> | undefined;
 
 export function openDatabase(path: string, timeout: number): Sqlite.DatabaseSyncInstance {
-  binding ??= loadDirectly() ?? process.getBuiltinModule('node:module').createRequire(import.meta.url)(PACKAGE);
+  binding ??= loadDirectly() ?? loadPackage();
   return new (binding as typeof Sqlite).DatabaseSync(path, { timeout });
+}
+
+function loadPackage(): typeof binding {
+  try {
+    return process.getBuiltinModule('node:module').createRequire(import.meta.url)(PACKAGE);
+  } catch (error) {
+    const need =
+      process.platform === 'linux'
+        ? ' On Linux it needs glibc 2.29 or later ("ldd --version" shows yours), or musl.'
+        : '';
+    throw new Error(`SQLite cannot be loaded.${need} The cause: ${messageOf(error).split('\n')[0]}`, { cause: error });
+  }
 }
 
 /** The package's own search for its binary takes ten times as long as loading that, and a hook pays it at every call. */
