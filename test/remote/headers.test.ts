@@ -42,6 +42,19 @@ test('headers are sent, and their values are masked', async () => {
   expect([KEY, TENANT].filter((secret) => everything.includes(secret))).toEqual([]);
 });
 
+test('a header that is only an empty variable is left out, and a default fills one in', async () => {
+  const world = new World();
+  const server = await serveSessions(world);
+  const lines = ['X-A: ${EMPTY}', 'X-B: ${ABSENT:-}', 'X-C: ${MISSPELT}', 'X-D: ${EMPTY:-blue}', 'X-E: ${SET:-}'];
+  const proxy = await greet(world, [...lines.flatMap((line) => ['-H', line]), server.url], {
+    env: { EMPTY: '', SET: 'red' },
+  });
+  expect((await proxy.client.call('lookup')).result).toEqual(textResult('ok'));
+  const sent = Object.entries(server.seen[0].headers).filter(([name]) => name.startsWith('x-'));
+  expect(Object.fromEntries(sent)).toEqual({ 'x-d': 'blue', 'x-e': 'red' });
+  expect(proxy.stderr).toMatch(/^.*MISSPELT is not set, so its header is left out.\n$/);
+});
+
 test('a refused Authorization header is reported as it is, with no word of a login', async () => {
   const world = new World();
   const server = await serve(world, (visit) => visit.send(401, 'Bad key'));

@@ -24,6 +24,7 @@ export function reachRemote(
   { headers = [], home, redactor, limits }: RemoteParts,
 ): { link: ServerLink; identity: string } {
   const address = readAddress(url, headers, process.env);
+  for (const name of address.unset) warn(`the environment variable ${name} is not set, so its header is left out.`);
   if (!isEncryptedOrLocal(address.url)) {
     warn(`${address.url.host} is reached over plain HTTP: the network can read and change calls, replies and headers.`);
   }

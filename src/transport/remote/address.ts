@@ -11,9 +11,13 @@ export interface Address {
   readonly headers: Readonly<Record<string, string>>;
   /** What in the URL and the headers must be masked wherever it turns up. */
   readonly secrets: readonly string[];
+  /** Variables that were to be a whole header and are not there at all, which may be a slip. */
+  readonly unset: readonly string[];
 }
 
 const VARIABLE = /\$\{([^}]*)\}?/g;
+/** Published entries make a key optional this way, and some clients drop a variable that is empty. */
+const ONLY_A_VARIABLE = /^[^:]+:\s*\$\{([A-Za-z_]\w*)(:-)?\}\s*$/;
 const SET_BY_TRANSPORT =
   /^(content-(length|type)|transfer-encoding|accept-encoding|last-event-id|mcp-(session-id|method|name|param-.*))$/;
 /** A setting such as `X-Toolsets: issues,repos`. Masking those words would damage every reply that uses them. */
@@ -38,7 +42,13 @@ export function readAddress(text: string, headerLines: readonly string[], enviro
       (value) => !url.origin.includes(value) && !PLAIN_WORDS.test(value),
     ),
   ];
+  const unset: string[] = [];
   for (const [index, line] of headerLines.entries()) {
+    const [, variable, isOptional] = ONLY_A_VARIABLE.exec(line) ?? [];
+    if (variable && !environment[variable]?.trim()) {
+      if (!isOptional && environment[variable] === undefined) unset.push(variable);
+      continue;
+    }
     const { name, value, parts } = readHeader(line, index + 1, environment);
     const earlier = headers.get(name);
     headers.set(name, earlier === undefined ? value : `${earlier}${name === 'cookie' ? ';' : ','} ${value}`);
@@ -47,17 +57,19 @@ export function readAddress(text: string, headerLines: readonly string[], enviro
   return {
     url,
     headers: Object.fromEntries(headers),
+    unset,
     secrets: secrets.filter((secret) => secret.length >= SHORTEST_SECRET),
   };
 }
 
-/** Replaces each `${NAME}`. `place` names the text in an error. */
+/** Replaces each `${NAME}` and `${NAME:-default}`. `place` names the text in an error. */
 export function expandVariables(text: string, place: string, environment: NodeJS.ProcessEnv): string {
-  return text.replace(VARIABLE, (written, name: string) => {
-    if (!/^\$\{[A-Za-z_]\w*\}$/.test(written)) throw new UserError(`${place}: write a variable as \${NAME}.`);
+  return text.replace(VARIABLE, (written) => {
+    const [, name, otherwise] = /^\$\{([A-Za-z_]\w*)(?::-(.*))?\}$/.exec(written) ?? [];
+    if (!name) throw new UserError(`${place}: write a variable as \${NAME}.`);
     // A token read from a file often brings its line end along.
-    const value = environment[name]?.trim();
-    if (!value) throw new UserError(`${place} needs the environment variable ${name}, which is not set.`);
+    const value = environment[name]?.trim() || otherwise;
+    if (value === undefined) throw new UserError(`${place} needs the environment variable ${name}, which is not set.`);
     return value;
   });
 }
