@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { greet, serveSessions } from '../remote/support.ts';
 import { scriptsLoaded, sourcesLoaded } from '../support/loaded.ts';
@@ -6,7 +7,7 @@ import { World } from '../support/world.ts';
 
 /** `Hold` is how the rest gets loaded. */
 const ON_DEMAND =
-  /\/src\/(approval|judge|sandbox|dashboard|clients|transport\/remote|hooks|gate\/held(?!\/hold\.ts))\//;
+  /\/src\/(approval|judge|sandbox|dashboard|clients|transport\/remote|hooks|gate\/held(?!\/hold\.ts))\/|\/undici\//;
 const PARSERS = /node_modules\/(yaml|zod)\//;
 
 const among = (files, pattern) => files.filter((file) => pattern.test(file));
@@ -31,7 +32,20 @@ it('loads nothing that the default policy does not use, to allow, flag and deny'
 it('loads only what asks a person, once a call needs one', async () => {
   const loaded = await loadedAfter(new World(), 'git push --force');
   expect(among(loaded, /approval\/inbox/)).toHaveLength(1);
-  expect(among(loaded, /src\/(judge|sandbox)|webhook|notify/)).toEqual([]);
+  expect(among(loaded, /src\/(judge|sandbox)|webhook|notify|undici/)).toEqual([]);
+});
+
+it('loads no HTTP library to answer an ordinary hook', async () => {
+  const world = new World();
+  const event = { session_id: 's', cwd: world.project, hook_event_name: 'PreToolUse', tool_name: 'Bash' };
+  const scripts = await scriptsLoaded(world, (env) => {
+    const child = world.start(['hook', 'claude-code'], { env });
+    child.stdin.write(JSON.stringify({ ...event, tool_input: { command: 'ls' } }));
+    return { child };
+  });
+  const files = scripts.map(({ filename }) => filename);
+  expect(among(files, /hook.main\.js$/)).toHaveLength(1);
+  expect(files.filter((file) => readFileSync(file, 'utf8').includes('llhttp'))).toEqual([]);
 });
 
 it('parses a policy once for each content', async () => {
@@ -48,7 +62,8 @@ it('loads no OAuth for a remote server until it is needed', async () => {
   const { url } = await serveSessions(world);
   const loaded = await sourcesLoaded(world, (env) => greet(world, url, { env }));
   expect(among(loaded, /transport\/remote/)).not.toEqual([]);
-  expect(among(loaded, /modelcontextprotocol\/client/)).toEqual([]);
+  expect(among(loaded, /undici\/lib\/dispatcher/)).not.toEqual([]);
+  expect(among(loaded, /modelcontextprotocol\/client|undici\/index/)).toEqual([]);
 });
 
 it.each([

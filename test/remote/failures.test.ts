@@ -1,8 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { createServer } from 'node:https';
-import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Exchange } from '../../src/transport/remote/exchange.ts';
+import { certify } from '../support/certificate.ts';
 import { textResult } from '../support/wire.ts';
 import { World } from '../support/world.ts';
 import { answer, greet, HELLO, onCall, serve, serveSessions } from './support.ts';
@@ -81,18 +80,15 @@ test('a wrong path reports the first refusal, not the try of the old transport',
   expect((await greet(world, server.url)).greeting.error.message).toMatch(/404 Not Found/);
 });
 
-test('a certificate is checked, and a private authority can be named', async (context) => {
+test('a certificate is checked, and a private authority can be named', async () => {
   const world = new World();
-  const request =
-    'req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
-  const made = spawnSync('openssl', request.split(' '), { cwd: world.project });
-  context.skip(made.status !== 0, 'the certificate test. It needs openssl');
-  const secure = createServer({ key: world.read('key.pem'), cert: world.read('cert.pem') });
+  const { authority, tls } = certify('server.invalid');
+  const secure = createServer(tls);
   const server = await serve(world, (visit) => visit.json(answer(visit.message.id, HELLO)), secure);
   const url = server.url.replace('http:', 'https:');
   expect((await greet(world, url)).greeting.error.message).toMatch(/certificate is not trusted.*was not sent/);
   expect(server.seen).toEqual([]);
-  const env = { NODE_EXTRA_CA_CERTS: join(world.project, 'cert.pem') };
+  const env = { NODE_EXTRA_CA_CERTS: world.write('authority.pem', authority) };
   expect((await greet(world, url, { env })).greeting.result).toEqual(HELLO);
 });
 

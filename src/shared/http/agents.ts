@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { unescape as percentDecoded } from 'node:querystring';
 import tls from 'node:tls';
 import type { Dispatcher } from 'undici';
+import openTunnel from 'undici/lib/api/api-connect.js';
 import Agent from 'undici/lib/dispatcher/agent.js';
 import Pool from 'undici/lib/dispatcher/pool.js';
 import ProxyAgent from 'undici/lib/dispatcher/proxy-agent.js';
@@ -39,7 +40,8 @@ export function agentFor(url: URL, proxy: URL | undefined, connectMs: number): D
         // Company proxies open a tunnel to port 443 alone.
         proxyTunnel: false,
         factory: pool,
-        clientFactory: pool,
+        // The index is what gives a pool this method.
+        clientFactory: (origin, options) => Object.assign(pool(origin, options), { connect: openTunnel }),
         proxyTls: connect,
         requestTls: connect,
       })

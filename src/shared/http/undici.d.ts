@@ -8,3 +8,6 @@ declare module 'undici/lib/dispatcher/pool.js' {
 declare module 'undici/lib/dispatcher/proxy-agent.js' {
   export { ProxyAgent as default } from 'undici';
 }
+declare module 'undici/lib/api/api-connect.js' {
+  export { connect as default } from 'undici';
+}
