@@ -31,8 +31,7 @@ export function agentFor(url: URL, proxy: URL | undefined, connectMs: number): D
   const known = agents.get(key);
   if (known) return known;
   const connect = { ...SOCKET, timeout: connectMs, ...(usesTls && { secureContext: trusted() }) };
-  const pool = (origin: string | URL, options: object): Dispatcher =>
-    new Pool(origin, { ...options, ...POOL, headersTimeout: connectMs });
+  const pool = (origin: string | URL, options: object): Dispatcher => new Pool(origin, { ...options, ...POOL });
   const agent = proxy
     ? new ProxyAgent({
         uri: proxy.origin,
@@ -41,7 +40,8 @@ export function agentFor(url: URL, proxy: URL | undefined, connectMs: number): D
         proxyTunnel: false,
         factory: pool,
         // The index is what gives a pool this method.
-        clientFactory: (origin, options) => Object.assign(pool(origin, options), { connect: openTunnel }),
+        clientFactory: (origin, options) =>
+          Object.assign(pool(origin, { ...options, headersTimeout: connectMs }), { connect: openTunnel }),
         proxyTls: connect,
         requestTls: connect,
       })
