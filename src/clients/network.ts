@@ -5,6 +5,8 @@ import type { Client } from './table.ts';
 
 const WITHHELD: Readonly<Partial<Record<string, readonly string[]>>> = {
   codex: NETWORK_VARIABLES,
+  cline: NETWORK_VARIABLES,
+  'roo-code': NETWORK_VARIABLES,
   // It drops a URL that has a password, and any name with `CERT` in it.
   'gemini-cli': ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy', 'NODE_EXTRA_CA_CERTS'],
 };
