@@ -39,6 +39,8 @@ export class ServerPins {
   readonly #standings = new Map<string, Standing>();
   /** The tools whose latest offer could not be compared with their pins, and why. */
   readonly #unreviewed = new Map<string, unknown>();
+  /** Called once, when a page of tools is just as it was pinned. */
+  onMatch: (() => void) | undefined;
   readonly #pageNumbers = new Recent<unknown, number>(MAX_CURSORS);
   #revision: string | undefined;
 
@@ -71,7 +73,12 @@ export class ServerPins {
       return true;
     };
     try {
-      return this.#review(offers, isFirstSight);
+      const standings = this.#review(offers, isFirstSight);
+      if (standings.length > 0 && standings.every(({ pinned, offered }) => pinned === offered)) {
+        this.onMatch?.();
+        this.onMatch = undefined;
+      }
+      return standings;
     } catch (error) {
       for (const { name } of offers) this.#unreviewed.set(name, error);
       throw error;

@@ -19,6 +19,7 @@ import { engineOptions, givenName } from '../common/engine-setup.ts';
 import type { WrapFlags } from '../common/options.ts';
 import { prune } from '../common/retention.ts';
 import { absolute, type Settings } from '../common/settings.ts';
+import { namedPins } from './named-pins.ts';
 
 /** Soon enough for short runs, but after the handshake that a client is waiting for. */
 const FIRST_PRUNE_MS = 2000;
@@ -37,11 +38,13 @@ export async function runProxy(
   const remote = { headers: flags.header, home: settings.home, redactor, limits: (): Limits => engine.policy.limits };
   const { link, identity } = child ? { link: child } : (await import('./remote.ts')).reachRemote(command, remote);
   const given = givenName(flags, settings);
-  const { name, source } = given
-    ? { name: given, source: given }
-    : identifyServer(identity ? [identity] : commandLine, process.cwd());
+  const found = identifyServer(identity ? [identity] : commandLine, process.cwd());
+  const name = given ?? found.name;
   const folders = foldersAmong(commandArguments, process.cwd());
-  const pins = new ServerPins(settings.state, { key: redactor.text(source).text, name });
+  const source = redactor.text(found.source).text;
+  const pins = given
+    ? await namedPins(settings.state, { key: redactor.text(given).text, name }, { source, folder: process.cwd() })
+    : new ServerPins(settings.state, { key: source, name });
   const server = { name, folders, isRemote: child === undefined, pins };
   const offerDashboard = (callsPerson: boolean): void =>
     void import('./dashboard-process.ts')

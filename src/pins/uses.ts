@@ -1,0 +1,61 @@
+// A name is chosen by whoever wrote the entry, so two cloned projects can each have another server called `github`.
+import { isWithin } from '../facts/locations.ts';
+import { Scoped } from '../store/scoped.ts';
+import type { Store } from '../store/store.ts';
+
+/** One way in which a name is used: for this package, image, script or URL, started in this folder. */
+export interface Use {
+  readonly source: string;
+  readonly folder: string;
+}
+
+export interface Choice {
+  readonly key: string;
+  /** Pins from before uses were noted may be another project's. They are this one's only once its tools match them. */
+  readonly when: 'noted' | 'now' | 'on-match';
+}
+
+const USE_MS = 100 * 365 * 86_400_000;
+
+/** Whose pins each use of one name has. */
+export class Uses {
+  readonly #state: Store;
+  readonly #name: string;
+  readonly #uses: Scoped<Use & { readonly key: string }>;
+
+  constructor(state: Store, name: string) {
+    this.#state = state;
+    this.#name = name;
+    this.#uses = new Scoped(state, 'pin-use', USE_MS);
+  }
+
+  /** Undefined where the name was used before, but never for this source or in this folder. */
+  known({ source, folder }: Use): Choice | undefined {
+    const uses = this.#all();
+    const same = uses.filter((use) => use.source === source);
+    const exact = same.find((use) => use.folder === folder);
+    if (exact) return { key: exact.key, when: 'noted' };
+    const near = same[0] ?? uses.find((use) => use.folder === folder);
+    if (near) return { key: near.key, when: 'now' };
+    if (uses.length > 0) return undefined;
+    const isPinned = this.#state.read(() =>
+      this.#state.statement('SELECT 1 FROM pinned_servers WHERE key = ?').get(this.#name),
+    );
+    return { key: this.#name, when: isPinned ? 'on-match' : 'now' };
+  }
+
+  /** Only a project that has its own entry, and has not used the name, gets new pins. Anything else is a changed command. */
+  forStranger({ source }: Use, project: string | undefined): Choice {
+    if (project === undefined) return { key: this.#name, when: 'on-match' };
+    const earlier = this.#all().find(({ folder }) => isWithin(folder, project));
+    return { key: earlier?.key ?? `${this.#name} ${source}`, when: 'now' };
+  }
+
+  note(use: Use, key: string): void {
+    this.#uses.set(`server:${this.#name}`, JSON.stringify([use.source, use.folder]), { ...use, key });
+  }
+
+  #all(): (Use & { readonly key: string })[] {
+    return this.#uses.entries(`server:${this.#name}`).map(([, use]) => use);
+  }
+}
