@@ -254,7 +254,13 @@ export class Engine {
     const subject = this.#subjectOf({ method: 'tools/call', name: standing.name, arguments: {} });
     const stops = (finding: FactFinding): boolean => isStopping(finding, subject, this.#policy);
     const findings = this.#pins?.findingsOf(standing, stops) ?? [];
-    return { findings, isWithheld: !this.observes && findings.some(stops) };
+    // A hidden tool is never called, so nobody would be asked. A changed one has its pinned text to show meanwhile.
+    const asksFirst = ({ ruleId }: FactFinding): boolean =>
+      ruleId === 'tool-added' && this.#policy.guards[ruleId] === 'ask';
+    return {
+      findings,
+      isWithheld: !this.observes && findings.some((finding) => stops(finding) && !asksFirst(finding)),
+    };
   }
 
   /** Whether a sandbox has to hide this path of the host. */

@@ -154,7 +154,7 @@ const MEMORY_RULES = {
     advice: 'Read it with "portcullis pins diff". If it is harmless, run "portcullis pins accept".',
   },
   'tool-added': {
-    protect: 'deny',
+    protect: 'ask',
     reason: 'uses a tool that the server added after its tools were pinned',
     advice: 'Read it with "portcullis pins diff", then run "portcullis pins accept".',
   },

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { nextApproval } from '../hooks/agents.ts';
 import { connect, textResult, tool } from '../support/wire.ts';
 import { World } from '../support/world.ts';
 
@@ -115,7 +116,7 @@ describe('a changed tool', () => {
 describe('a new or poisoned tool', () => {
   it('is hidden, refused and announced once, until accepted', async () => {
     const world = await pinned([ECHO]);
-    const proxy = await start(world, [ADD, ECHO]);
+    const proxy = await start(world, [ADD, ECHO], { flags: ['--mode', 'strict'] });
     await list(proxy);
     expect((await list(proxy)).tools).toEqual([ECHO]);
     expect(proxy.stderr.match(/add is new/g)).toHaveLength(1);
@@ -123,6 +124,23 @@ describe('a new or poisoned tool', () => {
     expect((await world.run(['pins'])).stdout).toMatch(/added +add/);
     await world.run(['pins', 'accept', '--all', '--yes']);
     expect(await ruleOf(proxy, 'add')).toBeUndefined();
+  });
+
+  it('is listed in protect if its scan is clean, asks at its first call, and is pinned by a yes', async () => {
+    const world = new World();
+    const proxy = await start(world, [ECHO], { env: { APPROVAL_MODE: 'web' } });
+    await list(proxy);
+    const late = tool('late');
+    proxy.tools = [ECHO, late, POISONED];
+    proxy.server.send({ method: 'notifications/tools/list_changed' });
+    expect((await list(proxy)).tools).toEqual([ECHO, late]);
+    const call = ruleOf(proxy, 'late');
+    const { id } = await nextApproval(world);
+    expect(proxy.server.calls).toEqual([]);
+    await world.run(['approvals', 'allow', id]);
+    expect(await call).toBeUndefined();
+    const later = await start(world, proxy.tools);
+    expect([await ruleOf(later, 'late'), await ruleOf(later, 'add')]).toEqual([undefined, 'tool-poisoning']);
   });
 
   it('is withheld on first sight, and none of its text reaches the client', async () => {
@@ -134,7 +152,7 @@ describe('a new or poisoned tool', () => {
 
   it('is pinned unseen after a reset, which a subscribed client hears of', async () => {
     const world = await pinned([ECHO]);
-    const proxy = await start(world, [ADD], { answer: () => undefined });
+    const proxy = await start(world, [ADD], { answer: () => undefined, flags: ['--mode', 'strict'] });
     const notifications = { toolsListChanged: true };
     proxy.client.send({ id: 'listen', method: 'subscriptions/listen', params: { notifications, _meta: MODERN } });
     expect((await list(proxy, { _meta: MODERN })).tools).toEqual([]);
