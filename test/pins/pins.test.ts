@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { nextApproval } from '../hooks/agents.ts';
+import { Agent, nextApproval } from '../hooks/agents.ts';
 import { connect, textResult, tool } from '../support/wire.ts';
 import { World } from '../support/world.ts';
 
@@ -176,6 +176,19 @@ it.each([
   expect(await greet('Use echo for sums.')).toBe('Use add for sums.');
   await world.run(['pins', 'accept', 'maths', '--yes']);
   expect(await greet('Use echo for sums.')).toBe('Use echo for sums.');
+});
+
+it('tells the person at their next prompt, once, that changed instructions wait', async () => {
+  const world = new World();
+  for (const instructions of ['Use add for sums.', 'Use echo for sums.']) {
+    const { client } = await start(world, [], { answer: () => ({ protocolVersion: '2025-11-25', instructions }) });
+    await client.request('initialize', {});
+  }
+  const agent = new Agent(world);
+  expect((await agent.type('Hello')).answer).toEqual({
+    systemMessage: expect.stringMatching(/maths has new instructions.*pins diff/),
+  });
+  expect((await agent.type('Again')).answer).toEqual({});
 });
 
 describe('a call with no list before it', () => {

@@ -7,6 +7,7 @@ import { type Conversation, conversationOf, unknownConversation } from '../../ho
 import { answerEvent } from '../../hooks/events.ts';
 import { UnreadableEvent } from '../../hooks/readable.ts';
 import { answerOnce } from '../../hooks/twins.ts';
+import { dueReminders } from '../../pins/reminders.ts';
 import { noticesOf } from '../../policy/lookup.ts';
 import { cachingParser } from '../../policy/parse-cache.ts';
 import type { Policy } from '../../policy/policy.ts';
@@ -111,6 +112,10 @@ async function decide(
   const answer = await (dialect.isSender
     ? answerOnce(event, installed.client, state, conversation.scope, find)
     : find());
+  if (event.kind === 'prompt' && dialect.personKey && policy.pins) {
+    const reminders = unlessUnusable(() => dueReminders(state)) ?? [];
+    progress.lines.push(...reminders.map((line) => printable(`Portcullis: ${line}`)));
+  }
   if (event.kind === 'prompt') await pruneWhenDue(gateFor(BUILTIN), settings);
   return answer;
 }
