@@ -21,7 +21,10 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
   [/^EPROTO$|WRONG_VERSION_NUMBER/, 'it does not speak TLS. Check https:// and the port'],
   [/^CERT_HAS_EXPIRED$/, 'its certificate has expired'],
   [/ALTNAME_INVALID$/, 'its certificate is for another name'],
-  [/CERT|SIGNATURE/, 'its certificate is not trusted. NODE_EXTRA_CA_CERTS, also in config.env, can name a private authority'],
+  [
+    /CERT|SIGNATURE/,
+    'its certificate is not trusted. NODE_EXTRA_CA_CERTS, also in config.env, can name a private authority',
+  ],
 ];
 
 /** An answer with a status other than success. */
