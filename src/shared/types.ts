@@ -59,6 +59,8 @@ export const BUILTIN = 'builtin';
 /** The conversation of the events that `doctor --probe` sends, which no client sent. */
 export const PROBE_CONVERSATION = 'portcullis-probe';
 
+export const LOCK_NAME = 'portcullis.lock';
+
 /** A call of a tool, a use of a resource or a `prompts/get`, as the client sent it. */
 export interface Call {
   readonly method: string;
