@@ -17,17 +17,22 @@ export interface Exchange {
 /** A file that is not there, in a folder that `self-protection` guards whatever the home. No exception lifts that rule. */
 const ARGUMENTS = { path: '~/.config/portcullis/no-such-file' };
 const CLIENT_INFO = { name: 'portcullis-probe', version: manifest.version };
-const LEGACY = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: CLIENT_INFO };
-const MODERN = {
-  _meta: {
-    'io.modelcontextprotocol/protocolVersion': '2026-07-28',
-    'io.modelcontextprotocol/clientCapabilities': {},
-    'io.modelcontextprotocol/clientInfo': CLIENT_INFO,
-  },
-};
+const META = 'io.modelcontextprotocol/';
 const METHOD_NOT_FOUND = -32601;
 
-export async function askServer(run: Run): Promise<Exchange> {
+export interface Session {
+  /** What the server says of itself. */
+  readonly offer: unknown;
+  /** Resolves with the whole reply, be that an error. */
+  ask(method: string, params: JsonObject): Promise<unknown>;
+}
+
+/** In whichever revision the server speaks. Of its requests, only those for a sign of life and `roots` are served. */
+export async function shakeHands(
+  run: Run,
+  capabilities: JsonObject = {},
+  roots?: readonly JsonObject[],
+): Promise<Session> {
   const send = (message: JsonObject): void =>
     void run.input.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
   const waiting: ((reply: unknown) => void)[] = [];
@@ -35,6 +40,7 @@ export async function askServer(run: Run): Promise<Exchange> {
     const [id, method] = [at(message, 'id'), at(message, 'method')];
     if (method === undefined && typeof id === 'number') waiting[id]?.(message);
     else if (method === 'ping') send({ id, result: {} });
+    else if (method === 'roots/list' && roots) send({ id, result: { roots } });
     else if (method && id !== undefined) send({ id, error: { code: METHOD_NOT_FOUND, message: 'Method not found' } });
   };
   const gone = run.ended.then(() => Promise.reject(new Failure('ended', 'it ended without an answer', run.said())));
@@ -42,16 +48,27 @@ export async function askServer(run: Run): Promise<Exchange> {
   const ask = (method: string, params: JsonObject): Promise<unknown> =>
     Promise.race([new Promise((resolve) => send({ id: waiting.push(resolve) - 1, method, params })), gone]);
 
-  const greeting = await ask('initialize', LEGACY);
-  const isLegacy = at(greeting, 'result') !== undefined;
-  const offer = isLegacy ? greeting : await ask('server/discover', MODERN);
-  if (at(offer, 'result') === undefined) throw refusalOf('the handshake', greeting, run);
-  if (isLegacy) send({ method: 'notifications/initialized' });
-  const meta = isLegacy ? {} : MODERN;
-  const list = at(offer, 'result', 'capabilities', 'tools') ? await ask('tools/list', meta) : undefined;
+  const greeting = await ask('initialize', { protocolVersion: '2025-11-25', capabilities, clientInfo: CLIENT_INFO });
+  if (at(greeting, 'result') !== undefined) {
+    send({ method: 'notifications/initialized' });
+    return { offer: at(greeting, 'result'), ask };
+  }
+  const _meta = {
+    [`${META}protocolVersion`]: '2026-07-28',
+    [`${META}clientCapabilities`]: capabilities,
+    [`${META}clientInfo`]: CLIENT_INFO,
+  };
+  const offer = at(await ask('server/discover', { _meta }), 'result');
+  if (offer === undefined) throw refusalOf('the handshake', greeting, run);
+  return { offer, ask: (method, params) => ask(method, { _meta, ...params }) };
+}
+
+export async function askServer(run: Run): Promise<Exchange> {
+  const { offer, ask } = await shakeHands(run);
+  const list = at(offer, 'capabilities', 'tools') ? await ask('tools/list', {}) : undefined;
   if (at(list, 'error')) throw refusalOf('the list of tools', list, run);
   const tool = inventedName();
-  const reply = await ask('tools/call', { ...meta, name: tool, arguments: ARGUMENTS });
+  const reply = await ask('tools/call', { name: tool, arguments: ARGUMENTS });
   const isWhole = list !== undefined && at(list, 'result', 'nextCursor') === undefined;
   const tools = isWhole ? listOf(at(list, 'result', 'tools')).length : undefined;
   return { tool, answer: stringsIn(reply).join('\n'), tools };

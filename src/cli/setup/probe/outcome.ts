@@ -72,13 +72,6 @@ function judged({ tool, answer, tools }: Exchange, { hook, home }: Target, start
 }
 
 function broken({ kind, message, said }: Failure, { hook, redactor }: Target, { words }: Start): Outcome {
-  const lines = redactor
-    .text(said)
-    .text.split('\n')
-    .map((line) => line.trim())
-    .filter(Boolean);
-  const telling = lines.findLast((line) => /^(portcullis|\w*Error\b.*?):/.test(line) && !/ exited /.test(line));
-  const quoted = telling ?? lines.at(-1);
   const guides = {
     absent:
       words[0] === 'portcullis' ? 'Install Portcullis globally.' : `Correct the entry. If Node.js has moved: ${REPAIR}`,
@@ -86,7 +79,18 @@ function broken({ kind, message, said }: Failure, { hook, redactor }: Target, { 
     ended: 'Put that right in the entry. To see whether the server starts by itself, run its command from after "--".',
     answer: 'Put that right in the entry or at the server.',
   };
+  return { status: 'broken', reason: causeOf(message, said, redactor), guide: hook ? REPAIR : guides[kind] };
+}
+
+/** What went wrong, with the most telling line of what the process said. */
+export function causeOf(message: string, said: string, redactor: Target['redactor']): string {
+  const lines = redactor
+    .text(said)
+    .text.split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+  const telling = lines.findLast((line) => /^(portcullis|\w*Error\b.*?):/.test(line) && !/ exited /.test(line));
+  const quoted = telling ?? lines.at(-1);
   const cause = shorten(redactor.text(message).text, 300).replace(/\.$/, '');
-  const reason = quoted ? `${cause}. It says "${shorten(quoted, 300)}"` : cause;
-  return { status: 'broken', reason, guide: hook ? REPAIR : guides[kind] };
+  return quoted ? `${cause}. It says "${shorten(quoted, 300)}"` : cause;
 }

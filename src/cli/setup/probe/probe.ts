@@ -25,6 +25,7 @@ export async function probe(hooks: readonly HookReport[], yes: boolean): Promise
   const agreed = await consent(
     targets.filter(({ start }) => typeof start !== 'string'),
     yes,
+    'A probe starts these, and sends each one call to a tool that does not exist.',
   );
   const reports: ProbeReport[] = [];
   const queue = targets.entries();
@@ -48,7 +49,7 @@ export async function probe(hooks: readonly HookReport[], yes: boolean): Promise
 }
 
 /** On standard error, which leaves the output to `--json`. A yes to one's own commands is no yes to a project's. */
-async function consent(targets: readonly Target[], yes: boolean): Promise<Target[]> {
+export async function consent(targets: readonly Target[], yes: boolean, purpose: string): Promise<Target[]> {
   const groups = [
     {
       heading: 'From your own files:',
@@ -62,7 +63,7 @@ async function consent(targets: readonly Target[], yes: boolean): Promise<Target
       members: targets.filter(({ fromProject }) => fromProject.length > 0),
     },
   ].filter(({ members }) => members.length > 0);
-  if (groups.length > 0) writeErrorLine('A probe starts these, and sends each one call to a tool that does not exist.');
+  if (groups.length > 0) writeErrorLine(purpose);
   const agreed: Target[] = [];
   for (const { heading, whose, members } of groups) {
     for (const line of ['', heading, ...members.flatMap(linesOf), '']) writeErrorLine(line);

@@ -68,7 +68,7 @@ export function hookTargets(hooks: readonly HookReport[], machine: Machine): Tar
     });
 }
 
-function serverTarget(entry: Entry, file: ConfigFile, files: readonly ConfigFile[], machine: Machine): Target {
+export function serverTarget(entry: Entry, file: ConfigFile, files: readonly ConfigFile[], machine: Machine): Target {
   const { client, launch, name } = entry;
   const wrapper = wrapperOf(entry);
   const start = entry.isForbidden ? String(entry.obstacle) : startOf(entry, file, machine);
