@@ -1,3 +1,5 @@
+import { lockText, readLock } from '../../pins/lock/file.ts';
+import { findLocks } from '../../pins/lock/place.ts';
 import { keepPolicy } from '../../policy/kept.ts';
 import { findProjectFiles } from '../../policy/lookup.ts';
 import { compilePolicy } from '../../policy/policy.ts';
@@ -19,8 +21,11 @@ export async function trustProject(flags: HomeFlags & { yes?: boolean }): Promis
     {},
   );
   const variables = projectVariables();
-  const found = [...policies, ...(variables ? [variables] : [])];
-  if (found.length === 0) throw new UserError('this folder has no policy file, and no .env with a setting of ours.');
+  // Trust binds to what a lock says, however a checkout spells it. Being long, it is shown first.
+  const locks = findLocks(process.cwd()).map(({ path }) => ({ path, text: lockText(readLock(path)) }));
+  const found = [...locks, ...policies, ...(variables ? [variables] : [])];
+  if (found.length === 0)
+    throw new UserError('this folder has no policy file, no lock, and no .env with a setting of ours.');
   const strangers = found.filter(({ path, text }) => !isTrusted(state, path, text));
   if (strangers.length === 0) return console.log('Already trusted, and unchanged since.');
 
@@ -32,9 +37,14 @@ export async function trustProject(flags: HomeFlags & { yes?: boolean }): Promis
     printLines(file === variables ? (hidden ?? []).join('\n') : file.text);
     console.log();
   }
-  console.log(
-    "Trusted, a project's policy replaces your own for servers that start in this folder, and can loosen it.",
-  );
+  if (locks.some((file) => strangers.includes(file)))
+    console.log(
+      "Trusted, a lock's definitions pass in this project whatever you have pinned, unless they are poisoned.",
+    );
+  if (strangers.some((file) => !locks.includes(file)))
+    console.log(
+      "Trusted, a project's policy replaces your own for servers that start in this folder, and can loosen it.",
+    );
   await confirm('Trust what is shown above?', flags.yes);
   for (const { path, text } of strangers) trust(state, path, text);
   for (const { path, text } of policies) keepPolicy(state, path, text);

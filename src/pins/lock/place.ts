@@ -1,0 +1,43 @@
+// Where a lock lies. Every wrapper asks at its start, so this only looks at names.
+import { existsSync, lstatSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, relative } from 'node:path';
+import { gitFoldersOf } from '../../facts/worktrees.ts';
+import { LOCK_NAME } from '../../shared/types.ts';
+
+export interface LockPlace {
+  readonly path: string;
+  /** The project that it is for. A linked worktree may borrow the file from the main checkout. */
+  readonly folder: string;
+  /** Trust in the same text at any of these counts. */
+  readonly trustedAt: readonly string[];
+}
+
+/** From a folder up to the top of its repository. Neither the home nor what lies above it is a subfolder's project. */
+export function projectFolders(folder: string): string[] {
+  const above = dirname(folder);
+  const isTop = above === folder || [folder, above].includes(homedir()) || existsSync(join(folder, '.git'));
+  return isTop ? [folder] : [folder, ...projectFolders(above)];
+}
+
+/** The nearest comes first. */
+export function findLocks(workingDirectory: string): LockPlace[] {
+  const folders = projectFolders(workingDirectory);
+  const git = gitFoldersOf(workingDirectory);
+  const isLinked = git !== undefined && git.own !== git.common;
+  return folders.flatMap((folder) => {
+    const twin = isLinked ? [join(dirname(git.common), relative(git.top, folder))] : [];
+    const trustedAt = [folder, ...twin].map((checkout) => join(checkout, LOCK_NAME));
+    const path = trustedAt.find(isThere);
+    return path === undefined ? [] : { path, folder, trustedAt };
+  });
+}
+
+/** A link that leads nowhere is a broken lock, and not the lack of one. */
+function isThere(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return false;
+  }
+}
