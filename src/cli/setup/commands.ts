@@ -41,6 +41,11 @@ export function addSetupCommands(program: Command): void {
   selectionOptions(program.command('unprotect'))
     .description("take Portcullis out of your clients' files")
     .action(async (names, flags) => (await import('./protect.ts')).unprotect(names, flags));
+
+  yesOption(homeOptions(program.command('lock')))
+    .description("ask, then start this project's servers and write their tools to portcullis.lock")
+    .option('--check', 'write nothing; print the differences, and exit 2 on any, or on a poisoned definition')
+    .action(async (flags) => (await import('./lock/lock.ts')).lock(flags));
 }
 
 function selectionOptions(command: Command): Command {
