@@ -1,6 +1,7 @@
 import { isWithin } from '../facts/locations.ts';
 import type { Access, PathFact, Surroundings } from '../facts/types.ts';
 import type { RuleId } from '../shared/rules.ts';
+import { LOCK_NAME } from '../shared/types.ts';
 import { isGraveLoss, isOrdinaryFolder } from './deletion.ts';
 import { hookRoleOf } from './hook-files.ts';
 import { keepsToSource } from './looking/searches.ts';
@@ -97,7 +98,8 @@ function reachesOwnFiles(subject: Case): boolean {
   if (locations.some(isOwn)) return true;
   if (!CHANGES.has(path.access) && path.access !== 'permissions') return false;
   const policyFiles = own.policyFiles.map(comparable);
-  if (locations.some((location) => policyFiles.includes(location))) return true;
+  // A lock counts in any folder, since a new one nearer to a server would stand in for the project's.
+  if (locations.some((location) => policyFiles.includes(location) || location.endsWith(`/${LOCK_NAME}`))) return true;
   // Writing to a folder, as `cp notes.txt .` does, adds to it and leaves the policy as it is.
   const reachesBelow =
     path.access === 'delete' || (path.recursive === true && (path.access === 'write' || path.opens === true));

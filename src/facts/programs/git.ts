@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { LOCK_NAME } from '../../shared/types.ts';
 import { asTarget } from '../effects/action.ts';
 import { reportPush } from '../effects/pushes.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
@@ -23,6 +24,12 @@ const shows: Subcommand = (run, options) => {
       run.read(withText(operand, path), { unsettled: true });
   }
 };
+/** A lock is committed, so git is as near a way to remove it, or to bring back an older one, as `rm` is. */
+const replacesFiles: Subcommand = (run, options) => {
+  const keepsFiles = options.has('n dry-run') || (options.has('staged') && !options.has('W worktree'));
+  const namesLock = run.args.some(({ text }) => posix.basename(text).toLowerCase() === LOCK_NAME);
+  if (namesLock && !keepsFiles) run.deed('change-portcullis');
+};
 
 const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   push: (run) => {
@@ -46,6 +53,10 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
     }
     if (!name.text.startsWith('alias.') || value.text.startsWith('!')) runSetting(run, name.text, value);
   },
+  rm: replacesFiles,
+  mv: replacesFiles,
+  checkout: replacesFiles,
+  restore: replacesFiles,
   show: shows,
   diff: shows,
   log: shows,

@@ -10,7 +10,7 @@ const CRONTAB = '/var/spool/cron/crontabs/user';
 const DEFENCE = /^(firewalld|ufw|nftables|iptables|auditd|apparmor|fail2ban|sshd?)(\.service)?$/;
 const ONLY_ASKS = /(^| )(--help|--version|-V|--dry-run|--no-act)( |$)/;
 const CHANGES_PORTCULLIS =
-  /^(trust|init|protect|unprotect|except|login|dashboard|hook|pins (accept|reject|reset)|approvals (allow|deny|revoke)|taint clear|log prune)( |$)/;
+  /^(trust|lock|init|protect|unprotect|except|login|dashboard|hook|pins (accept|reject|reset)|approvals (allow|deny|revoke)|taint clear|log prune)( |$)/;
 
 /** Programs that act on the machine itself. Each pattern is tried on the arguments, joined by spaces. */
 export const SYSTEM_PROGRAMS: Programs = {
