@@ -47,5 +47,7 @@ export function remedyWithoutRecord(
 function adviceOn(demands: readonly Demand[]): string {
   const demand = demands.find((each) => isObstacle(each) && !areLiftable([each.ruleId])) ?? demands[0];
   if (!demand) return '';
-  return demand.finding ? RULES[demand.finding.ruleId].advice : `The rule is at ${demand.origin}.`;
+  return demand.finding
+    ? (demand.finding.advice ?? RULES[demand.finding.ruleId].advice)
+    : `The rule is at ${demand.origin}.`;
 }

@@ -55,7 +55,8 @@ export function isObstacle({ action }: Pick<Demand, 'action'>): boolean {
 /** The exceptions that lift these demands, or a sentence that says why there are none. */
 export function exceptionsFor(demands: readonly Demand[], subject: Subject): Exception[] | string {
   const fixed = demands.find(({ ruleId }) => !areLiftable([ruleId]));
-  if (fixed?.finding) return `no exception is offered for ${fixed.ruleId}. ${RULES[fixed.finding.ruleId].advice}`;
+  if (fixed?.finding)
+    return `no exception is offered for ${fixed.ruleId}. ${fixed.finding.advice ?? RULES[fixed.finding.ruleId].advice}`;
   if (fixed)
     return `no exception lifts the rule at ${fixed.origin}. Edit that file, or read it and run "portcullis trust".`;
   const exceptions: Exception[] = [];

@@ -233,4 +233,6 @@ export interface FactFinding extends Finding {
   readonly ruleId: RuleId;
   /** Those of the call's facts that it is about. An exception is matched against these, so it lifts no more than it names. */
   readonly about: Partial<Facts>;
+  /** Where the rule's own advice would not help. */
+  readonly advice?: string;
 }
