@@ -14,8 +14,8 @@ export interface Difference {
 }
 
 /** Each value that differs, by its place, so that a change to a schema names the parameter. */
-export function differencesOf({ pinned, offered }: Standing): Difference[] {
-  const [before, after] = [leavesOf(pinned), leavesOf(offered)];
+export function differencesOf({ pinned, offered, drift }: Standing): Difference[] {
+  const [before, after] = [leavesOf(drift ? drift.locked : pinned), leavesOf(offered)];
   return [...new Set([...before.keys(), ...after.keys()])]
     .filter((where) => before.get(where) !== after.get(where))
     .sort()

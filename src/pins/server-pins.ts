@@ -4,6 +4,7 @@ import { Recent } from '../shared/recent.ts';
 import { findingOf } from '../shared/rules.ts';
 import type { Store } from '../store/store.ts';
 import { canonical } from './canonical.ts';
+import type { LockVerdict, ServerLock } from './lock/server-lock.ts';
 import { isRejected } from './review.ts';
 import { findingsOf, INSTRUCTIONS, type PinOwner, poisonIn, type Standing } from './standing.ts';
 
@@ -36,6 +37,7 @@ const PUT_PIN = 'INSERT OR REPLACE INTO pins (server, name, pinned, offered) VAL
 export class ServerPins {
   readonly #state: Store;
   readonly #owner: PinOwner;
+  readonly #lock: ServerLock | undefined;
   readonly #standings = new Map<string, Standing>();
   /** The tools whose latest offer could not be compared with their pins, and why. */
   readonly #unreviewed = new Map<string, unknown>();
@@ -44,8 +46,9 @@ export class ServerPins {
   readonly #pageNumbers = new Recent<unknown, number>(MAX_CURSORS);
   #revision: string | undefined;
 
-  constructor(state: Store, owner: PinOwner) {
+  constructor(state: Store, owner: PinOwner, lock?: ServerLock) {
     this.#state = state;
+    this.#lock = lock;
     this.#owner = owner;
   }
 
@@ -109,6 +112,8 @@ export class ServerPins {
     if (this.isUnreviewed(name)) throw this.#unreviewed.get(name);
     const standing = this.#standings.get(name);
     if (standing && standing.pinned === standing.offered) return standing;
+    // Accepting it on this machine does not change the lock.
+    if (standing?.drift) return standing;
     const row = this.#state.read(() => this.#pinOf(name));
     // Someone may have accepted it a moment ago.
     if (standing) return { ...standing, pinned: row?.pinned ?? undefined };
@@ -134,8 +139,9 @@ export class ServerPins {
     return [{ ...findingOf('tool-poisoning', 'a person rejected it'), about: {} }, ...findings];
   }
 
-  /** Whether a person has accepted, rejected or reset something since the last look. */
+  /** Whether a person has accepted, rejected or reset something since the last look, or the lock has changed. */
   wasRevised(): boolean {
+    if (this.#lock?.wasRevised()) return true;
     if (this.#revision === undefined) return false;
     if (this.#state.read(() => this.#serverRow())?.revision === this.#revision) return false;
     this.#revision = undefined;
@@ -145,27 +151,43 @@ export class ServerPins {
   #review(offers: readonly Omit<Standing, 'pinned'>[], isFirstSight: (server: ServerRow) => boolean): Standing[] {
     const { key, name: serverName } = this.#owner;
     const seen = new Set<string>();
-    const standings =
+    const verdicts = offers.map(({ name, offered }) => this.#lock?.verdictOn(name, offered));
+    const atHome =
       this.#unchanged(offers) ??
       this.#state.transaction(() => {
         this.#state.statement(ADD_SERVER).run(key, serverName);
         const server = this.#serverRow() as ServerRow;
         this.#revision ??= server.revision;
         const isFirst = isFirstSight(server);
-        return offers.map(({ name, offered }) => {
+        return offers.map(({ name, offered }, index) => {
           const row = this.#pinOf(name);
-          const trusts = !row && isFirst && !poisonIn({ name, offered, pinned: undefined });
+          const verdict = verdicts[index];
+          const isClean = (): boolean => !poisonIn({ name, offered, pinned: undefined });
+          const trusts = (row ? row.pinned === null && row.offered === null : isFirst) && isClean();
           const standing = { name, offered, pinned: trusts ? offered : (row?.pinned ?? undefined) };
+          // What the lock holds back is not pinned. An empty row keeps its first sight open.
+          if (trusts && verdict && 'locked' in verdict) {
+            if (!row) this.#state.statement(PUT_PIN).run(key, name, null, null);
+            return standing;
+          }
+          // The home's pin stays as it is, for other projects.
+          const isOverridden = verdict?.kind === 'vouched' && standing.pinned !== offered && isClean();
+          if (isOverridden && !this.isRejected(standing)) {
+            if (row?.offered === offered) this.#withdraw(name, row);
+            return { name, offered, pinned: offered };
+          }
           // Instructions that disappear are no change, any more than a tool that does.
           if (name === INSTRUCTIONS && offered === '""') standing.offered = standing.pinned ?? offered;
           // Of two entries with one name, the one that differs counts.
           const waiting = standing.offered === standing.pinned ? null : offered;
           if (waiting === null && seen.has(name)) return standing;
           seen.add(name);
-          if (row?.offered !== waiting) this.#state.statement(PUT_PIN).run(key, name, standing.pinned ?? null, waiting);
+          if (trusts || row?.offered !== waiting)
+            this.#state.statement(PUT_PIN).run(key, name, standing.pinned ?? null, waiting);
           return standing;
         });
       });
+    const standings = atHome.map((home, index) => underLock(home, verdicts[index]));
     for (const { name } of standings) {
       this.#standings.delete(name);
       this.#unreviewed.delete(name);
@@ -191,6 +213,12 @@ export class ServerPins {
     });
   }
 
+  /** Nothing is left to review. An empty row would open the tool's first sight again. */
+  #withdraw(name: string, { pinned }: PinRow): void {
+    if (pinned === null) this.#state.statement('DELETE FROM pins WHERE server = ? AND name = ?').run(this.key, name);
+    else this.#state.statement(PUT_PIN).run(this.key, name, pinned, null);
+  }
+
   #serverRow(): ServerRow | undefined {
     return this.#state.statement('SELECT * FROM pinned_servers WHERE key = ?').get(this.#owner.key);
   }
@@ -198,6 +226,15 @@ export class ServerPins {
   #pinOf(name: string): PinRow | undefined {
     return this.#state.statement('SELECT * FROM pins WHERE server = ? AND name = ?').get(this.#owner.key, name);
   }
+}
+
+/** A stranger's text must not reach the model, so only a trusted lock's definition is shown in the offer's place. */
+function underLock(home: Standing, verdict: LockVerdict | undefined): Standing {
+  if (!verdict || !('locked' in verdict)) return home;
+  const { locked, isTrusted, kind } = verdict;
+  const isShown = locked !== undefined && isTrusted && !poisonIn({ ...home, offered: locked });
+  const pinned = isShown ? locked : home.pinned === home.offered ? undefined : home.pinned;
+  return { ...home, pinned, drift: { locked, isUnreadable: kind === 'unreadable', home } };
 }
 
 function nameOf(tool: unknown): string {

@@ -8,6 +8,7 @@ import { elapsedMs } from '../shared/clock.ts';
 import { at, isObject, listOf } from '../shared/json.ts';
 import { Recent } from '../shared/recent.ts';
 import { RULES } from '../shared/rules.ts';
+import { LOCK_NAME } from '../shared/types.ts';
 import { ErrorCode, errorAnswer } from '../wire/answers.ts';
 import { membersOf, spanAt, withMembers } from '../wire/json-text.ts';
 import type { Response } from '../wire/messages.ts';
@@ -92,15 +93,17 @@ export class Definitions {
     return isWithheld;
   }
 
-  #announce({ name, pinned }: Standing, finding: FactFinding, isWithheld: boolean): void {
+  #announce({ name, pinned, drift }: Standing, finding: FactFinding, isWithheld: boolean): void {
     const gate = this.#gate;
     if (elapsedMs() - this.#minute.start > 60_000) this.#minute = { start: elapsedMs(), news: 0 };
     if (this.#minute.news++ > NEWS_A_MINUTE) return;
     const isLast = this.#minute.news > NEWS_A_MINUTE;
     const label = isLast ? '(more tools)' : labelOf(name);
     const consequence = pinned === undefined ? ', so it is hidden' : ', so the client gets the pinned one';
-    const news = isLast ? MORE : `The definition of ${label} ${NEWS[finding.ruleId]}${isWithheld ? consequence : ''}`;
-    gate.tell(`${news}. ${RULES[finding.ruleId].advice}`);
+    const what =
+      drift && finding.ruleId !== 'tool-poisoning' ? `is not in ${LOCK_NAME} as it is now` : NEWS[finding.ruleId];
+    const news = isLast ? MORE : `The definition of ${label} ${what}${isWithheld ? consequence : ''}`;
+    gate.tell(`${news}. ${finding.advice ?? RULES[finding.ruleId].advice}`);
     const call = openCall('tools/list', gate.engine.callerOf(label, []));
     const outcome = { decision: 'flagged', action: 'audit', findings: [finding] } as const;
     gate.recorder.record([gate.entry(call, 'request', { ruleIds: [finding.ruleId], reasons: [news] }, outcome)]);

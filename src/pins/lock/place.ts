@@ -33,6 +33,11 @@ export function findLocks(workingDirectory: string): LockPlace[] {
   });
 }
 
+/** A lock is about the client files of its own folder: not the person's, nor those of a project around it. */
+export function isProjectFile(file: { readonly scope: string; readonly folder: string }, project: string): boolean {
+  return file.scope === 'project' && file.folder === project;
+}
+
 /** A link that leads nowhere is a broken lock, and not the lack of one. */
 function isThere(path: string): boolean {
   try {

@@ -4,8 +4,8 @@ import { withBody } from '../../../clients/entry.ts';
 import { PORTABLE_LAUNCHER } from '../../../clients/launcher.ts';
 import { thisMachine } from '../../../clients/locations.ts';
 import { surveyFiles } from '../../../clients/survey.ts';
-import { entriesOf, projectFiles } from '../../../pins/lock/entries.ts';
 import type { LockedServer } from '../../../pins/lock/file.ts';
+import { isProjectFile } from '../../../pins/lock/place.ts';
 import { Portable } from '../../../pins/lock/portable.ts';
 import { secretValuesOf } from '../../../secrets/known-values.ts';
 import { Redactor } from '../../../secrets/redactor.ts';
@@ -32,9 +32,10 @@ export interface Gathered {
 export async function gather(project: string, home: string, yes: boolean): Promise<Gathered> {
   const machine = { ...thisMachine(), workingDirectory: project };
   const all = surveyFiles(machine);
-  const files = projectFiles(all, machine);
+  const files = all.filter((file) => isProjectFile(file, project));
   const targets = files.flatMap((file) =>
-    entriesOf(file).flatMap((entry) => {
+    file.entries.flatMap((written) => {
+      const entry = written.merged ?? written;
       const { launch, name, disabled } = entry;
       if (disabled || launch.kind === 'elsewhere') {
         warn(`${name} in ${file.path} is left out: ${disabled ? 'it is switched off' : 'an extension starts it'}.`);

@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { headersOfWrapper } from '../../../clients/headers.ts';
+import { loginCommand } from '../../../clients/login.ts';
 import type { Start } from '../../../clients/start.ts';
 import { readWrapper, type Wrapper } from '../../../clients/wrapper.ts';
 import { canonical } from '../../../pins/canonical.ts';
@@ -12,6 +13,7 @@ import { at, jsonIn } from '../../../shared/json.ts';
 import { isWebAddress } from '../../../shared/web-address.ts';
 import { readAddress } from '../../../transport/remote/address.ts';
 import { RemoteLink } from '../../../transport/remote/link.ts';
+import { absolute } from '../../common/settings.ts';
 import { shakeHands } from '../probe/exchanges.ts';
 import { Failure, type Run, withRun } from '../probe/trial-run.ts';
 
@@ -75,7 +77,8 @@ async function withRemote<Result>(
 ): Promise<Result> {
   const headers = headersOfWrapper(wrapper).map(([name, value]) => `${name}: ${value}`);
   const address = readAddress(wrapper.server[0] ?? '', headers, start.environment);
-  const link = new RemoteLink({ address, home, loginCommand: 'portcullis login URL', redactor, limits: () => LIMITS });
+  const login = loginCommand(address.url.href, home === absolute('~/.config/portcullis') ? undefined : home);
+  const link = new RemoteLink({ address, home, loginCommand: login, redactor, limits: () => LIMITS });
   const timer = new AbortController();
   const ended = sleep(LIMIT_MS, undefined, { signal: timer.signal }).then(() => {
     throw new Failure('late', `it did not answer within ${LIMIT_MS / 1000} seconds`);
