@@ -1,5 +1,6 @@
 import { decidePin, forgetPins, type PinVerdict } from '../../gate/answering.ts';
 import { differencesOf } from '../../pins/difference.ts';
+import { findLocks } from '../../pins/lock/place.ts';
 import { listPins, type PinnedServer } from '../../pins/review.ts';
 import { labelOf, poisonIn, type Standing } from '../../pins/standing.ts';
 import { UserError } from '../../shared/errors.ts';
@@ -116,6 +117,8 @@ function waitingIn(
 
 function printWaiting(waiting: readonly Waiting[]): void {
   if (waiting.length === 0) console.log('Nothing waits for review.');
+  if (findLocks(process.cwd()).length > 0)
+    console.log('This project has a lock, which no pin lifts. "portcullis lock --check" shows what differs from it.');
   for (const { server, standing } of waiting) {
     const status = server.rejected.includes(standing) ? 'rejected' : statusOf(standing);
     console.log(paint('bold', printable(`${server.name}: ${labelOf(standing.name)} (${status})`)));

@@ -2,6 +2,7 @@ import { newRunId } from '../../audit/ids.ts';
 import { foldersAmong } from '../../facts/surroundings.ts';
 import { Gate } from '../../gate/gate.ts';
 import type { JudgeSettings } from '../../judge/settings.ts';
+import { findLocks } from '../../pins/lock/place.ts';
 import { ServerPins } from '../../pins/server-pins.ts';
 import type { LivePolicy } from '../../policy/live-policy.ts';
 import { Connection } from '../../proxy/connection.ts';

@@ -83,7 +83,8 @@ export class Consent {
       hold.refuse(REJECTED);
     }
     if (hold.signal.aborted) return undefined;
-    if (answer && changed && engine.pins)
+    // Under a lock a yes is for this call: only a new lock accepts the change.
+    if (answer && changed && !changed.drift && engine.pins)
       decidePin({ state: engine.state, auditPath }, 'accept', engine.pins.owner, changed, answer.approver);
     return released;
   }

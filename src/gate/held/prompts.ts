@@ -39,16 +39,21 @@ export function callPrompt(
   // A client's own shell may have left the project.
   const place = server === BUILTIN && client ? [`comes from ${client}, in ${surroundings.bases[0]}`] : [];
   const prompt = promptOf(parts, hold, needs, call.arguments);
+  const changes = (changed ? differencesOf(changed) : []).flatMap(({ where, before, after }) => [
+    where,
+    ...before.map((line) => `- ${line}`),
+    ...after.map((line) => `+ ${line}`),
+  ]);
+  // A yes to `changes` is for good, and no yes changes a lock.
+  const drift = changed?.drift
+    ? ['Its definition differs from the lock, and a yes is for this call only:', ...changes]
+    : [];
   return {
     ...prompt,
     summary: redactor.text(summaryOf(prompt, facts), LONGEST_SUMMARY).text,
     reasons: reasonsOf([...needs.map(({ demand }) => demand), ...flagged], redactor),
-    effects: [...effectsOf(facts, redactor), ...place.map((line) => redactor.text(line).text)],
-    changes: (changed ? differencesOf(changed) : []).flatMap(({ where, before, after }) => [
-      where,
-      ...before.map((line) => `- ${line}`),
-      ...after.map((line) => `+ ${line}`),
-    ]),
+    effects: [...effectsOf(facts, redactor), ...place.map((line) => redactor.text(line).text), ...drift],
+    changes: changed?.drift ? [] : changes,
   };
 }
 
