@@ -204,9 +204,10 @@ export class Engine {
   confirm(call: Call, cleared: Assessment, findLosses?: FindLosses): Demand[] {
     const subject = this.#subjectOf(call);
     const findings = this.#findingsNow(call, subject);
-    const keyOf = ({ ruleId, action, finding }: Demand): string => [ruleId, action, finding?.evidence].join('\n');
+    const keyOf = ({ ruleId, action, finding }: Demand): string =>
+      [ruleId, action, finding?.evidence, finding?.digest].join('\n');
     // A yes accepts a definition, so a finding about one that is still there is about a newer change.
-    const known = new Set(cleared.verdict.demands.filter((demand) => !isAboutPin(demand)).map(keyOf));
+    const known = new Set(cleared.verdict.demands.filter((one) => !isAboutPin(one) || one.finding?.digest).map(keyOf));
     for (
       let verdict = this.#decideWithLosses(subject, findings, findLosses);
       ;

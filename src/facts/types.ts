@@ -235,4 +235,6 @@ export interface FactFinding extends Finding {
   readonly about: Partial<Facts>;
   /** Where the rule's own advice would not help. */
   readonly advice?: string;
+  /** Of the definition that it is about, where a yes does not accept that for good. */
+  readonly digest?: string;
 }
