@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { FactFinding } from '../facts/types.ts';
 import { findingOf, type RuleId } from '../shared/rules.ts';
 import { LOCK_NAME } from '../shared/types.ts';
@@ -61,10 +62,11 @@ function findingsOfDrift(drift: Drift, stops: (finding: FactFinding) => boolean)
   const ruleId = locked === undefined ? 'tool-added' : 'tool-rug-pull';
   const evidence = isUnreadable ? `${LOCK_NAME} cannot be read` : `${LOCK_NAME} does not hold this definition`;
   const advice = isUnreadable ? REPAIR_LOCK : UPDATE_LOCK;
+  const digest = hash('sha256', home.offered);
   const ofHome = findingsOf(home, stops);
   const own = { ...findingOf(ruleId, evidence), about: {} };
   const alike = ofHome.find((finding) => finding.ruleId === ruleId);
   // What the home says of poison must still reach the person who is asked.
   const merged = alike && poisonIn(home) ? { ...own, evidence: `${evidence}, and ${alike.evidence}` } : own;
-  return [merged, ...ofHome.filter((finding) => finding !== alike)].map((finding) => ({ ...finding, advice }));
+  return [merged, ...ofHome.filter((finding) => finding !== alike)].map((finding) => ({ ...finding, advice, digest }));
 }

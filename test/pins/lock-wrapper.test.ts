@@ -89,6 +89,18 @@ it('is lifted by no pin, and by a yes for one call only', async () => {
   }
 });
 
+it('takes a yes to one change for no yes to the next', async () => {
+  const world = new Checkout([], lockOf(ADD));
+  const proxy = await connect(world, { tools: [REWORDED], flags: ['--name', 'maths'], env: { APPROVAL_MODE: 'web' } });
+  const reply = proxy.client.call('add');
+  const { id } = await inboxOf(world).next();
+  proxy.tools = [tool('add', 'Subtracts.')];
+  await proxy.client.request('tools/list');
+  await world.run(['approvals', 'allow', id]);
+  expect((await reply).error.data.ruleIds).toEqual(['tool-rug-pull']);
+  expect(proxy.server.calls).toEqual([]);
+});
+
 it("refuses the project's tools while the lock is broken, and leaves the person's own servers alone", async () => {
   const world = new Checkout([ADD], '<<<<<<< HEAD\n');
   const wrapper = world.wrap();
