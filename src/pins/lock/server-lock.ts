@@ -123,7 +123,7 @@ function namesInLock(project: string, wrapped: Wrapped): { names: string[]; isLi
     entries.filter(({ server }) => server.join('\0') === words.join('\0')),
     entries.filter(({ server, folder }) => !isNamed && identify(server, folder).source === source),
     // Where `protect` gave the project's server another name, it did so to tell it from this one.
-    namesakes.filter(({ pinned }) => pinned === undefined),
+    namesakes.filter(({ pinned }) => isNamed && pinned === undefined),
   ].find((found) => found.length > 0);
   if (own) return { names: own.map((entry) => entry.name), isListed: true };
   return { names: namesakes.length > 0 ? [] : [plainName(name)], isListed: false };
