@@ -37,7 +37,7 @@ const PUT_PIN = 'INSERT OR REPLACE INTO pins (server, name, pinned, offered) VAL
 export class ServerPins {
   readonly #state: Store;
   readonly #owner: PinOwner;
-  readonly #lock: ServerLock | undefined;
+  #lock: ServerLock | undefined;
   readonly #standings = new Map<string, Standing>();
   /** The tools whose latest offer could not be compared with their pins, and why. */
   readonly #unreviewed = new Map<string, unknown>();
@@ -46,9 +46,8 @@ export class ServerPins {
   readonly #pageNumbers = new Recent<unknown, number>(MAX_CURSORS);
   #revision: string | undefined;
 
-  constructor(state: Store, owner: PinOwner, lock?: ServerLock) {
+  constructor(state: Store, owner: PinOwner) {
     this.#state = state;
-    this.#lock = lock;
     this.#owner = owner;
   }
 
@@ -58,6 +57,11 @@ export class ServerPins {
 
   get key(): string {
     return this.#owner.key;
+  }
+
+  /** Before the first list. */
+  holdTo(lock: ServerLock | undefined): void {
+    this.#lock = lock;
   }
 
   /** One standing for each tool of the page, in order. Tools of a page that was never seen before are pinned. */

@@ -51,6 +51,9 @@ export async function runProxy(
     void import('./dashboard-process.ts')
       .then((loaded) => loaded.offerDashboard(gate, flags, settings, callsPerson))
       .catch((error) => gate.tell(messageOf(error)));
+  const locks = findLocks(process.cwd());
+  const wrapped = { name, isNamed: Boolean(given), words: commandLine, redactor };
+  if (locks.length > 0) pins.holdTo((await import('./lock.ts')).lockOfWrapper(locks, wrapped, settings));
   const runId = newRunId();
   const gate: Gate = new Gate(policy.initial, {
     ...engineOptions(flags, settings, server),
