@@ -257,7 +257,7 @@ export class Engine {
     const findings = this.#pins?.findingsOf(standing, stops) ?? [];
     // A hidden tool is never called, so nobody would be asked. A changed one has its pinned text to show meanwhile.
     const asksFirst = ({ ruleId }: FactFinding): boolean =>
-      ruleId === 'tool-added' && this.#policy.guards[ruleId] === 'ask';
+      ruleId === 'tool-added' && !standing.drift && this.#policy.guards[ruleId] === 'ask';
     return {
       findings,
       isWithheld: !this.observes && findings.some((finding) => stops(finding) && !asksFirst(finding)),
