@@ -40,16 +40,17 @@ it("overrides the home's pins only while it is trusted, and only in its project"
   world.offer([REWORDED, TIME]);
   const text = await world.locked();
   const wrapper = world.wrap();
-  expect(await wrapper.list()).toEqual([ADD]);
+  expect(await wrapper.list()).toEqual([ADD, TIME]);
+  expect(await wrapper.rules('time')).toEqual(['tool-added']);
   await trust(world);
   await expect.poll(wrapper.list, { timeout: 10_000 }).toEqual([REWORDED, TIME]);
-  expect(await wrapper.rules('add')).toBeUndefined();
+  expect([await wrapper.rules('add'), await wrapper.rules('time')]).toEqual([undefined, undefined]);
   expect(JSON.parse((await world.run(['pins', '--json'])).stdout)).toMatchObject([{ waiting: [] }]);
   world.write('portcullis.lock', text.replaceAll('\n', '\r\n'));
   expect(await world.wrap().list()).toEqual([REWORDED, TIME]);
-  expect(await world.wrap({ cwd: world.home }).list()).toEqual([ADD]);
+  expect(await world.wrap({ cwd: world.home }).list()).toEqual([ADD, TIME]);
   world.write('portcullis.lock', lockOf(REWORDED, TIME, ECHO));
-  await expect.poll(wrapper.list, { timeout: 10_000 }).toEqual([ADD]);
+  await expect.poll(wrapper.list, { timeout: 10_000 }).toEqual([ADD, TIME]);
 });
 
 it("gives the model a lock's text only once it is trusted, with this machine's paths", async () => {
