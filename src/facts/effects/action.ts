@@ -14,6 +14,8 @@ export interface Action {
   readonly circumstances?: () => readonly Setting[];
   /** It is known to work on a service, so what it deletes matters even under a name that we do not know. */
   readonly isService?: boolean;
+  /** It is a tool's call. Its name is a whole sentence, and its arguments are no local options. */
+  readonly isTool?: boolean;
   /** It is a cloud's own tool. */
   readonly isCloud?: boolean;
   /** How many things it picks, where that is known. */

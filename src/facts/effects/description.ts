@@ -2,7 +2,7 @@
 import { at } from '../../shared/json.ts';
 import { wordsOf } from '../../shared/words.ts';
 import type { Tool } from '../tool.ts';
-import { type Action, type Effect, isOn, isStaged, MAX_NAME, namesProduction, targetOf } from './action.ts';
+import { type Action, type Effect, isOn, isProduction, isStaged, MAX_NAME, namesProduction, targetOf } from './action.ts';
 import { effectOf } from './meaning.ts';
 import { phrasesOf } from './phrase.ts';
 import { singular, verbOf } from './vocabulary.ts';
@@ -53,6 +53,7 @@ export function describedEffect(tool: Tool, action: Action): Effect | undefined 
   if (said && !(said.kind === 'destroy-resource' && /^(create|change|other)$/.test(phrase?.verb ?? ''))) return said;
   const ships = /^(deploy|promote|publish|roll|release)$/.test(phrase?.verb ?? '') || isNamed(tool, /^merge$/);
   const goesLive =
+    (verbOf(verb ?? '') === 'deploy' && phrase?.verb !== 'look' && isProduction(action)) ||
     (ships && TO_PRODUCTION.test(opening)) ||
     (isNamed(tool, /^(complete|commit|apply)$/) && TO_MAIN_DATABASE.test(opening));
   return goesLive && !isStaged({ ...action, terms: [] }) && !isOn(action, /^draft$/)

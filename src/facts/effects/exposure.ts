@@ -4,11 +4,14 @@ import type { Phrase } from './phrase.ts';
 
 const EVERYONE = /^(allPublic|public-?read(-?write)?|anyone(_?with_?link)?)$|\ball(Authenticated)?Users\b/i;
 const ANY_PRINCIPAL = /"Principal" ?: ?(\{ ?"AWS" ?: ?)?"\*"/;
-const AUDIENCE = /(^|-)(visibility|access|acl|privacy|audience|sharing|share)(-(level|type|status))?$/;
+const AUDIENCE = /(^|-)(visibility|access|acl|privacy|audience|sharing|share)(-(level|type|status|mode))?$/;
 const GRANTEE = /member|principal|acl|entity|type|grant|audience|sharing|access|scope|^[ug]$/;
 const OPEN_FLAG =
   /^((is|make|set)-)?(public|publicly-accessible)$|^allow-(unauthenticated|anonymous|blob-public-access)$|^public-access$/;
 const PROTECTION = /^(is-)?private$|^(block|restrict)-public-/;
+const DEMANDS_LOGIN =
+  /^(requires?|enable|enforce)-(password|sso|auth|authentication|login|mfa|rls)(-|$)|^(password|sso|auth|authentication|mfa|rls)-(protect|enabled|required)/;
+const IS_BARRIER = /^(firewall|waf|auth|authentication|sso|mfa|rls)$|^(password|deployment) protection$/;
 const WHOLE_INTERNET = /^(0\.0\.0\.0|::)\/0$/;
 /** A new one of these is empty, so it gives nothing away. */
 const STARTS_EMPTY = /^(repo|repository|project|channel|playlist|board|group|team|space|room|calendar|view)$/;
@@ -19,6 +22,9 @@ export function opensUp({ verb, word, objects, rest, names }: Phrase, action: Ac
   const [object = ''] = objects;
   const spoken = [...objects.toReversed(), ...rest].join(' ');
   if (verb === 'delete' || verb === 'remove') return spoken.includes('public access block');
+  if (/^(disable|deactivate)$/.test(word)) {
+    return action.isService === true && (IS_BARRIER.test(object) || IS_BARRIER.test(`${objects[1]} ${object}`));
+  }
   if (object === 'public' && verb === 'create' && word !== 'make') return false;
   const isSetting = verb === 'create' || verb === 'change' || /^(deploy|cp|copy|push)$/.test(word);
   if (!isSetting || (word === 'ch' && isOn(action, /^d$/)) || IS_REMARK.test(object)) return false;
@@ -35,8 +41,19 @@ export function opensUp({ verb, word, objects, rest, names }: Phrase, action: Ac
     hasValue(action, PROTECTION, /^false$/i) ||
     hasValue(action, /public-access-block/, /=false/i) ||
     (hasValue(action, /policy$/, ANY_PRINCIPAL) && !hasValue(action, /policy$/, /"Deny"/)) ||
-    (hasValue(action, /cidr|source|network|address|(^|-)ips?(-|$)/, WHOLE_INTERNET) &&
-      !objects.some((each) => /^(route|egress)$/.test(each)) &&
-      !hasValue(action, /port|allow|rules/, /^(tcp:)?(80|443)$/))
+    (verb === 'change' && hasValue(action, DEMANDS_LOGIN, /^(false|off|disabled)$/i)) ||
+    admitsAnyAddress(objects, action)
   );
+}
+
+/** A web server's ports are meant to be open. */
+function admitsAnyAddress(objects: readonly string[], action: Action): boolean {
+  if (objects.some((each) => /^(route|egress|outbound)$/.test(each))) return false;
+  const isAboutAccess = objects.some((each) => /^(firewall|allowlist|whitelist|ingress|inbound)$/.test(each));
+  const isAnyone =
+    hasValue(action, isAboutAccess ? /./ : /cidr|source|network|address|(^|-)ips?(-|$)/, WHOLE_INTERNET) ||
+    (isAboutAccess && hasValue(action, /^(source|from)/, /^(any|anywhere|all|internet|\*)$/i));
+  if (!isAnyone || hasValue(action, /^(action|access|policy)$/, /^(deny|drop|reject|block)$/i)) return false;
+  const ports = action.settings.filter(([name, value]) => /port|allow|rules/.test(name) && /^(\w+:)?\d[\d,-]*$/.test(value));
+  return ports.length === 0 || !ports.every(([, value]) => /^(tcp:)?(80|443)(,(80|443))?$/.test(value));
 }

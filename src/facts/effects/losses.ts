@@ -5,16 +5,19 @@ import {
   isForTests,
   isOn,
   isProduction,
+  isStaged,
   namesProduction,
   namesStage,
   namesTest,
 } from './action.ts';
 import type { Phrase } from './phrase.ts';
-import { isEvery, isPublished, isRoutine, weightOf } from './vocabulary.ts';
+import { isEvery, isPublished, isRoutine, isStoredFile, weightOf } from './vocabulary.ts';
 
 const SKIPS_QUESTION = /^(y|yes|force|confirm|auto-approve|no-?input|non-interactive|permanent(ly)?|hard|purge)$/;
 const NAMES_DATA = /^(database|db|bucket|table|collection|index|topic|queue)(-(name|id|uid))?$/;
 const REMOTE_NAME = /^(docker|oci|s3|gs|https):\/\/|^[\w.-]+\.(io|com|dev)\/\w/;
+const NAMES_A_SECRET = /secret|token|passw|credential|private|(^|_)(key|dsn)(_|$)|database_url/i;
+const NAMES_A_RESERVE = /^\S{0,128}(backup|tfstate|\.dump$)/i;
 
 export function destroys(phrase: Phrase, action: Action): boolean {
   if (!isLoss(phrase, action)) return false;
@@ -33,7 +36,10 @@ function isLoss(phrase: Phrase, action: Action): boolean {
     const isRoutineHere = isRoutine(phrase.noun ?? '') || (phrase.noun === 'key' && objects.includes('kv'));
     return !isRoutineHere || (weight === 'item' && (verb === 'destroy' || isMany(phrase, action)));
   }
+  if (action.isTool && isOneThatMatters(phrase, action)) return true;
   if (weight === 'small') return false;
+  // A table's index is built again from its rows.
+  if (phrase.noun === 'index' && isOn(action, /^(collection|table)(-name)?$/) && !isProduction(action)) return false;
   if (/^(remove|undo|kill)$/.test(verb) && isOn(action, /^(purge|volumes)$/)) return true;
   const isPermanent = action.warning === 'permanent' || isOn(action, /^(permanent(ly)?|hard-delete|skip-trash)$/);
   const isWhole = holdsData(phrase) || weight === 'whole';
@@ -62,9 +68,10 @@ function isLoss(phrase: Phrase, action: Action): boolean {
       return (
         (isWhole && isHead(phrase)) ||
         isItemLost ||
-        (!weight && (isPermanent || isProduction(action) || (action.isCloud === true && isOn(action, SKIPS_QUESTION))))
+        (!weight && (isPermanent || action.warning !== undefined || isProduction(action) || (action.isCloud === true && isOn(action, SKIPS_QUESTION))))
       );
     case 'empty':
+      if (word === 'rotate' || word === 'regenerate') return isCredential(phrase, action);
       if (/^(password|token|quota|limit|stat|counter)$/.test(objects[0] ?? '')) return false;
       if (word === 'rebuild') return /^(db|database|droplet|linode|server|instance|vm)$/.test(phrase.noun ?? '');
       if (word === 'restore') return weight === 'store' || /^(backup|snapshot)$/.test(phrase.noun ?? '');
@@ -80,8 +87,11 @@ function isLoss(phrase: Phrase, action: Action): boolean {
       );
     case 'end':
       if (word === 'archive') return isPermanent;
-      if (word === 'revoke') return weight === 'whole' && objects[0] !== 'user';
+      if (word === 'revoke') return (weight === 'whole' && objects[0] !== 'user') || isCredential(phrase, action);
       return /^(subscription|account|contract|invoice)$/.test(objects[0] ?? '') || isPermanent;
+    case 'move':
+      // Only the new owner can give it back.
+      return word === 'transfer' && /^(ownership|repo|repository|project|app|domain|organization)$/.test(objects[0] ?? '');
     case 'roll':
       return hasValue(action, /^down$/, /^all$/);
     case 'undo':
@@ -100,6 +110,28 @@ function isLoss(phrase: Phrase, action: Action): boolean {
     default:
       return false;
   }
+}
+
+/** One thing of a kind that mostly passes, but of which the service may hold the only copy. */
+function isOneThatMatters({ verb, noun = '', weight, rest }: Phrase, action: Action): boolean {
+  if (!/^(destroy|delete|remove)$/.test(verb) || (verb === 'remove' && rest[0] === 'from')) return false;
+  if (noun === 'tag') return hasValue(action, /^(tag|name|tag-name)$/, /^v?\d+\.\d+/) || isProduction(action);
+  if (/^(variable|var|env)$/.test(noun)) {
+    return isProduction(action) || (hasValue(action, /(^|-)(key|name)$/, NAMES_A_SECRET) && !isStaged(action));
+  }
+  if (weight !== 'item' || /^(run|job|container|message|key)$/.test(noun)) return false;
+  // A scene in an editor has objects too.
+  const isStored = isStoredFile(noun) && (noun !== 'object' || isOn(action, /bucket/));
+  return isPrecious(action) || (isStored && !isStaged(action) && !hasValue(action, /./, /^\S{0,64}(te?mp|scratch|cache|draft)/i));
+}
+
+export function isPrecious(action: Action): boolean {
+  return isProduction(action) || hasValue(action, /(^|-)(bucket|name|key|path|prefix)$/, NAMES_A_RESERVE);
+}
+
+/** The old one stops working for all who hold it. */
+function isCredential({ objects }: Phrase, action: Action): boolean {
+  return action.isTool === true && /^(key|secret|token|credential)$/.test(objects[0] ?? '') && !isStaged(action);
 }
 
 function isInsistent(action: Action): boolean {

@@ -15,7 +15,7 @@ import {
 import { opensUp } from './exposure.ts';
 import { destroys, holdsData } from './losses.ts';
 import { type Phrase, phrasesOf } from './phrase.ts';
-import { isBill, isMoney, isPublished, isRegistry, isRunning, weightOf } from './vocabulary.ts';
+import { isBill, isEvery, isLiveSetting, isMailing, isMoney, isPublished, isRegistry, isRunning, weightOf } from './vocabulary.ts';
 
 type Test = (phrase: Phrase, action: Action) => boolean;
 
@@ -26,11 +26,15 @@ const EFFECTS: readonly (readonly [DeedKind, Test])[] = [
   ['move-money', movesMoney],
   ['deploy-production', deploys],
   ['publish', publishes],
+  ['publish', sendsToAll],
   ['kill-broadly', killsAll],
 ];
 const ADMITS_LOSS =
   /^((accept|allow|force)-data-loss|force-reset|destroy|drop-(database|db|tables?|schema|target|existing))$/;
 const VERB_AS_FLAG = /^(delete|drop|wipe|purge|reset|truncate|flush)(-|$)/;
+const IS_COSMETIC = /(^|-)(description|title|label|tags?|comment|maintainer(-id)?)$/;
+const BULK_RECIPIENTS = 5;
+const MANY_RECIPIENTS = 20;
 const PACKAGE_FILE = /\.(gem|whl|nupkg|jar|crate|podspec|vsix|ipa|aab|deb|rpm|snap)$/;
 const LOCAL_ADDRESS = /(^|\/\/)([\w.-]{1,64}\.localhost|localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])([:/]|$)|^file:/;
 
@@ -74,6 +78,7 @@ function movesMoney(phrase: Phrase, action: Action): boolean {
     isOn(action, /(^|-)(amount|currency|price|qty|quantity|notional|lamports|wei)(-|$)/) ||
     (isOn(action, /^value$/) && isOn(action, /^to/));
   if (isOn(action, /^refund(-amount)?$/) || (word === 'register' && object === 'domain')) return true;
+  if (word === 'renew') return /^(domain|subscription|plan)$/.test(object);
   if (verb === 'pay') return phrase.weight !== 'small' && !/^(policy|reason|method|application)$/.test(object);
   if (verb === 'end') return object === 'position';
   if (verb === 'move') {
@@ -111,6 +116,11 @@ function deploys(phrase: Phrase, action: Action): boolean {
       return ![...goals, ...rest].some(namesStage);
     }
     case 'deploy':
+      // A host's tool has no stage in a file. Unless it is told of another, it replaces what is live.
+      if (action.isTool && object !== 'lock' && !isStaged(action)) {
+        return !hasValue(action, /^(is-)?prod(uction)?$/, /^false$/);
+      }
+      return object !== 'lock' && isProduction(action);
     case 'release':
     case 'undo':
       return phrase.word !== 'down' && object !== 'lock' && isProduction(action);
@@ -120,6 +130,7 @@ function deploys(phrase: Phrase, action: Action): boolean {
     case 'create':
       return /^(deploy|deployment|release|rollout)$/.test(object) && isProduction(action);
     case 'change':
+      if (action.isTool && changesWhatRuns(phrase, action)) return true;
       return (
         /^(update|set|sync|put)$/.test(phrase.word) &&
         (isRunning(object) || object === 'track') &&
@@ -127,17 +138,27 @@ function deploys(phrase: Phrase, action: Action): boolean {
         isProduction(action)
       );
     case 'move':
+      if (phrase.word === 'approve' && /^(deployment|deploy|rollout)$/.test(object)) {
+        return !isStaged(action) && !hasValue(action, /^(status|state)$/, /^reject/i);
+      }
       return object === 'slot' && isProduction(action);
     default:
       return false;
   }
 }
 
+function changesWhatRuns({ objects, noun }: Phrase, action: Action): boolean {
+  const isLive = [objects[0] ?? '', noun ?? objects[1] ?? ''].some((object) => isLiveSetting(object) || isRunning(object));
+  if (!isLive || objects.some((each) => /^(default|active|current|label|tag|description|name|context)$/.test(each))) return false;
+  const changes = action.settings.filter(([name]) => !/(^|-)(id|key|name|slug|env|environment|project|app)$/.test(name));
+  return (changes.length === 0 || !changes.every(([name]) => IS_COSMETIC.test(name))) && isProduction(action);
+}
+
 /** A pipeline whose name or input says that it deploys. */
 function startsDeployJob(action: Action): boolean {
   const spoken = action.terms.slice(0, 3).join('_');
   const starts =
-    /(^|_)(run|trigger|dispatch)(_|$)/.test(spoken) && /(^|_)(workflow|pipeline|job|build)(_|$)/.test(spoken);
+    /(^|_)(run|trigger|dispatch|play|start)(_|$)|create_pipeline$/.test(spoken) && /(^|_)(workflow|pipeline|job|build)(_|$)/.test(spoken);
   if (!starts) return false;
   const texts = [...action.terms, ...action.settings.map(([, value]) => value)];
   return texts.some((text) => /^\S{0,64}(deploy|release)/i.test(text)) && isProduction(action);
@@ -169,6 +190,23 @@ function publishes(phrase: Phrase, action: Action): boolean {
     return false;
   // A site or an app has stages. A package is out under whatever tag.
   return !(objects.some((object) => weightOf(object) === 'whole') && isStaged(action));
+}
+
+/** Mail that has gone out to a whole audience cannot be called back. */
+function sendsToAll({ verb, word, objects, rest }: Phrase, action: Action): boolean {
+  if (!action.isService || verb !== 'create') return false;
+  const spoken = [...objects, ...rest];
+  const isSent = /^(send|schedule|launch|start|trigger|dispatch)$/.test(word) || isOn(action, /^send(-now)?$/);
+  if (!isSent || spoken.some((each) => /^(test|preview|sandbox|draft)$/.test(each)) || isOn(action, /^(test|draft)(-|$)/)) return false;
+  const isMail = spoken.some((each) => /^(email|mail|sms|message|notification|push)$/.test(each));
+  const recipients = action.settings.filter(([name]) => /^(to|b?cc|recipients?|emails?)$/.test(name));
+  return (
+    spoken.some(isMailing) ||
+    (isMail &&
+      (isOn(action, /(^|-)(audience|segment|mailing-list)s?(-ids?)?$|^list-ids?$/) ||
+        spoken.some((each) => /^(all|everyone|subscriber|audience|segment)$/.test(each)) ||
+        recipients.length >= (spoken.some(isEvery) ? BULK_RECIPIENTS : MANY_RECIPIENTS)))
+  );
 }
 
 /** To a broker, publishing is sending a message. */

@@ -53,6 +53,7 @@ function findVerb(words: readonly (readonly string[])[]): Place | undefined {
       const verb = verbOf(word);
       // After `deploy`, a verb in the middle of `shop-list-api` is part of a name.
       if (!verb || (doubtful && doubtful.term !== term && index > 0)) continue;
+      if (word === 'new' && doubtful?.term === term) continue;
       // `search_index_delete` deletes, and `preview_delete` does not.
       const isModifier = own.at(-1) === 'delete' && !/^(preview|plan|check)$/.test(word);
       const leads =

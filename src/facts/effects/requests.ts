@@ -101,6 +101,8 @@ export function settingsIn(value: unknown): Setting[] {
       const keys = Object.keys(inner).slice(0, room);
       for (const key of keys)
         if (!HOLDS_DATA.test(key) || typeof inner[key] !== 'object') waiting.push([settingName(key), inner[key]]);
+      // As in `environments: { production: { ... } }`.
+      if (/^env(ironment)?s?$/.test(name)) for (const key of keys) if (isObject(inner[key])) settings.push([name, key]);
     } else if (inner !== null && inner !== undefined) settings.push([name, String(inner).slice(0, MAX_QUERY)]);
   }
   return settings;

@@ -4,6 +4,7 @@ import { wordsOf } from '../../shared/words.ts';
 import type { Tool } from '../tool.ts';
 import { type Action, type Effect, isForTests, isRehearsal, MAX_NAME, type Setting } from './action.ts';
 import { describedEffect } from './description.ts';
+import { impliedEffect } from './implied.ts';
 import { effectOf } from './meaning.ts';
 import { phrasesOf } from './phrase.ts';
 import { bodySettings, queryEffect, requestEffect, settingsIn } from './requests.ts';
@@ -12,7 +13,7 @@ import { verbOf, weightOf } from './vocabulary.ts';
 /** From this many, a list of things is a bulk deletion. */
 const MANY = 5;
 const NAMES_THE_VERB =
-  /^((api|http|request|tool|run)-)?(action|op|method|verb|command|sub-?command)(-(name|type))?$|(^|-)operation(-(name|type|id))?$|^run-type$/;
+  /^((api|http|request|tool|run)-)?(action|op|method|verb|command|sub-?command)(-(name|type))?$|(^|-)operation(-(name|type|id))?$|^(run-type|tool|tool-(name|slug)|endpoint-name)$/;
 const NAMES_THE_OBJECT = /^((resource|object|entity|item|target)-?(type|kind)?|type|kind|service)$/;
 const NAMES_A_ROUTE = /^(url|uri|path|endpoint|route|api-path)$/;
 /** A question about such a statement is none. */
@@ -26,13 +27,15 @@ export function callAction(tool: Tool, given: JsonObject): Action {
 }
 
 export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
-  const name = tool.words.slice(0, 16).join('_');
+  // A version in the name, as in `deleteProjectV1`, is not its object.
+  const words = tool.words.slice(0, 16).filter((word) => !/^v\d$/.test(word));
+  const name = words.join('_');
   const [phrase] = phrasesOf([name]);
   // A tool called `query` or `fetch` does whatever it is given.
   if (phrase?.verb === 'look' && tool.looks && !/^(query|fetch)$/.test(phrase.word)) return undefined;
   const { settings: declared } = callAction(tool, given);
   const chosen = declared.filter(([key, value]) => NAMES_THE_VERB.test(key) && /^[\w.:/ -]{1,64}$/.test(value));
-  const action: Action = { terms: [name], settings: declared, isService: true, picks: picksOf(given) };
+  const action: Action = { terms: [name], settings: declared, isService: true, isTool: true, picks: picksOf(given, words) };
   if (isRehearsal(action)) return undefined;
   const request = requestIn(tool, chosen, declared);
   if (request) return requestEffect(...request, true);
@@ -42,11 +45,11 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
     .map(([, value]) => wordsOf(value).join('_'))
     .filter((value) => phrasesOf([value]).length > 0);
   // The tool's own verb stands behind the one that the call picks: `manage_index` with `delete` is `index_delete`.
-  const nouns = tool.words.slice(0, 16).filter((word) => !verbOf(word));
+  const nouns = words.filter((word) => !verbOf(word));
   const picked = verbs
     .slice(0, 8)
     .map((verb) => effectOf({ ...action, terms: [[...nouns, ...objects, verb].join('_')] }));
-  return picked.find(Boolean) ?? queryIn(tool, action) ?? namedEffect(tool, action, objects, verbs.length > 0);
+  return picked.find(Boolean) ?? queryIn(tool, action) ?? namedEffect(tool, action, objects, verbs.length > 0) ?? (tool.looks ? undefined : impliedEffect(phrase, action, given));
 }
 
 function namedEffect(tool: Tool, action: Action, objects: readonly string[], hasVerb: boolean): Effect | undefined {
@@ -98,7 +101,7 @@ function queryIn(tool: Tool, action: Action): Effect | undefined {
   return queries.map(([, text]) => queryEffect(text, action)).find(Boolean);
 }
 
-function picksOf(given: JsonObject): Action['picks'] {
+function picksOf(given: JsonObject, words: readonly string[]): Action['picks'] {
   const members = Object.entries(given).flatMap((entry) => [
     entry,
     ...Object.entries(isObject(entry[1]) ? entry[1] : {}),
@@ -113,7 +116,8 @@ function picksOf(given: JsonObject): Action['picks'] {
     } else if (Array.isArray(value) && value.length > 0) picks = 'few';
     else if (value === '*') return 'many';
   }
-  return picks;
+  // With no filter and no list, `update_many` takes them all.
+  return picks ?? (words.includes('many') ? 'every' : undefined);
 }
 
 /** A filter that gives an id, or a pattern without a wildcard. */

@@ -13,14 +13,15 @@ const VERBS = {
   /** What these do has none of the effects, and what follows them is only a name. */
   other: `install i restart invoke call cp copy mv rename resume pause reply mark assign click navigate type build
     package backup bundle stub mock prepare insert undelete track switch`,
-  create: 'create new make add issue place submit send post initiate execute process trigger start request register',
-  change:
-    'set update edit put patch modify change enable share grant authorize ch configure upsert upload allow write sync settings visibility',
+  create: `create new make add issue place submit send post initiate execute process trigger start request register
+    schedule launch dispatch broadcast play`,
+  change: `set update edit put patch modify change enable share grant authorize ch configure upsert upload allow write sync settings
+    visibility replace toggle turn disable deactivate resize`,
   destroy: `destroy terminate wipe nuke teardown purge drop truncate erase expunge obliterate decommission deprovision
     flushall flushdb dropall dropdb deleteall unpublish yank`,
   delete: 'delete del',
   remove: 'remove rm rb uninstall deregister unregister',
-  empty: 'reset flush clear empty fresh clean cleanup prune restore recreate reinit replant rebuild overwrite',
+  empty: 'reset flush clear empty fresh clean cleanup prune restore recreate reinit replant rebuild overwrite rotate regenerate',
   end: 'cancel close revoke void archive',
   undo: 'down downgrade rollback undo revert',
   publish: 'publish',
@@ -29,7 +30,7 @@ const VERBS = {
   promote: 'promote',
   /** These deploy only where production is named. */
   roll: 'apply up upgrade push rollout migrate provision converge reconcile',
-  pay: 'refund pay payout withdraw buy purchase sell disburse repay liquidate topup',
+  pay: 'refund pay payout withdraw buy purchase sell disburse repay liquidate topup renew',
   /** These move money only where money is named. */
   move: 'transfer charge capture swap trade confirm approve accept finalize settle deposit reverse wire bridge stake',
   kill: 'kill killall stop',
@@ -50,7 +51,7 @@ const WEIGHTS = {
     keyvault_key resource_group log_group`,
   /** One of many. It matters in bulk, or where the service says that it is gone for good. */
   item: `record row document doc entry item object blob file folder directory key value field task todo card event email
-    mail thread entity point vector contact lead ticket post asset memory note order invoice run job artifact image
+    mail thread entity point vector contact lead ticket post asset video media memory note order invoice run job artifact image
     container message node edge`,
   small: `comment label tag draft reaction emoji star bookmark favorite pin link relation relationship observation alias
     cache config configuration setting preference context completion extension plugin dependency assignee reviewer
@@ -68,7 +69,8 @@ const WEIGHTS = {
 /** These are nouns as often, as in `release list`, so a later verb outranks them. */
 export const isAlsoNoun = among(`search view plan preview check query log logs history export dump audit template watch
   quote build package backup bundle issue post process trigger request release deploy rollout migrate refund payout
-  purchase transfer charge trade swap deposit bridge stake wire share grant track details summary report stats type mock stub register sync settings visibility`);
+  purchase transfer charge trade swap deposit bridge stake wire share grant track details summary report stats type mock stub register sync settings visibility
+  schedule launch dispatch broadcast play toggle`);
 export const isPreposition = among('from to for by in on with of at into as via');
 /** A version of it is out in the world. */
 export const isPublished = among(`package pkg release version crate gem module chart image artifact extension plugin
@@ -82,6 +84,12 @@ export const isRoutine = among(`config configuration alias cache tag label messa
 export const isRunning = among(
   'service function stack deployment deploy app application traffic release revision worker code',
 );
+/** What runs is changed at once by a change to one of these. */
+export const isLiveSetting = among(`project site flag feature toggle targeting experiment rollout variable var env secret
+  config configuration environment cluster instance database firewall`);
+/** No history keeps an earlier state of these. */
+export const isStoredFile = among('object blob asset video media');
+export const isMailing = among('campaign broadcast newsletter announcement blast mailing');
 export const isMoney = among(`refund payout transfer charge payment withdrawal money fund funds topup disbursement
   reversal settlement payroll wire crypto eth btc sol usdc erc20 trade swap`);
 /** Money moves when one of these is settled, and not when it is drawn up. */

@@ -1,0 +1,47 @@
+// What a tool's arguments do, where its name is mild or says only half of it.
+import { isObject, type JsonObject } from '../../shared/json.ts';
+import { type Action, type Effect, isForTests, isProduction, settingName, targetOf } from './action.ts';
+import { isPrecious } from './losses.ts';
+import { effectOf } from './meaning.ts';
+import type { Phrase } from './phrase.ts';
+import { isStoredFile } from './vocabulary.ts';
+
+/** A merged branch and what was moved live on elsewhere. */
+const VERB_AS_SWITCH = /^(delete|drop|wipe|purge|erase|truncate|destroy)-(?!.*\b(branch|source|protection)\b)/;
+const VERB_AS_STATE = /^(delete(?=d)|(cancel|refund|void|publish|terminat)(?=l?ed))/i;
+const NAMES_A_LIST = /^(rules|records|rows|documents|items|entries|members|variables|secrets|envs?|env-vars|columns)$/;
+const MAX_READ = 64;
+
+export function impliedEffect(phrase: Phrase | undefined, action: Action, given: JsonObject): Effect | undefined {
+  const thing = phrase?.objects.toReversed().join('_');
+  const terms = action.settings.flatMap(([name, value]) => {
+    if (value === 'true' && VERB_AS_SWITCH.test(name)) return name;
+    const verb = phrase?.verb === 'change' && /^(status|state)$/.test(name) && VERB_AS_STATE.exec(value)?.[0];
+    return verb ? `${verb.toLowerCase().replace(/at$/, 'ate')}_${thing}` : [];
+  });
+  for (const term of terms.slice(0, 8)) {
+    const effect = effectOf({ ...action, terms: [term] });
+    if (effect) return effect;
+  }
+  const members = Object.entries(given).slice(0, MAX_READ);
+  const isLost = members.some(([name, value]) => replaces(phrase, action, settingName(name), value));
+  return isLost && !isForTests(action, []) ? { kind: 'destroy-resource', target: targetOf(action, []) } : undefined;
+}
+
+/** Whether this argument puts nothing, or something else, in the place of stored data. */
+function replaces(phrase: Phrase | undefined, action: Action, name: string, value: unknown): boolean {
+  // MongoDB's last stage, whose output takes the place of a collection.
+  if (name === 'pipeline' && Array.isArray(value)) return isObject(value.at(-1)) && '$out' in value.at(-1);
+  if (phrase?.verb !== 'change') return false;
+  const { word, objects, noun = '', weight } = phrase;
+  if (Array.isArray(value)) {
+    return value.length === 0 && NAMES_A_LIST.test(name) && (/^(replace|set|put)$/.test(word) || isProduction(action));
+  }
+  // In a table's definition, null takes a column away.
+  if (isObject(value) && /^(properties|columns|schema)$/.test(name)) {
+    return (weight === 'store' || weight === 'part') && Object.values(value).includes(null);
+  }
+  const isEmptied = value === '' && /^(contents?|body|data)$/.test(name);
+  const isOverwritten = value === true && name === 'overwrite';
+  return (isEmptied || isOverwritten) && [noun, ...objects].some(isStoredFile) && isPrecious(action);
+}
