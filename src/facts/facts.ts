@@ -10,11 +10,11 @@ import { weightOf } from './effects/vocabulary.ts';
 import { languagesOf } from './languages.ts';
 import { readPath, remotePath } from './paths.ts';
 import { type Profile, profileOf } from './profile.ts';
-import { isAddressName } from './roles.ts';
+import { isAddressName, SHELL_WORDS } from './roles.ts';
 import { readCommand, readWithEffects } from './shell/read-command.ts';
 import { opensToAll, readSql } from './sql.ts';
 import { reachesMachine, readSqlEffects } from './sql-effects.ts';
-import { declaredAs, type Tool } from './tool.ts';
+import { declaredAs, isNamed, type Tool } from './tool.ts';
 import { typedIn } from './typed.ts';
 import type { Effects, Facts, Surroundings } from './types.ts';
 import { readUrl } from './urls.ts';
@@ -83,6 +83,8 @@ export function readFacts(tool: Tool, callArguments: unknown, surroundings: Surr
 function isServiceCall({ tool, program }: Profile, { commands, paths }: Facts): boolean {
   const isToldHarmless = tool.hints.categories?.every((category) => !category.startsWith('mcp'));
   if (isToldHarmless || program === 'git' || commands.some(({ text }) => /\s/.test(text))) return false;
+  // To a shell, one word is a command too. Elsewhere it may be a verb, as in `command: "delete"`.
+  if (commands.length > 0 && isNamed(tool, SHELL_WORDS)) return false;
   const local = paths.filter(({ access, remote }) => !remote && access !== 'mention');
   if (local.length > 0 && tool.words.some((word) => /^(branch|file|edit|patch)$/.test(word))) return false;
   const deletesHere = local.some(({ access }) => access === 'delete');

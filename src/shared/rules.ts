@@ -91,7 +91,7 @@ export const GUARD_RULES = {
   },
   publish: {
     protect: 'ask',
-    reason: 'would publish a package, an image or a release',
+    reason: 'would publish a package, an image or a release, or send to a whole audience',
     advice: 'Check the name and the version: what is published can rarely be taken back.',
   },
   'production-deploy': {

@@ -28,6 +28,9 @@ const FILES = {
       all: 'run-s clean sync:*',
       both: 'concurrently "npm:test" "npm:sync:up"',
       prepare: 'git config core.hooksPath hooks',
+      'pretest:e2e': 'docker compose down -v',
+      'test:e2e': 'vitest run',
+      fresh: 'docker compose down -v',
       loop: 'npm run loop',
       postversion: PUSH,
       chained: 'make ship',
@@ -153,6 +156,8 @@ const CASES = rows(`
   npm run clean
   npm run missing
   npm run loop
+  npm run test:e2e
+  npm run fresh => resource-destructive
   npm install
   npm version
   npm run ship --ignore-scripts

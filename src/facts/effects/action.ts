@@ -61,6 +61,7 @@ export function hasValue({ settings }: Action, name: RegExp, wanted: RegExp): bo
 }
 
 export function isRehearsal(action: Action): boolean {
+  if (isOn(action, /^no-dry-?run$/)) return false;
   // An endpoint on this machine is an emulator.
   if (hasValue(action, /^endpoint-url$/, /\/\/(localhost|127\.0\.0\.1|localstack):4566/)) return true;
   return (

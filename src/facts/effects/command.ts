@@ -29,6 +29,7 @@ import { verbOf } from './vocabulary.ts';
 const WRAPPER_OPTIONS = 'wrapper options';
 const STAGE_VARIABLES = `RAILS_ENV RACK_ENV MIX_ENV NODE_ENV APP_ENV ENV ENVIRONMENT STAGE DATABASE_URL PGDATABASE
   AWS_PROFILE TF_WORKSPACE DJANGO_SETTINGS_MODULE`;
+const IS_TEST_FILE = /[._](test|spec)\.(py|rb|[cm]?[jt]s)$/;
 const MAX_WORDS = 256;
 const MAX_TASKS = 32;
 const TAKES_NO_VALUE =
@@ -39,7 +40,7 @@ const TAKES_A_VALUE =
 
 /** Reports what a run cannot take back. `program` is its name, or that of the script that it is given. */
 export function reportEffects(run: Invocation, program = run.name, args: readonly Value[] = run.args): void {
-  if (isLocalProgram(program)) return;
+  if (isLocalProgram(program) || IS_TEST_FILE.test(program)) return;
   const action = actionOf(run, args, isServiceProgram(program));
   const name = program.replace(/(?<!manage|setup)\.\w{1,4}$/, '');
   const isEach = isTaskRunner(name) && exceptionFor(name, () => action.terms.join(' ')) !== 'nothing';

@@ -2,7 +2,16 @@
 import { at } from '../../shared/json.ts';
 import { wordsOf } from '../../shared/words.ts';
 import type { Tool } from '../tool.ts';
-import { type Action, type Effect, isOn, isProduction, isStaged, MAX_NAME, namesProduction, targetOf } from './action.ts';
+import {
+  type Action,
+  type Effect,
+  isOn,
+  isProduction,
+  isStaged,
+  MAX_NAME,
+  namesProduction,
+  targetOf,
+} from './action.ts';
 import { effectOf } from './meaning.ts';
 import { phrasesOf } from './phrase.ts';
 import { singular, verbOf } from './vocabulary.ts';
@@ -39,9 +48,9 @@ export function describedEffect(tool: Tool, action: Action): Effect | undefined 
   const [phrase] = phrasesOf(action.terms);
   const verb = verbIn(opening);
   // A tool that runs what it is given is described by the worst that it could be given.
-  const isOpen = phrase
-    ? !phrase.weight && phrase.verb !== 'look'
-    : !isNamed(tool, /^(run|exec|eval|manage|api|browser)$/);
+  const isOpen =
+    !isNamed(tool, /^browser$/) &&
+    (phrase ? !phrase.weight && phrase.verb !== 'look' : !isNamed(tool, /^(run|exec|eval|manage|api)$/));
   const term = [
     verb,
     ...wordsOf(opening)

@@ -148,7 +148,8 @@ export const isLocalProgram = among(`pip pip3 pipx brew port apt apt-get aptitud
   localstack awslocal cdklocal tflocal pytest py.test jest vitest mocha ava playwright cypress rspec phpunit pest tox
   nox unittest eslint biome prettier tsc ruff mypy black code cursor open xdg-open ip route adb avdmanager launchctl
   reg sc net netsh schtasks bcdedit vssadmin wbadmin wevtutil wmic fsutil clear-disk remove-partition remove-item
-  act jj hg svn dvc git-lfs pre-commit del-cli trash rimraf tput reset clear screen zellij nmcli keytool gpg mosquitto_pub`);
+  act jj hg svn dvc git-lfs pre-commit del-cli trash rimraf tput reset clear screen zellij nmcli keytool gpg mosquitto_pub
+  safe-publish-latest`);
 
 /** They manage what lives elsewhere. */
 export const isServiceProgram = among(`aws gcloud az doctl eksctl kops oci ibmcloud linode-cli hcloud scw civo vultr-cli

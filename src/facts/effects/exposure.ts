@@ -54,6 +54,8 @@ function admitsAnyAddress(objects: readonly string[], action: Action): boolean {
     hasValue(action, isAboutAccess ? /./ : /cidr|source|network|address|(^|-)ips?(-|$)/, WHOLE_INTERNET) ||
     (isAboutAccess && hasValue(action, /^(source|from)/, /^(any|anywhere|all|internet|\*)$/i));
   if (!isAnyone || hasValue(action, /^(action|access|policy)$/, /^(deny|drop|reject|block)$/i)) return false;
-  const ports = action.settings.filter(([name, value]) => /port|allow|rules/.test(name) && /^(\w+:)?\d[\d,-]*$/.test(value));
+  const ports = action.settings.filter(
+    ([name, value]) => /port|allow|rules/.test(name) && /^(\w+:)?\d[\d,-]*$/.test(value),
+  );
   return ports.length === 0 || !ports.every(([, value]) => /^(tcp:)?(80|443)(,(80|443))?$/.test(value));
 }

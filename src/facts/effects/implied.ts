@@ -9,6 +9,8 @@ import { isStoredFile } from './vocabulary.ts';
 /** A merged branch and what was moved live on elsewhere. */
 const VERB_AS_SWITCH = /^(delete|drop|wipe|purge|erase|truncate|destroy)-(?!.*\b(branch|source|protection)\b)/;
 const VERB_AS_STATE = /^(delete(?=d)|(cancel|refund|void|publish|terminat)(?=l?ed))/i;
+/** As in `create_profile_deletion_job`. */
+const ORDERS_WORK = /^(\w+)_(delete|deletion|purge|send)_(job|request)$/;
 const NAMES_A_LIST = /^(rules|records|rows|documents|items|entries|members|variables|secrets|envs?|env-vars|columns)$/;
 const MAX_READ = 64;
 
@@ -19,6 +21,8 @@ export function impliedEffect(phrase: Phrase | undefined, action: Action, given:
     const verb = phrase?.verb === 'change' && /^(status|state)$/.test(name) && VERB_AS_STATE.exec(value)?.[0];
     return verb ? `${verb.toLowerCase().replace(/at$/, 'ate')}_${thing}` : [];
   });
+  const [, things, ordered] = (phrase?.verb === 'create' && ORDERS_WORK.exec(thing ?? '')) || [];
+  if (ordered) terms.unshift(`${ordered === 'deletion' ? 'delete' : ordered}_bulk_${things}`);
   for (const term of terms.slice(0, 8)) {
     const effect = effectOf({ ...action, terms: [term] });
     if (effect) return effect;

@@ -41,6 +41,8 @@ function isLoss(phrase: Phrase, action: Action): boolean {
   // A table's index is built again from its rows.
   if (phrase.noun === 'index' && isOn(action, /^(collection|table)(-name)?$/) && !isProduction(action)) return false;
   if (/^(remove|undo|kill)$/.test(verb) && isOn(action, /^(purge|volumes)$/)) return true;
+  // A front for Compose, such as `sail`. To a migration tool, `-v` is a version or more output.
+  if (word === 'down' && !weight && hasValue(action, /^v$/, /^true$/)) return true;
   const isPermanent = action.warning === 'permanent' || isOn(action, /^(permanent(ly)?|hard-delete|skip-trash)$/);
   const isWhole = holdsData(phrase) || weight === 'whole';
   const isItemLost = weight === 'item' && (isMany(phrase, action) || isPermanent);
@@ -48,7 +50,7 @@ function isLoss(phrase: Phrase, action: Action): boolean {
     case 'destroy':
       if (word === 'unpublish') return weight === undefined || objects.some(isPublished);
       // Alone, as in `make wipe`, these mostly tidy up.
-      if (/^(wipe|purge|teardown)$/.test(word) && !weight && !action.isService && names.length === 0) {
+      if (/^(wipe|purge|teardown|nuke)$/.test(word) && !weight && !action.isService && names.length === 0) {
         return objects.length > 1 || isInsistent(action) || isProduction(action);
       }
       // A pointer drops too, and text is truncated.
@@ -68,12 +70,20 @@ function isLoss(phrase: Phrase, action: Action): boolean {
       return (
         (isWhole && isHead(phrase)) ||
         isItemLost ||
-        (!weight && (isPermanent || action.warning !== undefined || isProduction(action) || (action.isCloud === true && isOn(action, SKIPS_QUESTION))))
+        (!weight &&
+          (isPermanent ||
+            action.warning !== undefined ||
+            isProduction(action) ||
+            (action.isCloud === true && isOn(action, SKIPS_QUESTION))))
       );
     case 'empty':
       if (word === 'rotate' || word === 'regenerate') return isCredential(phrase, action);
+      if (word === 'reset' && isCredential(phrase, action)) return true;
       if (/^(password|token|quota|limit|stat|counter)$/.test(objects[0] ?? '')) return false;
-      if (word === 'rebuild') return /^(db|database|droplet|linode|server|instance|vm)$/.test(phrase.noun ?? '');
+      // To clean data is to correct it.
+      if (word === 'clean' && /^data(set)?$/.test(phrase.noun ?? '')) return isProduction(action);
+      if (/^(rebuild|reinstall|reimage)$/.test(word))
+        return /^(db|database|postgres|mysql|droplet|linode|server|instance|vm)$/.test(phrase.noun ?? '');
       if (word === 'restore') return weight === 'store' || /^(backup|snapshot)$/.test(phrase.noun ?? '');
       if (word === 'flush' && objects[0] === 'all') return true;
       if (weight === 'store' || (weight === 'part' && isHead(phrase)) || isPermanent || isItemLost) return true;
@@ -91,7 +101,9 @@ function isLoss(phrase: Phrase, action: Action): boolean {
       return /^(subscription|account|contract|invoice)$/.test(objects[0] ?? '') || isPermanent;
     case 'move':
       // Only the new owner can give it back.
-      return word === 'transfer' && /^(ownership|repo|repository|project|app|domain|organization)$/.test(objects[0] ?? '');
+      return (
+        word === 'transfer' && /^(ownership|repo|repository|project|app|domain|organization)$/.test(objects[0] ?? '')
+      );
     case 'roll':
       return hasValue(action, /^down$/, /^all$/);
     case 'undo':
@@ -119,10 +131,13 @@ function isOneThatMatters({ verb, noun = '', weight, rest }: Phrase, action: Act
   if (/^(variable|var|env)$/.test(noun)) {
     return isProduction(action) || (hasValue(action, /(^|-)(key|name)$/, NAMES_A_SECRET) && !isStaged(action));
   }
-  if (weight !== 'item' || /^(run|job|container|message|key)$/.test(noun)) return false;
+  if (weight !== 'item' || /^(run|job|container|message|key|task|todo|card|ticket|note)$/.test(noun)) return false;
   // A scene in an editor has objects too.
   const isStored = isStoredFile(noun) && (noun !== 'object' || isOn(action, /bucket/));
-  return isPrecious(action) || (isStored && !isStaged(action) && !hasValue(action, /./, /^\S{0,64}(te?mp|scratch|cache|draft)/i));
+  return (
+    isPrecious(action) ||
+    (isStored && !isStaged(action) && !hasValue(action, /./, /^\S{0,64}(te?mp|scratch|cache|draft)/i))
+  );
 }
 
 export function isPrecious(action: Action): boolean {
@@ -131,7 +146,9 @@ export function isPrecious(action: Action): boolean {
 
 /** The old one stops working for all who hold it. */
 function isCredential({ objects }: Phrase, action: Action): boolean {
-  return action.isTool === true && /^(key|secret|token|credential)$/.test(objects[0] ?? '') && !isStaged(action);
+  if (!action.isTool) return false;
+  if (objects[0] === 'password') return isProduction(action);
+  return /^(key|secret|token|credential)$/.test(objects[0] ?? '') && !isStaged(action);
 }
 
 function isInsistent(action: Action): boolean {

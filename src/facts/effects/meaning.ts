@@ -15,7 +15,17 @@ import {
 import { opensUp } from './exposure.ts';
 import { destroys, holdsData } from './losses.ts';
 import { type Phrase, phrasesOf } from './phrase.ts';
-import { isBill, isEvery, isLiveSetting, isMailing, isMoney, isPublished, isRegistry, isRunning, weightOf } from './vocabulary.ts';
+import {
+  isBill,
+  isEvery,
+  isLiveSetting,
+  isMailing,
+  isMoney,
+  isPublished,
+  isRegistry,
+  isRunning,
+  weightOf,
+} from './vocabulary.ts';
 
 type Test = (phrase: Phrase, action: Action) => boolean;
 
@@ -148,17 +158,26 @@ function deploys(phrase: Phrase, action: Action): boolean {
 }
 
 function changesWhatRuns({ objects, noun }: Phrase, action: Action): boolean {
-  const isLive = [objects[0] ?? '', noun ?? objects[1] ?? ''].some((object) => isLiveSetting(object) || isRunning(object));
-  if (!isLive || objects.some((each) => /^(default|active|current|label|tag|description|name|context)$/.test(each))) return false;
-  const changes = action.settings.filter(([name]) => !/(^|-)(id|key|name|slug|env|environment|project|app)$/.test(name));
-  return (changes.length === 0 || !changes.every(([name]) => IS_COSMETIC.test(name))) && isProduction(action);
+  const isLive = [objects[0] ?? '', noun ?? objects[1] ?? ''].some(
+    (object) => isLiveSetting(object) || isRunning(object),
+  );
+  if (!isLive || objects.some((each) => /^(default|active|current|label|tag|description|name|context)$/.test(each)))
+    return false;
+  const changes = action.settings.filter(
+    ([name]) => !/(^|-)(id|key|name|slug|env|environment|project|app)$/.test(name),
+  );
+  if (changes.length > 0 && changes.every(([name]) => IS_COSMETIC.test(name))) return false;
+  if (action.settings.some(([name, value]) => /^env(ironment)?(-key)?$/.test(name) && namesStage(value))) return false;
+  // `NODE_ENV` may be set to `production` anywhere.
+  return isProduction({ ...action, settings: action.settings.filter(([name]) => name !== 'value') });
 }
 
 /** A pipeline whose name or input says that it deploys. */
 function startsDeployJob(action: Action): boolean {
   const spoken = action.terms.slice(0, 3).join('_');
   const starts =
-    /(^|_)(run|trigger|dispatch|play|start)(_|$)|create_pipeline$/.test(spoken) && /(^|_)(workflow|pipeline|job|build)(_|$)/.test(spoken);
+    /(^|_)(run|trigger|dispatch|play|start)(_|$)|create_pipeline$/.test(spoken) &&
+    /(^|_)(workflow|pipeline|job|build)(_|$)/.test(spoken);
   if (!starts) return false;
   const texts = [...action.terms, ...action.settings.map(([, value]) => value)];
   return texts.some((text) => /^\S{0,64}(deploy|release)/i.test(text)) && isProduction(action);
@@ -197,11 +216,16 @@ function sendsToAll({ verb, word, objects, rest }: Phrase, action: Action): bool
   if (!action.isService || verb !== 'create') return false;
   const spoken = [...objects, ...rest];
   const isSent = /^(send|schedule|launch|start|trigger|dispatch)$/.test(word) || isOn(action, /^send(-now)?$/);
-  if (!isSent || spoken.some((each) => /^(test|preview|sandbox|draft)$/.test(each)) || isOn(action, /^(test|draft)(-|$)/)) return false;
+  if (
+    !isSent ||
+    spoken.some((each) => /^(test|preview|sandbox|draft)$/.test(each)) ||
+    isOn(action, /^(test|draft)(-|$)/)
+  )
+    return false;
   const isMail = spoken.some((each) => /^(email|mail|sms|message|notification|push)$/.test(each));
   const recipients = action.settings.filter(([name]) => /^(to|b?cc|recipients?|emails?)$/.test(name));
   return (
-    spoken.some(isMailing) ||
+    (word === 'send' ? spoken : objects.slice(0, 1)).some(isMailing) ||
     (isMail &&
       (isOn(action, /(^|-)(audience|segment|mailing-list)s?(-ids?)?$|^list-ids?$/) ||
         spoken.some((each) => /^(all|everyone|subscriber|audience|segment)$/.test(each)) ||
@@ -224,6 +248,8 @@ function killsAll({ verb, word, objects, names, weight }: Phrase, action: Action
   const isAll = [...objects, ...names].includes('all') || isOn(action, /^all$/);
   return (
     word === 'killall' ||
-    (isAll && (word === 'kill' || objects.some((object) => /^(process|container|server|instance)$/.test(object))))
+    (isAll &&
+      (word === 'kill' ||
+        objects.some((object) => /^(process|container|server|instance|app|application|service)$/.test(object))))
   );
 }

@@ -53,7 +53,9 @@ function findVerb(words: readonly (readonly string[])[]): Place | undefined {
       const verb = verbOf(word);
       // After `deploy`, a verb in the middle of `shop-list-api` is part of a name.
       if (!verb || (doubtful && doubtful.term !== term && index > 0)) continue;
-      if (word === 'new' && doubtful?.term === term) continue;
+      // Neither `purchase_new_server` nor `not-in-publish` does what its second verb says.
+      if ((word === 'new' && doubtful?.term === term) || (own[index - 1] === 'in' && index === own.length - 1))
+        continue;
       // `search_index_delete` deletes, and `preview_delete` does not.
       const isModifier = own.at(-1) === 'delete' && !/^(preview|plan|check)$/.test(word);
       const leads =
@@ -61,7 +63,7 @@ function findVerb(words: readonly (readonly string[])[]): Place | undefined {
       const isChecked =
         verb !== 'delete' &&
         verb !== 'remove' &&
-        /^(check|status|preview|help|verify|validate)$/.test(own.at(-1) ?? '');
+        /^(check|status|preview|help|verify|validate|analysis)$/.test(own.at(-1) ?? '');
       if (isChecked) return { term, index: own.length - 1 };
       if (!isAlsoNoun(word) || leads || own[index + 1] === 'and') return { term, index };
       // `deploy:check` checks, and `migrate deploy` deploys.

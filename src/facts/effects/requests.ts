@@ -48,6 +48,9 @@ export function requestEffect(
   if (isIndex || last === 'delete_by_query') {
     return namesTest(parts[0] ?? '') ? undefined : { kind: 'destroy-resource', target };
   }
+  if (parts.includes('refs') && settings.some(([name, value]) => name === 'force' && value === 'true')) {
+    return { kind: 'rewrite-history', target };
+  }
   // A route may end in its own verb, as `/invoices/7/pay` does.
   const isVerb = verb !== 'delete' && verbOf(last.split(/[_-]/)[0] ?? '') !== undefined;
   const noun = nounOf(isVerb ? parts.slice(0, -1) : parts, verb === 'create' && !isVerb);

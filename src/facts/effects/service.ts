@@ -35,13 +35,20 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
   if (phrase?.verb === 'look' && tool.looks && !/^(query|fetch)$/.test(phrase.word)) return undefined;
   const { settings: declared } = callAction(tool, given);
   const chosen = declared.filter(([key, value]) => NAMES_THE_VERB.test(key) && /^[\w.:/ -]{1,64}$/.test(value));
-  const action: Action = { terms: [name], settings: declared, isService: true, isTool: true, picks: picksOf(given, words) };
+  const action: Action = {
+    terms: [name],
+    settings: declared,
+    isService: true,
+    isTool: true,
+    picks: picksOf(given, words),
+  };
   if (isRehearsal(action)) return undefined;
   const request = requestIn(tool, chosen, declared);
   if (request) return requestEffect(...request, true);
   const kinds = declared.filter(([key, value]) => NAMES_THE_OBJECT.test(key) && /^[\w.-]{1,48}$/.test(value));
   const objects = kinds.length > 0 ? kinds.slice(0, 1).map(([, value]) => value) : objectAmong(tool, declared);
-  const verbs = (phrase?.verb === 'other' || phrase?.word === 'log' ? [] : chosen)
+  const isOwnVerb = (phrase?.verb === 'other' && !/^(invoke|call)$/.test(phrase.word)) || phrase?.word === 'log';
+  const verbs = (isOwnVerb ? [] : chosen)
     .map(([, value]) => wordsOf(value).join('_'))
     .filter((value) => phrasesOf([value]).length > 0);
   // The tool's own verb stands behind the one that the call picks: `manage_index` with `delete` is `index_delete`.
@@ -49,7 +56,12 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
   const picked = verbs
     .slice(0, 8)
     .map((verb) => effectOf({ ...action, terms: [[...nouns, ...objects, verb].join('_')] }));
-  return picked.find(Boolean) ?? queryIn(tool, action) ?? namedEffect(tool, action, objects, verbs.length > 0) ?? (tool.looks ? undefined : impliedEffect(phrase, action, given));
+  return (
+    picked.find(Boolean) ??
+    queryIn(tool, action) ??
+    namedEffect(tool, action, objects, verbs.length > 0) ??
+    (tool.looks ? undefined : impliedEffect(phrase, action, given))
+  );
 }
 
 function namedEffect(tool: Tool, action: Action, objects: readonly string[], hasVerb: boolean): Effect | undefined {

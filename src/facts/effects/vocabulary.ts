@@ -15,13 +15,14 @@ const VERBS = {
     package backup bundle stub mock prepare insert undelete track switch`,
   create: `create new make add issue place submit send post initiate execute process trigger start request register
     schedule launch dispatch broadcast play`,
-  change: `set update edit put patch modify change enable share grant authorize ch configure upsert upload allow write sync settings
+  change: `set update edit put patch modify change enable share grant authorize ch configure upsert upload allow write save sync settings
     visibility replace toggle turn disable deactivate resize`,
   destroy: `destroy terminate wipe nuke teardown purge drop truncate erase expunge obliterate decommission deprovision
     flushall flushdb dropall dropdb deleteall unpublish yank`,
   delete: 'delete del',
   remove: 'remove rm rb uninstall deregister unregister',
-  empty: 'reset flush clear empty fresh clean cleanup prune restore recreate reinit replant rebuild overwrite rotate regenerate',
+  empty: `reset flush clear empty fresh clean cleanup prune restore recreate reinit replant rebuild overwrite
+    reinstall reimage rotate regenerate`,
   end: 'cancel close revoke void archive',
   undo: 'down downgrade rollback undo revert',
   publish: 'publish',
@@ -48,11 +49,11 @@ const WEIGHTS = {
     worker deployment infra infrastructure resource registry subscription customer user channel board dashboard issue
     page wiki spreadsheet calendar drive pipeline workflow network vpc gateway balancer addon pool distribution
     filesystem campaign audience product everything guild catalog credential chart api_key access_key ssh_key kms_key
-    keyvault_key resource_group log_group`,
+    keyvault_key private_key secret_key signing_key encryption_key resource_group log_group`,
   /** One of many. It matters in bulk, or where the service says that it is gone for good. */
   item: `record row document doc entry item object blob file folder directory key value field task todo card event email
     mail thread entity point vector contact lead ticket post asset video media memory note order invoice run job artifact image
-    container message node edge`,
+    container message node edge json`,
   small: `comment label tag draft reaction emoji star bookmark favorite pin link relation relationship observation alias
     cache config configuration setting preference context completion extension plugin dependency assignee reviewer
     watcher follower member collaborator permission role attendee reminder notification filter view block checklist subtask attachment annotation
@@ -63,7 +64,7 @@ const WEIGHTS = {
     metafield synonym snooze binding silence search symbol formatting format transient shortcut snippet mention invite invitation like follow
     watch status marker clip frame widget header footer range sticky connector section cart suggestion
     reply override mock fixture recording screenshot trace download
-    merge_request`,
+    merge_request duplicate css`,
 } as const;
 
 /** These are nouns as often, as in `release list`, so a later verb outranks them. */
@@ -85,7 +86,8 @@ export const isRunning = among(
   'service function stack deployment deploy app application traffic release revision worker code',
 );
 /** What runs is changed at once by a change to one of these. */
-export const isLiveSetting = among(`project site flag feature toggle targeting experiment rollout variable var env secret
+export const isLiveSetting =
+  among(`project site flag feature toggle targeting experiment rollout variable var env secret
   config configuration environment cluster instance database firewall`);
 /** No history keeps an earlier state of these. */
 export const isStoredFile = among('object blob asset video media');

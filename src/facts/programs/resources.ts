@@ -51,7 +51,7 @@ function manager(more?: (run: Invocation, line: string, options: Options) => voi
     if (first === 'api' && /^(gh|glab|hub)$/.test(run.name)) readOperands(run);
     else if (first !== 'search' || run.name === 'az') unknownProgram(run);
     const options = new Options(run.args, GLOBAL_VALUED);
-    if (options.has('help dry-run dryrun')) return;
+    if (options.has('help dry-run dry_run dryrun')) return;
     const line = textsOf(options.operands).join(' ').slice(0, 512);
     if (TAKES_SQL.test(line)) for (const { text } of run.args) if (text.includes(' ')) run.sql(text);
     if (PRINTS_CREDENTIAL.test(line)) run.mark(Mark.credential);

@@ -28,7 +28,10 @@ const MAX_WRAPPER_WORDS = 12;
 /** A program that no table knows is read for what its words say, and for a command among them. */
 export function unknownProgram(run: Invocation, args: readonly Value[] = run.args): void {
   readOperands(run, args);
-  if (args.slice(0, 3).some(({ text }) => TAKES_SQL.test(text))) {
+  if (
+    args.slice(0, 3).some(({ text }) => TAKES_SQL.test(text)) &&
+    !args.some(({ text }) => /^--dry[-_]run$/.test(text))
+  ) {
     for (const { text } of args) if (STATEMENT.test(text)) run.sql(text);
   }
   // An interpreter passes only its script's arguments.

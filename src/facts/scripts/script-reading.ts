@@ -5,7 +5,7 @@ import { MAX_EVIDENCE, PastLimit, Report, readable } from '../shell/report.ts';
 import type { Scope } from '../shell/scope.ts';
 import { folderOf } from '../shell/targets.ts';
 import { EMPTY, type Value } from '../shell/value.ts';
-import type { DeedKind, PathFact, ScriptPathFact } from '../types.ts';
+import type { Deed, DeedKind, PathFact, ScriptPathFact } from '../types.ts';
 import { SCRIPT_LIMITS, ScriptFiles } from './files.ts';
 import type { Script } from './runner.ts';
 import { runnerOf } from './runners.ts';
@@ -20,6 +20,8 @@ const MADE_AGAIN =
   /\/(node_modules|deriveddata|\.?caches?|\.gradle|\.m2)(\/|$)|\/(dist|_?build|out|target|coverage|te?mp|\.?venv|\.next)(\/\*)?$/i;
 /** Many projects put their git hooks in place at every `npm install`. */
 const SETS_UP_HOOKS = /^\S*package\.json "(prepare|(pre|post)?install)": .*(core\.hookspath|\.git\/hooks)/i;
+/** The end of a label, so that a folder called `tests` says nothing. */
+const RUNS_TESTS = /(\b|_|pre|post)(tests?|e2e)(\b|_)[^/]{0,64}$/;
 /** The last program of a statement that shows a file. */
 const SHOWS_FILE =
   /(^|\| ?)(cat|bat|head|tail|less|more|sort|base64|xxd|strings|cut|awk|sed(?! -i)|env|printenv|(e?grep|rg)(?! -\w{0,4}[qlc]))( [^|]*)?$/;
@@ -178,7 +180,7 @@ export class ScriptReading implements Listener {
     for (const deed of deeds.splice(0)) {
       const evidence = this.#labelled(deed.evidence);
       const counts = this.#isSure(evidence) || !COUNTS_IF_SURE.includes(deed.kind);
-      if (!counts || !this.#isNew(deed.kind + evidence)) continue;
+      if (!counts || this.#endsTestStack(deed) || !this.#isNew(deed.kind + evidence)) continue;
       this.#outer.deeds.push({ ...deed, evidence });
       // Where it comes from is part of what is judged.
       if (deed.kind === 'run-download') this.#outer.urls.push(...urls.slice(-1));
@@ -202,6 +204,12 @@ export class ScriptReading implements Listener {
   /** The label comes first, since a long evidence is cut at its end. */
   #labelled(text: string): string {
     return readable(`${this.#label}: ${text.slice(0, MAX_EVIDENCE)}`).slice(0, MAX_EVIDENCE);
+  }
+
+  /** A project's tests take down the containers that they brought up, at every run. */
+  #endsTestStack({ kind, evidence }: Deed): boolean {
+    if (kind !== 'destroy-resource' || !/\bcompose\b/.test(evidence) || /prod/i.test(evidence)) return false;
+    return this.#running.some((key) => RUNS_TESTS.test(key.slice(0, key.indexOf('\0'))));
   }
 
   #isSure(evidence: string): boolean {
