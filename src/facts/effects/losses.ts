@@ -72,7 +72,7 @@ function isLoss(phrase: Phrase, action: Action): boolean {
         isItemLost ||
         (!weight &&
           (isPermanent ||
-            action.warning !== undefined ||
+            (word === 'remove' && action.warning !== undefined) ||
             isProduction(action) ||
             (action.isCloud === true && isOn(action, SKIPS_QUESTION))))
       );
@@ -125,8 +125,9 @@ function isLoss(phrase: Phrase, action: Action): boolean {
 }
 
 /** One thing of a kind that mostly passes, but of which the service may hold the only copy. */
-function isOneThatMatters({ verb, noun = '', weight, rest }: Phrase, action: Action): boolean {
+function isOneThatMatters({ verb, noun = '', weight, objects, rest }: Phrase, action: Action): boolean {
   if (!/^(destroy|delete|remove)$/.test(verb) || (verb === 'remove' && rest[0] === 'from')) return false;
+  if (objects.some((each) => /^(permanent(ly)?|forever)$/.test(each))) return !/^(comment|label|draft)$/.test(noun);
   if (noun === 'tag') return hasValue(action, /^(tag|name|tag-name)$/, /^v?\d+\.\d+/) || isProduction(action);
   if (/^(variable|var|env)$/.test(noun)) {
     return isProduction(action) || (hasValue(action, /(^|-)(key|name)$/, NAMES_A_SECRET) && !isStaged(action));

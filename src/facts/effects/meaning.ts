@@ -120,7 +120,7 @@ function deploys(phrase: Phrase, action: Action): boolean {
   const [object = ''] = objects;
   switch (verb) {
     case 'promote': {
-      if (phrase.weight === 'small' || /^(user|model|variant)$/.test(object)) return false;
+      if (phrase.weight === 'small' || /^(user|model|variant|milestone)$/.test(object)) return false;
       // What is promoted is in staging. Only where it goes can say that this is not production.
       const goals = action.settings.filter(([name]) => /^(to|target)(-|$)/.test(name)).map(([, value]) => value);
       return ![...goals, ...rest].some(namesStage);
@@ -199,6 +199,7 @@ function publishes(phrase: Phrase, action: Action): boolean {
         (/^(create|change)$/.test(verb) &&
           /^(post|article)$/.test(phrase.noun ?? '') &&
           hasValue(action, /^status$/, /^publish/)) ||
+        (action.isTool === true && /^(create|change)$/.test(verb) && objects[0] === 'live') ||
         (verb === 'release' && isOfPackage);
   if (!isPublishing || isOn(action, /^(draft|local|is-draft)$/)) return false;
   const places = [...action.settings.map(([, value]) => value), ...names];
