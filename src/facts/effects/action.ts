@@ -14,6 +14,8 @@ export interface Action {
   readonly circumstances?: () => readonly Setting[];
   /** It is known to work on a service, so what it deletes matters even under a name that we do not know. */
   readonly isService?: boolean;
+  /** It is a tool's call. Its name is a whole sentence, and its arguments are no local options. */
+  readonly isTool?: boolean;
   /** It is a cloud's own tool. */
   readonly isCloud?: boolean;
   /** How many things it picks, where that is known. */
@@ -59,6 +61,7 @@ export function hasValue({ settings }: Action, name: RegExp, wanted: RegExp): bo
 }
 
 export function isRehearsal(action: Action): boolean {
+  if (isOn(action, /^no-dry-?run$/)) return false;
   // An endpoint on this machine is an emulator.
   if (hasValue(action, /^endpoint-url$/, /\/\/(localhost|127\.0\.0\.1|localstack):4566/)) return true;
   return (

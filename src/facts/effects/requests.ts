@@ -48,6 +48,9 @@ export function requestEffect(
   if (isIndex || last === 'delete_by_query') {
     return namesTest(parts[0] ?? '') ? undefined : { kind: 'destroy-resource', target };
   }
+  if (parts.includes('refs') && settings.some(([name, value]) => name === 'force' && value === 'true')) {
+    return { kind: 'rewrite-history', target };
+  }
   // A route may end in its own verb, as `/invoices/7/pay` does.
   const isVerb = verb !== 'delete' && verbOf(last.split(/[_-]/)[0] ?? '') !== undefined;
   const noun = nounOf(isVerb ? parts.slice(0, -1) : parts, verb === 'create' && !isVerb);
@@ -101,6 +104,8 @@ export function settingsIn(value: unknown): Setting[] {
       const keys = Object.keys(inner).slice(0, room);
       for (const key of keys)
         if (!HOLDS_DATA.test(key) || typeof inner[key] !== 'object') waiting.push([settingName(key), inner[key]]);
+      // As in `environments: { production: { ... } }`.
+      if (/^env(ironment)?s?$/.test(name)) for (const key of keys) if (isObject(inner[key])) settings.push([name, key]);
     } else if (inner !== null && inner !== undefined) settings.push([name, String(inner).slice(0, MAX_QUERY)]);
   }
   return settings;
