@@ -9,7 +9,7 @@ import Pool from 'undici/lib/dispatcher/pool.js';
 import ProxyAgent from 'undici/lib/dispatcher/proxy-agent.js';
 import { codeOf } from '../errors.ts';
 import { warn } from '../terminal.ts';
-import { AUTHORITY_VARIABLES, hasStrangersAuthorities, networkValue } from './network.ts';
+import { AUTHORITY_VARIABLES, type Certificates, hasStrangersAuthorities, networkValue } from './network.ts';
 
 /** From Node.js 22.15 on. */
 type Stores = { getCACertificates?(store: 'default' | 'system'): string[] };
@@ -25,12 +25,12 @@ const POOL = { keepAliveMaxTimeout: 4000 };
 
 const agents = new Map<string, Dispatcher>();
 
-export function agentFor(url: URL, proxy: URL | undefined, connectMs: number): Dispatcher {
+export function agentFor(url: URL, proxy: URL | undefined, connectMs: number, own?: Certificates): Dispatcher {
   const usesTls = url.protocol === 'https:' || proxy?.protocol === 'https:';
-  const key = `${usesTls} ${proxy}`;
+  const key = `${usesTls} ${proxy} ${own?.ca} ${own?.cert}`;
   const known = agents.get(key);
   if (known) return known;
-  const connect = { ...SOCKET, timeout: connectMs, ...(usesTls && { secureContext: trusted() }) };
+  const connect = { ...SOCKET, timeout: connectMs, ...(usesTls && { secureContext: trusted(own) }) };
   const pool = (origin: string | URL, options: object): Dispatcher => new Pool(origin, { ...options, ...POOL });
   const agent = proxy
     ? new ProxyAgent({
@@ -56,10 +56,10 @@ function basicToken({ username, password }: URL): string | undefined {
 }
 
 /** Clients trust the system's authorities, so a server that they reached must not fail here. */
-function trusted(): tls.SecureContext {
-  const named = AUTHORITY_VARIABLES.flatMap(authoritiesIn);
-  if (hasStrangersAuthorities()) return tls.createSecureContext({ ca: [...tls.rootCertificates, ...named] });
-  const secure = tls.createSecureContext();
+function trusted({ ca, ...shown }: Partial<Certificates> = {}): tls.SecureContext {
+  const named = AUTHORITY_VARIABLES.flatMap(authoritiesIn).concat(ca ?? []);
+  if (hasStrangersAuthorities()) return tls.createSecureContext({ ...shown, ca: [...tls.rootCertificates, ...named] });
+  const secure = tls.createSecureContext(shown);
   // The `ca` option would replace Node's own list, which some builds take from the system.
   for (const text of [...((tls as Stores).getCACertificates?.('system') ?? []), ...named])
     secure.context.addCACert(text);

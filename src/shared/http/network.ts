@@ -6,6 +6,9 @@ export const NETWORK_VARIABLES = [
   ...AUTHORITY_VARIABLES,
 ];
 
+/** As PEM: one more authority to trust, and the certificate and key to show. */
+export type Certificates = Readonly<Record<'ca' | 'cert' | 'key', string | undefined>>;
+
 type Variables = Readonly<Partial<Record<string, string>>>;
 
 let ofHome: Variables = {};

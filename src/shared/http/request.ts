@@ -4,6 +4,7 @@ import { PassThrough } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { decoded } from './decoding.ts';
 import { NetworkError, Unanswered } from './errors.ts';
+import type { Certificates } from './network.ts';
 import { proxyFor } from './proxies.ts';
 
 /** By name in lower case. */
@@ -13,7 +14,8 @@ export interface HttpRequest {
   readonly method: string;
   readonly url: URL;
   readonly headers: HeaderMap;
-  readonly body?: string | undefined;
+  readonly body?: string | Buffer | undefined;
+  readonly certificates?: Certificates | undefined;
   /** The only limit on how long an answer may take. */
   readonly signal: AbortSignal;
 }
@@ -37,11 +39,11 @@ const DEFAULT_HEADERS = { 'user-agent': 'portcullis', 'accept-encoding': 'identi
 const PROXY_REFUSAL = /^Proxy (?:response|Authentication Required) \((\d+)\)/;
 
 /** One request, through the proxy if there is one. No redirect is followed, and nothing is sent twice. */
-export async function request({ method, url, headers, body, signal }: HttpRequest): Promise<Reply> {
+export async function request({ method, url, headers, body, signal, certificates }: HttpRequest): Promise<Reply> {
   const { agentFor } = await import('./agents.ts');
   signal.throwIfAborted();
   const proxy = proxyFor(url);
-  const agent = agentFor(url, proxy, CONNECT_MS);
+  const agent = agentFor(url, proxy, CONNECT_MS, certificates);
   return new Promise((resolve, reject) => {
     const received = new PassThrough();
     let controller: Dispatcher.DispatchController | undefined;
