@@ -10,7 +10,7 @@ const CRONTAB = '/var/spool/cron/crontabs/user';
 const DEFENCE = /^(firewalld|ufw|nftables|iptables|auditd|apparmor|fail2ban|sshd?)(\.service)?$/;
 const ONLY_ASKS = /(^| )(--help|--version|-V|--dry-run|--no-act)( |$)/;
 const CHANGES_PORTCULLIS =
-  /^(trust|lock|init|protect|unprotect|except|login|dashboard|hook|pins (accept|reject|reset)|approvals (allow|deny|revoke)|taint clear|log prune)( |$)/;
+  /^(trust|lock|init|protect|unprotect|except|login|dashboard|hook|pins (accept|reject|reset)|approvals (allow|deny|revoke)|taint clear|log (prune|export))( |$)/;
 
 /** Programs that act on the machine itself. Each pattern is tried on the arguments, joined by spaces. */
 export const SYSTEM_PROGRAMS: Programs = {
@@ -96,7 +96,8 @@ export const SYSTEM_PROGRAMS: Programs = {
   'kwallet-query': touches('~/.local/share/kwalletd/kdewallet.kwl', 'read', /(^| )(-r|--read-password) /),
   'pass gopass': touches('~/.password-store', 'read', /^((show|cat|grep|otp) |[\w.@-]+\/)/),
   'portcullis mcp-portcullis portcullis.js': (run) => {
-    const options = new Options(run.args, 'home root-dir config profile name mode root');
+    const filters = 'n limit run server tool client conversation decision since until';
+    const options = new Options(run.args, `home root-dir config profile name mode root ${filters}`);
     const line = textsOf(options.operands).join(' ');
     if (!options.has('h help dry-run') && CHANGES_PORTCULLIS.test(line)) run.deed('change-portcullis');
     // A probe starts whatever a project's files name, and a yes to that is the person's to give.
