@@ -154,7 +154,7 @@ function serverIn([first, ...rest]: [string, ...string[]], command: Command): [s
 
 function logCommands(log: Command): void {
   homeOptions(log)
-    .description('read, verify or trim the audit log')
+    .description('read, verify, trim or export the audit log')
     .option('--json', 'print every record as a line of JSON')
     .option('-f, --follow', 'keep printing new records')
     .option('-n, --limit <count>', 'only the last so many (default: 50, or all with --json)', countOption)
@@ -175,4 +175,10 @@ function logCommands(log: Command): void {
     .option('--max-age <duration>', "keep this long (default: the policy's, else 90d)", quantityOption('duration'))
     .option('--max-size <size>', "keep this much (default: the policy's, else 1GB)", quantityOption('size'))
     .action(async (_, command) => (await import('./review/log-upkeep.ts')).prune(command.optsWithGlobals()));
+  homeOptions(log.command('export'))
+    .description('send the records that a Collector does not have yet, as OpenTelemetry logs')
+    .option('--otlp [url]', 'its OTLP/HTTP address (default: OTEL_EXPORTER_OTLP_ENDPOINT)')
+    .option('-f, --follow', 'keep sending new records')
+    .option('--arguments', 'also send arguments, results, and the reasons that quote them')
+    .action(async (_, command) => (await import('./review/log-export.ts')).exportLog(command.optsWithGlobals()));
 }

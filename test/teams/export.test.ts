@@ -39,7 +39,15 @@ async function setUp(context, count, tls?) {
     const [{ resource, scopeLogs }] = JSON.parse(text).resourceLogs;
     const records = scopeLogs[0].logRecords.map((record) => ({ ...record, ...flat(record.attributes) }));
     const step = script.shift() ?? [200];
-    requests.push({ url, headers, text, records, resource: flat(resource.attributes), status: step[0], at: Date.now() });
+    requests.push({
+      url,
+      headers,
+      text,
+      records,
+      resource: flat(resource.attributes),
+      status: step[0],
+      at: Date.now(),
+    });
     if (typeof step === 'function') step(response);
     else response.writeHead(step[0], step[2]).end(JSON.stringify(step[1] ?? {}));
   });

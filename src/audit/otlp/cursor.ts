@@ -62,7 +62,8 @@ export class Cursor {
       log.statement('BEGIN').run();
       const ends = chainEnds(log);
       const oldEnd = { seq: ends.pruned_seq, hash: ends.pruned_hash };
-      const found = last.seq === oldEnd.seq ? oldEnd : log.statement('SELECT hash FROM records WHERE seq = ?').get(last.seq);
+      const found =
+        last.seq === oldEnd.seq ? oldEnd : log.statement('SELECT hash FROM records WHERE seq = ?').get(last.seq);
       const wasReplaced = last.seq >= oldEnd.seq && found?.hash !== last.hash;
       const pruned = Math.max(0, oldEnd.seq - (wasReplaced ? 0 : last.seq));
       const after = wasReplaced || pruned > 0 ? oldEnd : last;

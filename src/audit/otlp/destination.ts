@@ -2,7 +2,8 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { createSecureContext } from 'node:tls';
 import { messageOf, UserError } from '../../shared/errors.ts';
-import type { Certificates, HeaderMap } from '../../shared/http/request.ts';
+import type { Certificates } from '../../shared/http/network.ts';
+import type { HeaderMap } from '../../shared/http/request.ts';
 import { warn } from '../../shared/terminal.ts';
 import { readTextFile } from '../../shared/text-file.ts';
 
