@@ -16,6 +16,8 @@ export class World {
   project = join(this.home, 'project');
   ours = join(this.home, '.config/portcullis');
   env = { PATH: process.env.PATH, HOME: this.home, USERPROFILE: this.home, APPROVAL_MODE: 'none', BROWSER: 'none' };
+  /** What starts Portcullis. */
+  program = [process.execPath, BIN];
   #cleanups = [];
 
   /** Tests that run side by side give their context. */
@@ -52,7 +54,7 @@ export class World {
   run(args, { env = {}, cwd = this.project, input = '' } = {}) {
     return new Promise((done) => {
       const options = { cwd, env: { ...this.env, ...env }, maxBuffer: 2 ** 28 };
-      const child = execFile(process.execPath, [BIN, ...args], options, (_, stdout, stderr) =>
+      const child = execFile(this.program[0], [...this.program.slice(1), ...args], options, (_, stdout, stderr) =>
         done({ status: child.exitCode, stdout, stderr }),
       );
       child.stdin.on('error', () => {}).end(input);
@@ -60,7 +62,11 @@ export class World {
   }
 
   start(args, { env = {}, cwd = this.project, detached = false } = {}) {
-    const child = spawn(process.execPath, [BIN, ...args], { cwd, detached, env: { ...this.env, ...env } });
+    const child = spawn(this.program[0], [...this.program.slice(1), ...args], {
+      cwd,
+      detached,
+      env: { ...this.env, ...env },
+    });
     const exited = new Promise((done) => child.once('exit', done));
     child.stdin.on('error', () => {});
     this.atEnd(() => child.kill('SIGTERM') && exited);
