@@ -6,7 +6,7 @@ import { realLocation } from '../facts/locations.ts';
 import { readPath } from '../facts/paths.ts';
 import { findSurroundings, remoteSurroundings } from '../facts/surroundings.ts';
 import { describeTool } from '../facts/tool.ts';
-import type { FactFinding, Facts, Surroundings } from '../facts/types.ts';
+import type { FactFinding, Facts, Surroundings, ToolHints } from '../facts/types.ts';
 import { guardDashboards } from '../guards/dashboards.ts';
 import { runGuards } from '../guards/guards.ts';
 import { comparable, isInside, type OwnFiles } from '../guards/places.ts';
@@ -15,7 +15,7 @@ import type { ServerPins } from '../pins/server-pins.ts';
 import type { Standing } from '../pins/standing.ts';
 import type { NamedTool } from '../policy/patterns.ts';
 import type { Policy } from '../policy/policy.ts';
-import type { Caller, Subject } from '../policy/subject.ts';
+import type { Caller, Reading, Subject } from '../policy/subject.ts';
 import { at, stringsIn } from '../shared/json.ts';
 import { Recent } from '../shared/recent.ts';
 import { findingOf } from '../shared/rules.ts';
@@ -27,8 +27,9 @@ import { guessLabels, type Labels } from '../taint/labels.ts';
 import { Taint } from '../taint/taint.ts';
 import { type CallCounts, StoredCounts, TrialCounts } from './call-counts.ts';
 import { type CallContext, describeContext, type PolicyChoice } from './context.ts';
+import { asFloors, brokenFloor, callerForFloor, countedFor, subjectForFloor } from './floor.ts';
 import { SpentRules } from './spent-rules.ts';
-import { byStrictness, type Demand, decide, isAboutPin, isStopping, type Verdict } from './verdict.ts';
+import { addUp, type Demand, decide, isAboutPin, isStopping, sidesOf, type Verdict } from './verdict.ts';
 
 export interface EngineOptions {
   readonly server: string;
@@ -73,6 +74,8 @@ export class Engine {
   #clientRoots: readonly string[] = [];
   #policy: Policy;
   #surroundings: Surroundings;
+  /** Only where they are not the user's. */
+  #floorSurroundings: Surroundings | undefined;
   #ownFiles: OwnFiles;
 
   constructor(policy: Policy, options: EngineOptions) {
@@ -83,7 +86,7 @@ export class Engine {
     this.#taint = new Taint(options.state, () => this.#surroundings);
     this.#policy = policy;
     this.#ownFiles = this.#findOwnFiles();
-    this.#surroundings = this.#findSurroundings();
+    this.#surroundings = this.#survey();
   }
 
   get pins(): ServerPins | undefined {
@@ -99,7 +102,7 @@ export class Engine {
   }
 
   get observes(): boolean {
-    return this.#policy.mode === 'observe';
+    return this.#policy.observes;
   }
 
   get server(): string {
@@ -122,14 +125,14 @@ export class Engine {
   usePolicy(policy: Policy): void {
     this.#policy = policy;
     this.#ownFiles = this.#findOwnFiles();
-    this.#surroundings = this.#findSurroundings();
+    this.#surroundings = this.#survey();
   }
 
   useClientRoots(uris: readonly string[]): void {
     const folders = uris.filter((uri) => /^file:/i.test(uri));
     this.#clientRoots = folders.map((uri) => readPath(uri, 'list', this.#surroundings).target);
     this.#contexts.clear();
-    this.#surroundings = this.#findSurroundings();
+    this.#surroundings = this.#survey();
   }
 
   learnTool(definition: unknown): void {
@@ -180,11 +183,16 @@ export class Engine {
   /** `spend` also uses up the `once` rules that let the call through. */
   assess(call: Call, once: 'spend' | 'keep', findLosses?: FindLosses): Assessment {
     const subject = this.#subjectOf(call);
-    this.#counts.note(this.scopeOf(subject), this.#policy.counted(subject), subject.now);
-    const labels = this.labelsOf(subject, subject.facts);
+    this.#counts.note(this.scopeOf(subject), countedFor(subject, this.#policy), subject.now);
+    const readings = subject.floorView ? [subject, subjectForFloor(subject)] : [subject];
+    const guesses = readings.map((read) => this.labelsOf(read, read.facts));
+    const labels = { untrusted: guesses.some((one) => one.untrusted), outbound: guesses.some((one) => one.outbound) };
+    const watchesExposure = [this.#policy, this.#policy.floor].some(
+      (side) => side && side.guards['outbound-after-exposure'] !== 'off',
+    );
     const findings = [
       ...this.#findingsNow(call, subject),
-      ...(this.taint?.findingsFor(subject, labels, this.#policy.guards['outbound-after-exposure'] !== 'off') ?? []),
+      ...readings.flatMap((read) => this.taint?.findingsFor(read, labels, watchesExposure) ?? []),
     ];
     for (
       let verdict = this.#decideWithLosses(subject, findings, findLosses);
@@ -204,8 +212,8 @@ export class Engine {
   confirm(call: Call, cleared: Assessment, findLosses?: FindLosses): Demand[] {
     const subject = this.#subjectOf(call);
     const findings = this.#findingsNow(call, subject);
-    const keyOf = ({ ruleId, action, finding }: Demand): string =>
-      [ruleId, action, finding?.evidence, finding?.digest].join('\n');
+    const keyOf = ({ ruleId, action, finding, isFloors }: Demand): string =>
+      [ruleId, action, finding?.evidence, finding?.digest, isFloors].join('\n');
     // A yes accepts a definition, so a finding about one that is still there is about a newer change.
     const known = new Set(cleared.verdict.demands.filter((one) => !isAboutPin(one) || one.finding?.digest).map(keyOf));
     for (
@@ -234,10 +242,26 @@ export class Engine {
     let texts: string[] | undefined;
     // As JSON, which Rampart's patterns are written for, and decoded, where a quote or a line break is itself.
     const textsOfReply = (): string[] => (texts ??= [JSON.stringify(reply), stringsIn(reply).join('\n')]);
-    const matched = this.#policy.ruleSets
-      .filter((ruleSet) => ruleSet.hasReplyRules)
-      .flatMap((ruleSet) => ruleSet.evaluateReply(caller, Date.now(), textsOfReply));
-    return byStrictness(matched.filter(({ action }) => action !== 'allow'));
+    const demandsOf = ({ ruleSets }: Policy, asker: () => Caller): Demand[] =>
+      ruleSets
+        .filter((ruleSet) => ruleSet.hasReplyRules)
+        .flatMap((ruleSet) => ruleSet.evaluateReply(asker(), Date.now(), textsOfReply))
+        .filter(({ action }) => action !== 'allow');
+    const asFloorSees = (): Caller => {
+      const { floorView } = this.#subjectOf({ method: 'tools/call', name: caller.name, arguments: {} });
+      return callerForFloor({
+        ...caller,
+        categories: [...caller.categories, ...(floorView?.reading.categories ?? [])],
+      });
+    };
+    const { floor } = this.#policy;
+    if (floor?.problem) return [brokenFloor(floor)];
+    const floors = floor ? demandsOf(floor, asFloorSees).map((demand) => asFloors(demand, floor)) : [];
+    return addUp(
+      demandsOf(this.#policy, () => caller),
+      floors,
+      this.#policy,
+    );
   }
 
   labelsOf(tool: NamedTool, facts: Facts): Labels {
@@ -272,15 +296,18 @@ export class Engine {
 
   alwaysDenies(tool: string): boolean {
     const subject = { ...this.#subjectOf({ method: 'tools/call', name: tool, arguments: {} }), countCalls: () => 0 };
-    const mayBeLifted = (id: string): boolean =>
-      this.#policy.exceptions.some(({ ruleId, applies }) => ruleId === id && applies(subject));
-    return this.#policy.ruleSets.some((ruleSet) => ruleSet.alwaysDenies(subject, mayBeLifted));
+    return sidesOf(subject, this.#policy).some(([read, { exceptions, ruleSets }]) => {
+      const mayBeLifted = (id: string): boolean =>
+        exceptions.some(({ ruleId, applies }) => ruleId === id && applies(read));
+      return ruleSets.some((ruleSet) => ruleSet.alwaysDenies(read, mayBeLifted));
+    });
   }
 
   /** Adds the losses to `findings`. */
   #decideWithLosses(subject: Subject, findings: FactFinding[], findLosses: FindLosses | undefined): Verdict {
     const verdict = decide(subject, findings, this.#policy);
-    const losses = findLosses?.(subject, verdict) ?? [];
+    const isFloors = (this.#policy.floor?.guards['unsaved-loss'] ?? 'off') !== 'off';
+    const losses = findLosses?.(isFloors ? subjectForFloor(subject) : subject, verdict) ?? [];
     findings.push(...losses);
     return losses.length === 0 ? verdict : decide(subject, findings, this.#policy);
   }
@@ -304,23 +331,30 @@ export class Engine {
   #subjectOf(call: Call): Subject {
     const { server, agent, session } = this.#options;
     const isTool = call.method === 'tools/call';
-    const told = isTool ? this.#policy.hintsFor({ server, name: call.name, categories: [] }) : READS;
+    const hintsOf = (policy: Policy): ToolHints =>
+      isTool ? policy.hintsFor({ server, name: call.name, categories: [] }) : READS;
     const plain = isTool ? this.#builtIn(call.name, call.arguments, call.party?.client) : undefined;
     const { name, arguments: given } = plain ?? call;
-    const hints = plain ? { ...told, categories: told.categories ?? plain.categories } : told;
-    const tool = describeTool(name, isTool ? this.#definitions.get(call.name) : undefined, given, hints);
-    const facts = readFacts(tool, given, this.#surroundings);
+    const read = (told: ToolHints, surroundings: Surroundings): Reading => {
+      const hints = plain ? { ...told, categories: told.categories ?? plain.categories } : told;
+      const tool = describeTool(name, isTool ? this.#definitions.get(call.name) : undefined, given, hints);
+      const facts = readFacts(tool, given, surroundings);
+      return { facts, categories: facts.categories, surroundings };
+    };
+    const { floor } = this.#policy;
+    const told = hintsOf(this.#policy);
+    const differs = floor && (this.#floorSurroundings || JSON.stringify(hintsOf(floor)) !== JSON.stringify(told));
+    const reading = differs ? read(hintsOf(floor), this.#floorSurroundings ?? this.#surroundings) : undefined;
     return {
       server,
       agent,
       session,
       ...call.party,
       name: call.name,
-      categories: facts.categories,
+      ...read(told, this.#surroundings),
+      floorView: reading && { reading, findings: runGuards(reading.facts, reading.surroundings, this.#ownFiles) },
       keepsBooks: plain?.keepsBooks,
       arguments: call.arguments,
-      facts,
-      surroundings: this.#surroundings,
       now: Date.now(),
       isSpent: this.#spentRules.isSpent,
       countCalls: (...range) => this.#counts.count(this.scopeOf(call.party ?? {}), ...range),
@@ -335,7 +369,7 @@ export class Engine {
   #findOwnFiles(): OwnFiles {
     const { home, auditPath } = this.#options;
     const files = [
-      ...this.#policy.files.map(({ path }) => path),
+      ...[...this.#policy.files, this.#policy.floor ?? []].flat().map(({ path }) => path),
       ...['', '-wal', '-shm'].map((end) => auditPath + end),
     ];
     return {
@@ -346,9 +380,16 @@ export class Engine {
     };
   }
 
-  #findSurroundings(): Surroundings {
+  #survey(): Surroundings {
+    const { floor } = this.#policy;
+    const own = this.#findSurroundings(this.#policy);
+    const floors = floor && this.#findSurroundings(floor);
+    this.#floorSurroundings = floors && JSON.stringify(floors) !== JSON.stringify(own) ? floors : undefined;
+    return own;
+  }
+
+  #findSurroundings({ root, allowlist }: Policy): Surroundings {
     const { workingDirectory, serverFolders, currentFolder } = this.#options;
-    const { root, allowlist } = this.#policy;
     if (this.#options.isRemote) return remoteSurroundings({ root, allowlist });
     return findSurroundings({
       workingDirectory,

@@ -1,7 +1,7 @@
 import type { Policy } from '../policy/policy.ts';
 import type { Subject } from '../policy/subject.ts';
 import type { Redactor } from '../secrets/redactor.ts';
-import { RULES } from '../shared/rules.ts';
+import { RULES, UNLIFTABLE } from '../shared/rules.ts';
 import { printable } from '../shared/terminal.ts';
 import { areLiftable, exceptCommand } from './liftable.ts';
 import { exceptionsFor, isObstacle } from './narrowest.ts';
@@ -17,14 +17,17 @@ export function distinct(demands: readonly Demand[]): Demand[] {
 }
 
 /** Why, in a sentence that is fit for the model. */
-export function reasonOf({ reason, finding }: Demand, redactor: Redactor): string {
-  return finding ? `${reason}: ${printable(redactor.text(finding.evidence, EVIDENCE_LENGTH).text)}` : reason;
+export function reasonOf({ reason, finding, isFloors, origin }: Demand, redactor: Redactor): string {
+  const why = finding ? `${reason}: ${printable(redactor.text(finding.evidence, EVIDENCE_LENGTH).text)}` : reason;
+  // The reason of a broken floor may quote its file.
+  return isFloors ? `${redactor.text(why).text.replace(/\.$/, '')} [the floor, ${origin}]` : why;
 }
 
 /** The narrow way to allow a call that these demands stop. This is for the person only. */
 export function remedyOf(demands: readonly Demand[], callId: string): string {
   const obstacles = demands.filter(isObstacle);
-  const command = areLiftable(obstacles.map(({ ruleId }) => ruleId)) ? exceptCommand(callId) : '';
+  const isLiftable = areLiftable(obstacles.map(({ ruleId }) => ruleId)) && !obstacles.some(({ isFloors }) => isFloors);
+  const command = isLiftable ? exceptCommand(callId) : '';
   return `${adviceOn(demands)} ${command}`.trim();
 }
 
@@ -45,6 +48,8 @@ export function remedyWithoutRecord(
 
 /** What no exception lifts has to be dealt with first. */
 function adviceOn(demands: readonly Demand[]): string {
+  const floors = demands.find((each) => isObstacle(each) && each.isFloors && each.ruleId !== UNLIFTABLE);
+  if (floors) return `Only an administrator can change that, at ${floors.origin}.`;
   const demand = demands.find((each) => isObstacle(each) && !areLiftable([each.ruleId])) ?? demands[0];
   if (!demand) return '';
   return demand.finding

@@ -4,7 +4,14 @@ import { UNLIFTABLE } from '../shared/rules.ts';
 const PIN_RULES = ['tool-poisoning', 'tool-added', 'tool-rug-pull'];
 const STRANGER = 'project-policy';
 /** Grounds for a refusal that are no rule of any policy. */
-const FAULTS = ['invalid-message', 'audit-unavailable', 'state-unavailable', 'internal-error', 'cancelled'];
+const FAULTS = [
+  'invalid-message',
+  'audit-unavailable',
+  'state-unavailable',
+  'floor-unavailable',
+  'internal-error',
+  'cancelled',
+];
 
 /** Whether an exception can help a call that these rules stopped. */
 export function areLiftable(ruleIds: readonly string[]): boolean {

@@ -54,6 +54,8 @@ export function isObstacle({ action }: Pick<Demand, 'action'>): boolean {
 
 /** The exceptions that lift these demands, or a sentence that says why there are none. */
 export function exceptionsFor(demands: readonly Demand[], subject: Subject): Exception[] | string {
+  const floors = demands.find(({ isFloors }) => isFloors);
+  if (floors) return `no exception lifts the floor's rule at ${floors.origin}. Ask an administrator.`;
   const fixed = demands.find(({ ruleId }) => !areLiftable([ruleId]));
   if (fixed?.finding)
     return `no exception is offered for ${fixed.ruleId}. ${fixed.finding.advice ?? RULES[fixed.finding.ruleId].advice}`;

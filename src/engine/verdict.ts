@@ -1,9 +1,10 @@
 import type { FactFinding } from '../facts/types.ts';
-import type { Policy } from '../policy/policy.ts';
+import { type Floor, type Policy, strictest } from '../policy/policy.ts';
 import type { Requirement } from '../policy/rule-set.ts';
 import type { Subject } from '../policy/subject.ts';
 import { type GuardSetting, isOftenMeant } from '../shared/rules.ts';
-import { ACTIONS, type Action, type Category } from '../shared/types.ts';
+import { ACTIONS, type Action, type Category, type Mode } from '../shared/types.ts';
+import { asFloors, brokenFloor, findingsForFloor, subjectForFloor } from './floor.ts';
 
 export interface Demand extends Requirement {
   /** Set where a built-in rule made the demand. */
@@ -34,6 +35,47 @@ const CHANGES_THINGS: readonly Category[] = ['write', 'exec', 'mcp-destructive',
 
 /** A pure function of facts, findings and policy, so that `wrap` and `check` cannot disagree. */
 export function decide(subject: Subject, found: readonly FactFinding[], policy: Policy): Verdict {
+  const own = decideAlone(subject, found, policy);
+  if (!policy.floor) return own;
+  const floor = decideFloor(subject, found, policy.floor);
+  const demands = addUp(own.demands, floor.demands, policy);
+  const [owns, floors] = [new Set(own.findings.map(keyOf)), new Set(floor.findings.map(keyOf))];
+  return {
+    outcome: outcomeOf(demands),
+    action: strictest(ACTIONS, own.action, [floor.action]),
+    demands,
+    matched: [...own.matched, ...floor.matched],
+    findings: [...own.findings, ...floor.findings.filter((finding) => !owns.has(keyOf(finding)))],
+    lifted: own.lifted.filter((finding) => !floors.has(keyOf(finding))),
+  };
+}
+
+/** Where both ask the same the floor's comes first, so that it is the one that is named. */
+export function addUp(own: readonly Demand[], floors: readonly Demand[], policy: Policy): Demand[] {
+  const carriedOut = (demands: readonly Demand[], mode: Mode | undefined): readonly Demand[] =>
+    mode === 'observe' && !policy.observes ? demands.map((demand) => ({ ...demand, action: 'audit' })) : demands;
+  const ofFloor = carriedOut(floors, policy.floor?.mode);
+  const said = new Set(ofFloor.flatMap(({ action, finding }) => (finding ? action + keyOf(finding) : [])));
+  const isNews = ({ action, finding }: Demand): boolean => !finding || !said.has(action + keyOf(finding));
+  return byStrictness([...ofFloor, ...carriedOut(own, policy.mode).filter(isNews)]);
+}
+
+function keyOf({ ruleId, evidence }: FactFinding): string {
+  return `\n${ruleId}\n${evidence}`;
+}
+
+function decideFloor(subject: Subject, found: readonly FactFinding[], floor: Floor): Verdict {
+  if (floor.problem !== undefined)
+    return { outcome: 'deny', action: 'deny', demands: [brokenFloor(floor)], matched: [], findings: [], lifted: [] };
+  const verdict = decideAlone(subjectForFloor(subject), findingsForFloor(subject, found), floor);
+  return {
+    ...verdict,
+    demands: verdict.demands.map((demand) => asFloors(demand, floor)),
+    matched: verdict.matched.filter(({ ruleId }) => ruleId !== 'default-action'),
+  };
+}
+
+function decideAlone(subject: Subject, found: readonly FactFinding[], policy: Policy): Verdict {
   const findings: FactFinding[] = [];
   const lifted: FactFinding[] = [];
   const exceptions = policy.exceptionsFor(subject);
@@ -68,19 +110,28 @@ export function isAboutPin({ finding }: Demand): boolean {
 }
 
 export function isStopping(finding: FactFinding, subject: Subject, policy: Policy): boolean {
-  return (
-    policy.guards[finding.ruleId] !== 'watch' && !isLifted(finding, subject, policy, policy.exceptionsFor(subject))
+  return sidesOf(subject, policy).some(
+    ([read, side]) =>
+      side.guards[finding.ruleId] !== 'watch' && !isLifted(finding, read, side, side.exceptionsFor(read)),
   );
+}
+
+/** The policies whose demands count, each with its reading of the call. */
+export function sidesOf(subject: Subject, policy: Policy): [Subject, Policy][] {
+  const { floor } = policy;
+  const sides: [Subject, Policy][] = policy.observes || policy.mode !== 'observe' ? [[subject, policy]] : [];
+  if (floor && !floor.observes && floor.problem === undefined) sides.push([subjectForFloor(subject), floor]);
+  return sides;
 }
 
 function settingFor({ ruleId, reason }: FactFinding, policy: Policy): GuardSetting {
   return isOftenMeant(ruleId, reason) ? policy.mildSetting(ruleId) : policy.guards[ruleId];
 }
 
-function outcomeOf([strictest]: readonly Demand[]): Verdict['outcome'] {
-  if (!strictest) return 'allow';
-  if (strictest.action === 'audit') return 'flag';
-  return strictest.action === 'deny' ? 'deny' : 'hold';
+function outcomeOf([first]: readonly Demand[]): Verdict['outcome'] {
+  if (!first) return 'allow';
+  if (first.action === 'audit') return 'flag';
+  return first.action === 'deny' ? 'deny' : 'hold';
 }
 
 function isLifted(finding: FactFinding, subject: Subject, policy: Policy, exceptions: Policy['exceptions']): boolean {

@@ -1,5 +1,6 @@
 import { messageOf } from '../shared/errors.ts';
 import { warn } from '../shared/terminal.ts';
+import { compileFloor, readFloor, withFloor } from './floor.ts';
 import { keepPolicy } from './kept.ts';
 import { awaitProjectFiles, findPolicyTexts, type PolicyLookup, type PolicyText } from './lookup.ts';
 import type { Parser } from './parse-cache.ts';
@@ -10,7 +11,7 @@ const POLL_MS = 250;
 
 export interface LivePolicy {
   readonly initial: Policy;
-  /** Calls back with each good edit. A broken one is reported, and the last good policy stays. */
+  /** Calls back with each good edit. A broken one is reported, and the last good policy stays, but a broken floor refuses. */
   watch(onChange: (policy: Policy) => void): void;
 }
 
@@ -29,28 +30,40 @@ export async function loadPolicy(
   };
   awaitProjectFiles(lookup);
   const texts = findPolicyTexts(lookup, 'create');
-  return { initial: await compile(texts), watch: (onChange) => poll(lookup, texts, compile, onChange) };
+  const floorText = readFloor();
+  let [own, floor] = [await compile(texts), await compileFloor(floorText, overrides)];
+  const watch = (onChange: (policy: Policy) => void): void => {
+    poll<PolicyText[] | string>(
+      texts,
+      () => readOrFail(lookup),
+      async (found) => {
+        const policy = typeof found === 'string' ? found : await compile(found).catch(messageOf);
+        if (typeof policy === 'string') return warn(`keeping the last good policy. ${policy}`);
+        own = policy;
+        onChange(withFloor(own, floor));
+      },
+    );
+    // Apart from the rest, or a user's broken file would keep an old floor in force.
+    poll(floorText, readFloor, async (found) => {
+      floor = await compileFloor(found, overrides);
+      onChange(withFloor(own, floor));
+    });
+  };
+  return { initial: withFloor(own, floor), watch };
 }
 
-function poll(
-  lookup: PolicyLookup,
-  initial: readonly PolicyText[],
-  compile: (texts: readonly PolicyText[]) => Promise<Policy>,
-  onChange: (policy: Policy) => void,
-): void {
+function poll<Found>(initial: Found, read: () => Found, apply: (found: Found) => Promise<void>): void {
   let applied = JSON.stringify(initial);
   let previous = applied;
   const look = async (): Promise<void> => {
-    const found = readOrFail(lookup);
+    const found = read();
     const current = JSON.stringify(found);
     // Half of what an editor is writing may load, and allow more. So wait for two looks to agree.
     const isSettled = current === previous;
     previous = current;
     if (isSettled && current !== applied) {
       applied = current;
-      const policy = typeof found === 'string' ? found : await compile(found).catch(messageOf);
-      if (typeof policy === 'string') warn(`keeping the last good policy. ${policy}`);
-      else onChange(policy);
+      await apply(found);
     }
     timer.refresh();
   };

@@ -38,6 +38,9 @@ export interface Policy extends Services {
   readonly files: readonly PolicyFile[];
   readonly warnings: readonly string[];
   readonly mode: Mode;
+  /** Nothing is stopped: the mode is `observe`, and no floor says otherwise. */
+  readonly observes: boolean;
+  readonly floor?: Floor;
   readonly profile: string;
   readonly root: string | undefined;
   readonly allowlist: readonly string[];
@@ -67,6 +70,12 @@ export interface Policy extends Services {
   hintsFor(tool: NamedTool): ToolHints;
   /** Undefined where the policy leaves the guess alone. */
   labelsFor(tool: NamedTool): { readonly untrusted: boolean | undefined; readonly outbound: boolean | undefined };
+}
+
+/** An administrator's policy. With a `problem` it has no rules, and refuses every call. */
+export interface Floor extends Policy {
+  readonly path: string;
+  readonly problem?: string;
 }
 
 const UNTRUSTED = 'is not trusted, so it can only tighten the policy. Read it, then run "portcullis trust".';
@@ -127,6 +136,7 @@ export async function compilePolicy(
       ...(triesToLift ? [`nothing lifts ${UNLIFTABLE}, so what the policy says of it has no effect.`] : []),
     ],
     mode,
+    observes: mode === 'observe',
     profile: overrides.profile ?? profiles[0] ?? 'default',
     root: overrides.root ?? first((document, file) => document.root && beside(file, document.root, home)),
     allowlist: trusted.flatMap((file) =>
@@ -183,7 +193,7 @@ function label(careful: readonly string[] = [], lax: readonly string[] = []): (t
   };
 }
 
-function strictest<Word>(order: readonly Word[], own: Word, others: readonly (Word | undefined)[]): Word {
+export function strictest<Word>(order: readonly Word[], own: Word, others: readonly (Word | undefined)[]): Word {
   return order.findLast((word) => word === own || others.includes(word)) ?? own;
 }
 

@@ -18,6 +18,8 @@ export interface Requirement {
   readonly reason: string;
   /** For the person: `file:line` of a policy's rule. */
   readonly origin?: string;
+  /** Nothing below the floor lifts it. */
+  readonly isFloors?: true;
   /** Set for a `once` rule, which is spent when its call goes through. */
   readonly once?: string;
   readonly webhook?: LongFormRule['webhook'];

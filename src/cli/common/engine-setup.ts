@@ -1,5 +1,6 @@
 import { Engine, type EngineOptions } from '../../engine/engine.ts';
 import type { Policy } from '../../policy/policy.ts';
+import { DEFAULT_IDS } from '../../policy/subject.ts';
 import type { PolicyFlags } from './options.ts';
 import { choiceOf } from './policy-setup.ts';
 import type { Settings } from './settings.ts';
@@ -22,9 +23,8 @@ export function engineFor(policy: Policy, flags: PolicyFlags, settings: Settings
 export function engineOptions(flags: PolicyFlags, settings: Settings, server: Server): EngineOptions {
   return {
     server: server.name,
-    // Rampart's defaults, which its users' policies name. Both doors have them, so that such a rule holds at both.
-    agent: flags.agentId ?? 'mcp-client',
-    session: flags.sessionId ?? 'mcp-proxy',
+    agent: flags.agentId ?? DEFAULT_IDS.agent,
+    session: flags.sessionId ?? DEFAULT_IDS.session,
     workingDirectory: process.cwd(),
     serverFolders: server.folders,
     pins: server.pins,

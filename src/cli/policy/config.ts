@@ -1,10 +1,10 @@
 import { stringify } from 'yaml';
 import type { InForce } from '../../dashboard/shapes.ts';
 import { describeJudge } from '../../judge/settings.ts';
-import type { Policy } from '../../policy/policy.ts';
+import type { Floor, Policy } from '../../policy/policy.ts';
 import { policyJsonSchema } from '../../policy/schema.ts';
 import { Redactor } from '../../secrets/redactor.ts';
-import { at } from '../../shared/json.ts';
+import { at, isObject } from '../../shared/json.ts';
 import { engineFor } from '../common/engine-setup.ts';
 import type { PolicyFlags } from '../common/options.ts';
 import { printJson, printLines } from '../common/output.ts';
@@ -56,8 +56,14 @@ export function describeInForce(policy: Policy, flags: PolicyFlags, settings: Se
         ...Object.fromEntries(RULE_KEYS.map((key) => [key, at(written, key)]).filter(([, value]) => value)),
       })),
     ),
+    ...(policy.floor && { floor: redacted(describeFloor(policy.floor)) }),
   };
   return inForce;
+}
+
+/** All that it says, since its settings bind as its rules do. */
+function describeFloor({ path, problem, files: [file] }: Floor): object {
+  return { path, ...(problem && { problem }), ...(isObject(file?.written) && file.written) };
 }
 
 function redacted<Value>(value: Value): Value {

@@ -49,8 +49,8 @@ export async function learnPolicy(
 /** What a person, a judge or a sandbox had to clear then may still ask for that. */
 function noteObstacles(seen: Observations, { callId }: AuditRecord, result: Redecision, wasHeld: boolean): void {
   const obstacles = result.verdict.demands.filter(({ action }) => (wasHeld ? action === 'deny' : action !== 'audit'));
-  for (const { finding, ruleId } of obstacles) if (!finding) seen.contradicted.add(ruleId);
-  const guards = obstacles.filter(({ finding }) => finding);
+  for (const { finding, ruleId, isFloors } of obstacles) if (!finding && !isFloors) seen.contradicted.add(ruleId);
+  const guards = obstacles.filter(({ finding, isFloors }) => finding || isFloors);
   if (guards.length === 0) return;
   const exceptions = exceptionsFor(guards, result.subject);
   const lines = typeof exceptions === 'string' ? undefined : exceptions.map((exception) => inline(exception));

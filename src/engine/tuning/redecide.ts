@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { AuditRecord } from '../../audit/records.ts';
 import type { FactFinding } from '../../facts/types.ts';
+import { compileFloor, readFloor, withFloor } from '../../policy/floor.ts';
 import { findPolicyTexts, noticesOf, type PolicyText } from '../../policy/lookup.ts';
 import { parsePolicy } from '../../policy/parse.ts';
 import { compilePolicy, type Policy } from '../../policy/policy.ts';
@@ -16,6 +17,7 @@ import type { Store } from '../../store/store.ts';
 import { type CallCounts, TrialCounts } from '../call-counts.ts';
 import type { CallContext, PolicyChoice } from '../context.ts';
 import { Engine } from '../engine.ts';
+import { countedFor } from '../floor.ts';
 import { SpentRules } from '../spent-rules.ts';
 import { decide, type Verdict } from '../verdict.ts';
 import type { RecordedCall } from './recorded-calls.ts';
@@ -75,7 +77,7 @@ export class Redecider {
     const past = { now: Date.parse(timestamp), isSpent: (digest: string) => this.#spent.has(digest) };
     const countCalls: Subject['countCalls'] = (...range) => counts.count(scope, ...range);
     const result = decideAgain(engine, call, { ...past, countCalls }, (subject) =>
-      counts.note(scope, engine.policy.counted(subject), past.now),
+      counts.note(scope, countedFor(subject, engine.policy), past.now),
     );
     if (result.verdict.outcome !== 'deny')
       for (const { once } of result.verdict.matched) if (once) this.#spent.add(once);
@@ -115,12 +117,13 @@ export class Redecider {
     for (const notice of texts.flatMap(noticesOf)) warn(notice);
     const hasProfile = ({ path, text }: PolicyText): boolean =>
       at(profilesOf(parsePolicy(path, text).document), run.profile ?? '') !== undefined;
-    return compilePolicy(texts, {
+    const own = await compilePolicy(texts, {
       mode: mode ?? (config === undefined ? run.mode : undefined),
       profile: profile ?? (run.profile !== undefined && texts.some(hasProfile) ? run.profile : undefined),
       root: root ?? run.root,
       judgeProvider: run.judgeProvider,
     });
+    return withFloor(own, await compileFloor(readFloor()));
   }
 }
 

@@ -19,7 +19,7 @@ export async function* replayCalls(records: Records, redecider: Redecider): Asyn
   for await (const call of callsIn(records)) {
     const result = await redecider.inTurn(call);
     const { outcome } = result.verdict;
-    const after = result.policy.mode === 'observe' && outcome !== 'allow' ? 'flagged' : FATE_OF_OUTCOME[outcome];
+    const after = result.policy.observes && outcome !== 'allow' ? 'flagged' : FATE_OF_OUTCOME[outcome];
     yield { ...result, record: call.record, before: fateOf(call.record), after };
   }
 }
