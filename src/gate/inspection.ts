@@ -1,4 +1,4 @@
-import { distinct } from '../engine/explain.ts';
+import { distinct, reasonOf } from '../engine/explain.ts';
 import { byStrictness, type Demand } from '../engine/verdict.ts';
 import { mask } from '../secrets/mask.ts';
 import { dashboardsExposedBy } from '../store/dashboards.ts';
@@ -28,7 +28,9 @@ export function inspect(parts: Parts, call: OpenCall, result: Result): Inspectio
   const { engine, redactor } = parts;
   const { output, text } = result;
   try {
-    const demands = engine.assessReply(call.caller, output);
+    const demands: Demand[] = engine
+      .assessReply(call.caller, output)
+      .map((demand) => ({ ...demand, reason: reasonOf(demand, redactor) }));
     const { secretReplies } = engine.policy;
     let masked = secretReplies === 'pass' ? undefined : result.masked(redactor);
     if (masked !== undefined) demands.push({ ...SECRET, action: secretReplies === 'block' ? 'deny' : 'audit' });

@@ -20,14 +20,16 @@ export function notify(
   { ruleIds, reasons }: Grounds,
   facts?: Facts,
 ): void {
-  const target = parts.engine.policy.notify;
-  if (!target?.on?.includes(action) || parts.engine.observes) return;
-  const command = facts?.commands[0]?.text ?? location ?? caller.name;
-  const event = { action, command, tool: mainCategory(caller.categories), agent: caller.agent };
-  const sending = import('../approval/notify.ts')
-    .then(({ sendNotification }) =>
-      sendNotification(target, { ...event, policy: ruleIds.join(', '), message: sentences(reasons) }, parts.redactor),
-    )
-    .catch(messageOf);
-  parts.waiting.waitFor(sending.then((failure) => failure && parts.tell(`a notification was not sent: ${failure}.`)));
+  for (const side of [parts.engine.policy, parts.engine.policy.floor]) {
+    const target = side?.notify;
+    if (!target?.on?.includes(action) || side?.observes) continue;
+    const command = facts?.commands[0]?.text ?? location ?? caller.name;
+    const event = { action, command, tool: mainCategory(caller.categories), agent: caller.agent };
+    const sending = import('../approval/notify.ts')
+      .then(({ sendNotification }) =>
+        sendNotification(target, { ...event, policy: ruleIds.join(', '), message: sentences(reasons) }, parts.redactor),
+      )
+      .catch(messageOf);
+    parts.waiting.waitFor(sending.then((failure) => failure && parts.tell(`a notification was not sent: ${failure}.`)));
+  }
 }

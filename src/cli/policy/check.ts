@@ -51,8 +51,8 @@ export async function check(target: string, json: string, flags: PolicyFlags & {
   const redactor = new Redactor();
   const shown = (text: string): string => redactor.text(text, 300).text;
   const stops = verdict.outcome === 'deny' || verdict.outcome === 'hold';
-  const [decision, colour] = OUTCOMES[stops && policy.mode === 'observe' ? 'flag' : verdict.outcome];
-  if (stops && policy.mode !== 'observe') process.exitCode = 2;
+  const [decision, colour] = OUTCOMES[stops && policy.observes ? 'flag' : verdict.outcome];
+  if (stops && !policy.observes) process.exitCode = 2;
   const deciding = distinct(verdict.outcome === 'allow' ? verdict.matched : verdict.demands);
   const reasons = deciding.map((demand) => reasonOf(demand, redactor));
   const isFirst = ({ ruleId, evidence }: Finding): boolean =>

@@ -8,6 +8,7 @@ import { thisMachine } from '../../clients/locations.ts';
 import { type Conversation, unknownConversation } from '../../hooks/conversation.ts';
 import { OpenCalls } from '../../hooks/open-calls.ts';
 import { UnreadableEvent } from '../../hooks/readable.ts';
+import { compileFloor, readFloor } from '../../policy/floor.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { secretValuesOf } from '../../secrets/known-values.ts';
 import { Redactor } from '../../secrets/redactor.ts';
@@ -46,7 +47,9 @@ export async function answerFault(
 ): Promise<JsonObject | undefined> {
   const { sender, event, policy } = known;
   const cause = printable(new Redactor().text(messageOf(error), 1000).text).replace(/(?<![.!?])$/, '.');
-  const mode = policy?.mode ?? flags.mode ?? (await homeMode(flags)) ?? 'protect';
+  const wanted = policy?.mode ?? flags.mode ?? (await homeMode(flags)) ?? 'protect';
+  const floor = policy ? policy.floor : await compileFloor(readFloor());
+  const mode = wanted === 'observe' && floor && !floor.observes ? 'protect' : wanted;
   const ruleId = error instanceof UnreadableEvent ? 'invalid-message' : 'internal-error';
   if (event && 'use' in event) record(event, known, flags, { ruleId, cause, mode });
   if (mode === 'observe' || (event && !('use' in event))) {
@@ -58,7 +61,8 @@ export async function answerFault(
   if (event?.kind === 'after')
     return sender.withhold(`The tool ran, but Portcullis could not inspect its result: ${cause} ${repair}`, event);
   const text = `Portcullis could not decide the call, so it is refused: ${cause} ${repair}`;
-  if (event) return sender.deny(text);
+  // The line that `protect` writes for `observe` hides our status from the client.
+  if (event || flags.mode === 'observe') return sender.deny(text);
   await write('stderr', text);
   process.exit(2);
 }

@@ -96,7 +96,7 @@ async function decide(
   const notices = event.kind === 'prompt' ? policy.files.flatMap(noticesOf) : [];
   progress.lines.push(...notices.map((notice) => printable(`Portcullis: ${notice}`)));
   // Asked again for its error: without the store, a subagent or a moved shell would not be known for what it is.
-  const conversation = stored ?? (policy.mode === 'observe' ? found : conversationOf(state, dialect.client, event));
+  const conversation = stored ?? (policy.observes ? found : conversationOf(state, dialect.client, event));
   const { messageBytes, depth } = policy.limits;
   if (bytes > messageBytes) throw new UnreadableEvent(`the event is larger than the limit of ${messageBytes} bytes.`);
   if (nesting > depth) throw new UnreadableEvent(`the event nests deeper than the limit of ${depth} levels.`);

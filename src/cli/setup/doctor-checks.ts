@@ -1,11 +1,13 @@
 // The doctor's look at our own side. None of it creates a file or contacts a server.
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, type Stats, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { openAudit } from '../../audit/schema.ts';
 import { verifyLog } from '../../audit/verify.ts';
 import { describeJudge } from '../../judge/settings.ts';
 import { listPins } from '../../pins/review.ts';
-import type { Policy } from '../../policy/policy.ts';
+import type { Floor, Policy } from '../../policy/policy.ts';
 import { findEngine } from '../../sandbox/engines.ts';
+import { Redactor } from '../../secrets/redactor.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { stringsIn } from '../../shared/json.ts';
 import { networkDiskUnder } from '../../store/network-disk.ts';
@@ -50,9 +52,38 @@ export function checkPolicy(policy: Policy): Check {
     return existsSync(path) ? path : 'the default policy';
   });
   const reason = `${policy.mode} mode, from ${paths.join(' and ')}`;
-  const advice = [...policy.warnings, ...(policy.mode === 'observe' ? ['In observe mode nothing is stopped.'] : [])];
+  const advice = [
+    ...policy.warnings,
+    ...(policy.mode === 'observe'
+      ? [`In observe mode nothing is stopped${policy.observes ? '' : ', but by the floor'}.`]
+      : []),
+  ];
   return {
     id: 'policy',
+    reason,
+    ...(advice.length > 0 ? { status: 'warning', guide: advice.join(' ') } : { status: 'ok' }),
+  };
+}
+
+export function checkFloor({ path, problem, warnings, observes }: Floor): Check {
+  if (problem)
+    return {
+      id: 'floor',
+      status: 'problem',
+      reason: new Redactor().text(problem).text,
+      guide: 'Every call is refused until an administrator corrects it.',
+    };
+  const isOpen = ({ uid, mode }: Stats): boolean => uid !== 0 || (mode & 0o022) !== 0;
+  const advice = [
+    ...warnings,
+    ...(observes ? ['It only observes.'] : []),
+    ...(process.platform !== 'win32' && [path, dirname(path)].some((place) => isOpen(statSync(place)))
+      ? ['Others than root can change it.']
+      : []),
+  ];
+  const reason = `${path} holds beside the policy`;
+  return {
+    id: 'floor',
     reason,
     ...(advice.length > 0 ? { status: 'warning', guide: advice.join(' ') } : { status: 'ok' }),
   };

@@ -20,7 +20,7 @@ import { identifyServer } from '../../transport/server-identity.ts';
 import type { HomeFlags, PolicyFlags } from '../common/options.ts';
 import { policyFor } from '../common/policy-setup.ts';
 import { readHome, readSettings, type Settings } from '../common/settings.ts';
-import { type Check, checkPolicy, runChecks } from './doctor-checks.ts';
+import { type Check, checkFloor, checkPolicy, runChecks } from './doctor-checks.ts';
 import type { ProbeReport } from './probe/probe.ts';
 
 export interface DoctorReport {
@@ -129,7 +129,11 @@ async function inspectOurselves(flags: PolicyFlags): Promise<Pick<DoctorReport, 
   }
   const guide = 'Correct it: no wrapped server starts until then.';
   const first: Check = policy ? checkPolicy(policy) : { id: 'policy', status: 'problem', reason: `${error}`, guide };
-  const checks = [first, ...(settings ? await runChecks(settings, policy) : [])];
+  const checks = [
+    first,
+    ...(policy?.floor ? [checkFloor(policy.floor)] : []),
+    ...(settings ? await runChecks(settings, policy) : []),
+  ];
   settings?.state.close();
   return { seatbeltConfig: describePolicy(policy, error), checks };
 }

@@ -114,6 +114,8 @@ export class Consent {
     const isJudged = this.#parts.engine.policy.judge !== undefined;
     const whole = [{ name: `this exact call of ${subject.name}`, setting: [subject.surroundings.bases, identity] }];
     return demands.map((demand) => {
+      // The floor asks about every call.
+      if (demand.isFloors) return { demand, covers: [] };
       const isMany = demands.length > MOST_TARGETS && !isAboutPin(demand);
       const targets = isMany ? whole : targetsOf(demand, subject, identity, isJudged);
       return { demand, covers: this.#coversOf(hold, demand, targets.length > MOST_TARGETS ? whole : targets) };

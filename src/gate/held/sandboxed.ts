@@ -22,10 +22,12 @@ export function refuseUnlessRunnable({ hold, call, door, assessment }: HeldCall)
 export async function runSandboxed(parts: Parts, held: HeldCall, passing: Passing): Promise<void> {
   const { hold, door, assessment } = held;
   const { engine } = parts;
+  const isFloors = assessment.verdict.demands.some((demand) => demand.action === 'sandbox' && demand.isFloors);
+  const { sandbox } = (isFloors && engine.policy.floor) || engine.policy;
   const asked = assessment.verdict.demands.flatMap((demand) =>
-    demand.action === 'sandbox' ? (demand.network ?? engine.policy.sandbox.network) : [],
+    demand.action === 'sandbox' ? (demand.network ?? sandbox.network) : [],
   );
-  const settings = { ...engine.policy.sandbox, network: NETWORKS.find((network) => asked.includes(network)) ?? 'none' };
+  const settings = { ...sandbox, network: NETWORKS.find((network) => asked.includes(network)) ?? 'none' };
 
   // Only now is it known where it runs, and the log has to say so even if the command never ends.
   const beforeStart = (sandbox: string): void => {
