@@ -104,12 +104,12 @@ describe.concurrent('log export', () => {
     const { world, write, command, taken, stop, resume } = await setUp(context, 3);
     let said = '';
     world.start([...command, '--follow']).stderr.on('data', (text) => (said += text));
-    await expect.poll(taken).toEqual([1, 2, 3]);
+    await context.expect.poll(taken).toEqual([1, 2, 3]);
     stop();
     write(2);
-    await expect.poll(() => said).toContain('Trying again');
+    await context.expect.poll(() => said).toContain('Trying again');
     await resume();
-    await expect.poll(() => [...new Set(taken())]).toEqual(range(1, 5));
+    await context.expect.poll(() => [...new Set(taken())]).toEqual(range(1, 5));
   });
 
   test('loses nothing when it is killed while a request is open', async (context) => {
