@@ -85,7 +85,7 @@ export class Inbox {
       if (answer.choice === 'run' && terms && isLate) {
         new Grants(this.#state).give(terms, prompt, answer);
         // The grant serves the retry, so that revoking it leaves no yes behind. It accepts no definition.
-        if (prompt.changes.length === 0) this.withdraw(id);
+        if (prompt.changes.length === 0 && terms.covers.length > 0) this.withdraw(id);
       }
       return { prompt, log: terms?.log, isLate };
     });

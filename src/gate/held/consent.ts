@@ -113,9 +113,9 @@ export class Consent {
   #needsOf({ hold, assessment: { subject } }: HeldCall, demands: readonly Demand[], identity: string): Need[] {
     const isJudged = this.#parts.engine.policy.judge !== undefined;
     const whole = [{ name: `this exact call of ${subject.name}`, setting: [subject.surroundings.bases, identity] }];
+    // The floor asks about every call, so no grant is heeded or offered.
+    if (demands.some(({ isFloors }) => isFloors)) return demands.map((demand) => ({ demand, covers: [] }));
     return demands.map((demand) => {
-      // The floor asks about every call.
-      if (demand.isFloors) return { demand, covers: [] };
       const isMany = demands.length > MOST_TARGETS && !isAboutPin(demand);
       const targets = isMany ? whole : targetsOf(demand, subject, identity, isJudged);
       return { demand, covers: this.#coversOf(hold, demand, targets.length > MOST_TARGETS ? whole : targets) };
