@@ -281,7 +281,9 @@ export class Engine {
     const findings = this.#pins?.findingsOf(standing, stops) ?? [];
     // A hidden tool is never called, so nobody would be asked. A changed one has its pinned text to show meanwhile.
     const asksFirst = ({ ruleId }: FactFinding): boolean =>
-      ruleId === 'tool-added' && !standing.drift && this.#policy.guards[ruleId] === 'ask';
+      ruleId === 'tool-added' &&
+      !standing.drift &&
+      sidesOf(subject, this.#policy).every(([, side]) => side.guards[ruleId] !== 'deny');
     return {
       findings,
       isWithheld: !this.observes && findings.some((finding) => stops(finding) && !asksFirst(finding)),
