@@ -105,7 +105,9 @@ function runsNothing(tokens: readonly Token[]): boolean {
 }
 
 function findDestruction(statement: Token[], dialect: Dialect, nesting: number): string | undefined {
-  const runsStrings = nesting < MAX_NESTING && statement.slice(0, 3).some((token) => isAmong(token, RUNS_A_STRING));
+  // In a block, a loop or a condition can come first.
+  const opening = nesting > 0 ? statement : statement.slice(0, 3);
+  const runsStrings = nesting < MAX_NESTING && opening.some((token) => isAmong(token, RUNS_A_STRING));
   const groups = [statement];
   for (const tokens of groups) {
     for (const [index, token] of tokens.entries()) {

@@ -36,7 +36,7 @@ const REHEARSES =
 /** These can also take a name, as a plan has one. */
 const MAY_REHEARSE = /^(preview|plan|check|dump)$/;
 const PRODUCTION = /(?<!\b(non|pre|not|no) )\b(prod|production|prd|mainnet)\d*\b|\blive$|\b[sr]k live\b/;
-const TEST = /\b(test|testing|testdb|e2 e|tmp|temp|scratch|ephemeral|throwaway)\d*\b|^memory$/;
+const TEST = /\b(tests?|testing|testdb|e2 e|tmp|temp|scratch|ephemeral|throwaway)\d*\b|^memory$/;
 const REHEARSAL_STAGE =
   /\b(dev|development|staging|stage|stg|preview|test|testing|qa|uat|sandbox|local|localhost|canary|beta|demo|review|pr|preprod|nonprod|testnet)\d*\b/;
 /** Text for people, and names of what is only read or written on the side. */

@@ -94,6 +94,7 @@ const ROWS: readonly Row[] = [
   ['virsh', /^(undefine|vol-(delete|wipe)|pool-delete) /, DESTROYS],
   ['virsh', /^destroy /, 'nothing'],
   ['gh glab hub', /^repo archive\b/, DESTROYS],
+  ['gh', /^repo sync \S+\/.* --force=/, 'rewrite-history'],
   ['gh glab', /^release edit .*--draft=false/, 'publish'],
   ['gh glab', /^(run|pr|mr|label|codespace|cs|alias|auth) /, 'nothing'],
   ['netlify ntl', /^deploy.* --p=true/, 'deploy'],

@@ -11,7 +11,7 @@ import {
   namesTest,
 } from './action.ts';
 import type { Phrase } from './phrase.ts';
-import { isEvery, isPublished, isRoutine, isStoredFile, weightOf } from './vocabulary.ts';
+import { isEvery, isMachine, isPublished, isRoutine, isStoredFile, weightOf } from './vocabulary.ts';
 
 const SKIPS_QUESTION = /^(y|yes|force|confirm|auto-approve|no-?input|non-interactive|permanent(ly)?|hard|purge)$/;
 const NAMES_DATA = /^(database|db|bucket|table|collection|index|topic|queue)(-(name|id|uid))?$/;
@@ -31,16 +31,16 @@ export function destroys(phrase: Phrase, action: Action): boolean {
 }
 
 function isLoss(phrase: Phrase, action: Action): boolean {
-  const { verb, word, weight, objects, rest, names } = phrase;
+  const { verb, word, weight, noun = '', objects, rest, names } = phrase;
   if (action.isCloud && (verb === 'delete' || verb === 'destroy')) {
-    const isRoutineHere = isRoutine(phrase.noun ?? '') || (phrase.noun === 'key' && objects.includes('kv'));
+    const isRoutineHere = isRoutine(noun) || (noun === 'key' && objects.includes('kv'));
     return !isRoutineHere || (weight === 'item' && (verb === 'destroy' || isMany(phrase, action)));
   }
   if (action.isTool && isOneThatMatters(phrase, action)) return true;
   if (weight === 'small') return false;
   // A table's index is built again from its rows.
-  if (phrase.noun === 'index' && isOn(action, /^(collection|table)(-name)?$/) && !isProduction(action)) return false;
-  if (/^(remove|undo|kill)$/.test(verb) && isOn(action, /^(purge|volumes)$/)) return true;
+  if (noun === 'index' && isOn(action, /^(collection|table)(-name)?$/) && !isProduction(action)) return false;
+  if (/^(remove|undo|kill|empty)$/.test(verb) && isOn(action, /^(purge|volumes)$/)) return true;
   // A front for Compose, such as `sail`. To a migration tool, `-v` is a version or more output.
   if (word === 'down' && !weight && hasValue(action, /^v$/, /^true$/)) return true;
   const isPermanent = action.warning === 'permanent' || isOn(action, /^(permanent(ly)?|hard-delete|skip-trash)$/);
@@ -57,7 +57,7 @@ function isLoss(phrase: Phrase, action: Action): boolean {
       if (word !== 'drop' && word !== 'truncate') return true;
       return isWhole || isItemLost || objects.some(isEvery) || (!weight && !action.isService && objects.length === 1);
     case 'delete':
-      if (phrase.noun === 'data' && action.picks === 'few') return false;
+      if (noun === 'data' && action.picks === 'few') return false;
       if (weight) return isWhole || isItemLost;
       if (objects.length > 0 && objects.every(isEvery)) return isMany(phrase, action);
       if (action.isService || objects.length > 1 || isProduction(action)) return true;
@@ -81,10 +81,11 @@ function isLoss(phrase: Phrase, action: Action): boolean {
       if (word === 'reset' && isCredential(phrase, action)) return true;
       if (/^(password|token|quota|limit|stat|counter)$/.test(objects[0] ?? '')) return false;
       // To clean data is to correct it.
-      if (word === 'clean' && /^data(set)?$/.test(phrase.noun ?? '')) return isProduction(action);
+      if (word === 'clean' && /^data(set)?$/.test(noun)) return isProduction(action);
       if (/^(rebuild|reinstall|reimage)$/.test(word))
-        return /^(db|database|postgres|mysql|droplet|linode|server|instance|vm)$/.test(phrase.noun ?? '');
-      if (word === 'restore') return weight === 'store' || /^(backup|snapshot)$/.test(phrase.noun ?? '');
+        return /^(db|database|postgres|mysql)$/.test(noun) || isMachine(noun);
+      if (word === 'restore') return weight === 'store' || /^(backup|snapshot)$/.test(noun) || isMachine(noun);
+      if (objects[0] === 'factory') return true;
       if (word === 'flush' && objects[0] === 'all') return true;
       if (weight === 'store' || (weight === 'part' && isHead(phrase)) || isPermanent || isItemLost) return true;
       if (weight === 'item')
@@ -92,13 +93,16 @@ function isLoss(phrase: Phrase, action: Action): boolean {
       return (
         weight === 'whole' &&
         isHead(phrase) &&
-        phrase.noun !== 'page' &&
+        noun !== 'page' &&
         (action.warning !== undefined || /^(clear|empty)$/.test(word))
       );
     case 'end':
       if (word === 'archive') return isPermanent;
       if (word === 'revoke') return (weight === 'whole' && objects[0] !== 'user') || isCredential(phrase, action);
       return /^(subscription|account|contract|invoice)$/.test(objects[0] ?? '') || isPermanent;
+    case 'release':
+      // The next customer gets it.
+      return action.isService === true && /^(ip|address|number)$/.test(objects[0] ?? '');
     case 'move':
       // Only the new owner can give it back.
       return (
@@ -115,9 +119,7 @@ function isLoss(phrase: Phrase, action: Action): boolean {
       );
     case 'change':
       return (
-        word === 'update' &&
-        action.picks === 'every' &&
-        (weight === 'item' || phrase.noun === 'data' || objects[0] === 'many')
+        word === 'update' && action.picks === 'every' && (weight === 'item' || noun === 'data' || objects[0] === 'many')
       );
     default:
       return false;

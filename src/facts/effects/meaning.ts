@@ -88,6 +88,7 @@ function movesMoney(phrase: Phrase, action: Action): boolean {
     isOn(action, /(^|-)(amount|currency|price|qty|quantity|notional|lamports|wei)(-|$)/) ||
     (isOn(action, /^value$/) && isOn(action, /^to/));
   if (isOn(action, /^refund(-amount)?$/) || (word === 'register' && object === 'domain')) return true;
+  if (isBill(object) && hasValue(action, /^(status|state)$/, /^(billed|captured|charged)$/i)) return true;
   if (word === 'renew') return /^(domain|subscription|plan)$/.test(object);
   if (verb === 'pay') return phrase.weight !== 'small' && !/^(policy|reason|method|application)$/.test(object);
   if (verb === 'end') return object === 'position';

@@ -29,6 +29,8 @@ export function reportFoundKill(run: Invocation): void {
   if (run.args.every(isKnown) || /^-[0l]$/.test(run.args[0]?.text ?? '')) return;
   const lines = commandsFeeding(run);
   const has = (pattern: RegExp): boolean => lines.some((line) => pattern.test(line));
+  // Without a port, that is every process with a connection.
+  if (has(/^lsof( -[tinP]{1,4}| ?(tcp|udp)){1,6}$/i) && !has(SEARCH)) run.deed('kill-broadly');
   if (!has(/^(ps|pgrep|pidof)\b/) || has(/^pgrep (-\w+ )?-[a-z]*[Pno]\b|^head\b/)) return;
   const patterns = lines.flatMap((line) => {
     const [, flags = '', pattern = ''] = SEARCH.exec(line) ?? [];

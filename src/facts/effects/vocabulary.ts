@@ -33,7 +33,7 @@ const VERBS = {
   roll: 'apply up upgrade push rollout migrate provision converge reconcile',
   pay: 'refund pay payout withdraw buy purchase sell disburse repay liquidate topup renew',
   /** These move money only where money is named. */
-  move: 'transfer charge capture swap trade confirm approve accept finalize settle deposit reverse wire bridge stake',
+  move: 'transfer charge capture swap trade confirm approve accept finalize settle deposit reverse wire bridge stake credit debit',
   kill: 'kill killall stop',
 } as const;
 
@@ -70,7 +70,7 @@ const WEIGHTS = {
 /** These are nouns as often, as in `release list`, so a later verb outranks them. */
 export const isAlsoNoun = among(`search view plan preview check query log logs history export dump audit template watch
   quote build package backup bundle issue post process trigger request release deploy rollout migrate refund payout
-  purchase transfer charge trade swap deposit bridge stake wire share grant track details summary report stats type mock stub register sync settings visibility
+  purchase credit debit transfer charge trade swap deposit bridge stake wire share grant track details summary report stats type mock stub register sync settings visibility
   schedule launch dispatch broadcast play toggle`);
 export const isPreposition = among('from to for by in on with of at into as via');
 /** A version of it is out in the world. */
@@ -91,6 +91,7 @@ export const isLiveSetting =
   config configuration environment cluster instance database firewall`);
 /** No history keeps an earlier state of these. */
 export const isStoredFile = among('object blob asset video media');
+export const isMachine = among('droplet linode server instance vm machine');
 export const isMailing = among('campaign broadcast newsletter announcement blast mailing');
 export const isMoney = among(`refund payout transfer charge payment withdrawal money fund funds topup disbursement
   reversal settlement payroll wire crypto eth btc sol usdc erc20 trade swap`);
