@@ -6,12 +6,20 @@ import { isWithin, MOUNT_POINT, NOBODY } from './workspace.ts';
 
 const SEARCH_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 /** With no image, these stand in for one. The rest of /etc stays out, since it holds credentials. */
-const SYSTEM_PATHS = [
+export const SYSTEM_PATHS = [
   ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'],
   ...['/etc/alternatives', '/etc/ld.so.cache', '/etc/localtime', '/etc/passwd', '/etc/group'],
 ];
-const NETWORK_PATHS = ['/etc/hosts', '/etc/resolv.conf', '/etc/ssl/certs', '/etc/pki/tls/certs', '/etc/pki/ca-trust'];
-const UNSHARED = ['--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'];
+export const NETWORK_PATHS = [
+  '/etc/hosts',
+  '/etc/resolv.conf',
+  '/etc/ssl/certs',
+  '/etc/pki/tls/certs',
+  '/etc/pki/ca-trust',
+];
+/** Below a system folder, and as likely as /etc to hold credentials. */
+export const LOCAL_SETTINGS = '/usr/local/etc';
+export const UNSHARED = ['--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'];
 
 /** How the command comes to be unprivileged: flags of bubblewrap, and a program to start it through. */
 const IDENTITIES = {
@@ -72,21 +80,28 @@ export const bubblewrap: Engine = {
 function fileSystem({ project, start, hiddenFiles, hiddenFolders }: Workspace, settings: SandboxSettings): string[] {
   const system = [...SYSTEM_PATHS, ...(settings.network === 'host' ? NETWORK_PATHS : [])].filter(existsSync);
   const scratch = (path: string): string[] => ['--perms', '1777', '--size', `${settings.memoryBytes}`, '--tmpfs', path];
-  const empty = (path: string): string[] => ['--tmpfs', path, '--remount-ro', path];
   return [
     ...['--dir', '/etc', ...system.flatMap((path) => ['--ro-bind', path, path])],
-    ...privateAmong(system, project).flatMap(empty),
+    ...privateAmong(system, project).flatMap(hideFolder),
     ...['--proc', '/proc', '--dev', '/dev', ...scratch('/dev/shm'), ...scratch('/tmp')],
     ...(project === undefined ? [] : ['--ro-bind', project, MOUNT_POINT]),
-    ...hiddenFiles.flatMap((path) => ['--ro-bind', '/dev/null', path]),
-    ...hiddenFolders.flatMap(empty),
+    ...hiddenFiles.flatMap(hideFile),
+    ...hiddenFolders.flatMap(hideFolder),
     ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', start],
   ];
 }
 
+export function hideFile(path: string): string[] {
+  return ['--ro-bind', '/dev/null', path];
+}
+
+function hideFolder(path: string): string[] {
+  return ['--tmpfs', path, '--remount-ro', path];
+}
+
 /** A project in /usr/src or a home in /usr/home would show a second time, with nothing hidden. */
 function privateAmong(system: readonly string[], project: string | undefined): string[] {
-  const folders = [homedir(), '/usr/local/etc', ...(project === undefined ? [] : [project])]
+  const folders = [homedir(), LOCAL_SETTINGS, ...(project === undefined ? [] : [project])]
     .filter(existsSync)
     .map((path) => realpathSync(path));
   const outermost = folders.filter((path) => !folders.some((other) => path.startsWith(`${other}/`)));

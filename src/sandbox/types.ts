@@ -42,6 +42,20 @@ export interface Unavailable {
 
 export type Outcome = Ran | Unavailable | { readonly kind: 'cancelled' };
 
+/** What to do with each entry of a folder. All are given an absolute path of the host. */
+export interface Sorting {
+  readonly isSecret: (path: string) => boolean;
+  readonly isReadOnly?: ((path: string, isFolder: boolean) => boolean) | undefined;
+  /** A folder that is not looked into. */
+  readonly isSkipped?: (path: string) => boolean;
+}
+
+export interface Covers {
+  readonly kind: 'covers';
+  readonly hidden: readonly string[];
+  readonly readOnly: readonly string[];
+}
+
 /** What a sandbox shows of the project. */
 export interface Workspace {
   readonly kind: 'workspace';

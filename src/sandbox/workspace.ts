@@ -1,12 +1,12 @@
 import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, posix, relative, resolve, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isFolder } from '../facts/surroundings.ts';
 import { codeOf } from '../shared/errors.ts';
 import { printable } from '../shared/terminal.ts';
-import { type Job, type Unavailable, unavailable, type Workspace } from './types.ts';
+import { type Covers, type Job, type Sorting, type Unavailable, unavailable, type Workspace } from './types.ts';
 
 export const MOUNT_POINT = '/workspace';
 export const NOBODY = 65534;
@@ -41,8 +41,9 @@ export async function surveyWorkspace(
     return unavailable(`${printable(wanted)} is not a folder of the project.`, 'Run the command inside the project.');
   }
 
-  const hidden = await findHidden(project, job, signal, limits);
-  if (!Array.isArray(hidden)) return hidden;
+  const covers = await findCovers(project, job, signal, limits);
+  if (covers.kind === 'unavailable') return covers;
+  const { hidden } = covers;
   const inside = (path: string): string => posix.join(MOUNT_POINT, ...relative(project, path).split(sep));
   return {
     kind: 'workspace',
@@ -58,35 +59,39 @@ export function isWithin(path: string, folder: string): boolean {
   return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
-async function findHidden(
+/** Walks a folder for what has to be hidden, and for what must not be changed. */
+export async function findCovers(
   project: string,
-  job: Job,
-  signal: AbortSignal,
-  limits: typeof LIMITS,
-): Promise<string[] | Unavailable> {
-  const hidden = new Set<string>();
-  const folders = [project];
+  { isSecret, isReadOnly, isSkipped }: Sorting,
+  signal?: AbortSignal,
+  limits = LIMITS,
+): Promise<Covers | Unavailable> {
+  const [hidden, readOnly] = [new Set<string>(), new Set<string>()];
+  const folders = [{ folder: project, isFixed: false }];
   let entries = 0;
-  for (const [index, folder] of folders.entries()) {
+  for (const [index, { folder, isFixed }] of folders.entries()) {
     // Listing without waiting is several times quicker, so other calls get their turn only now and then.
     if (index % FOLDERS_A_TURN === 0) await nextTurn(undefined, { signal });
     const listing = list(folder);
     // A file can be opened by name in a folder that cannot be listed.
     if (listing === undefined) hidden.add(folder);
     for (const entry of listing ?? []) {
-      const path = join(folder, entry.name);
-      const target = pathToHide(entry, path, job);
+      const path = folder + sep + entry.name;
+      const target = pathToHide(entry, path, isSecret);
       const isHidden = target !== undefined && isWithin(target, project);
+      const becomesFixed = !isHidden && !isFixed && isReadOnly?.(path, entry.isDirectory()) === true;
+      if (becomesFixed) readOnly.add(path);
       if (isHidden) hidden.add(target);
-      else if (entry.isDirectory()) folders.push(path);
+      else if (entry.isDirectory() && !isSkipped?.(path))
+        folders.push({ folder: path, isFixed: isFixed || becomesFixed });
 
-      if ((isHidden || entry.isDirectory()) && UNMOUNTABLE.test(target ?? path)) {
+      if ((isHidden || becomesFixed || entry.isDirectory()) && UNMOUNTABLE.test(target ?? path)) {
         return unavailable(`The name ${printable(target ?? path)} cannot be given to a sandbox engine.`, 'Rename it.');
       }
       if (++entries > limits.entries) {
         return unavailable(`The project has more than ${limits.entries} entries to search for secrets.`, NARROW_ROOT);
       }
-      if (hidden.size > limits.hidden) {
+      if (hidden.size + readOnly.size > limits.hidden) {
         return unavailable(`The project has more than ${limits.hidden} secret files and folders to hide.`, NARROW_ROOT);
       }
     }
@@ -94,7 +99,8 @@ async function findHidden(
   if (hidden.has(project)) return unavailable('The project cannot be listed, or is itself a secret.', NARROW_ROOT);
   // A link may have led into a hidden folder, where nothing is left to mount over.
   const paths = [...hidden];
-  return paths.filter((path) => !paths.some((other) => path.startsWith(other + sep)));
+  const isOutermost = (path: string): boolean => !paths.some((other) => path.startsWith(other + sep));
+  return { kind: 'covers', hidden: paths.filter(isOutermost), readOnly: [...readOnly].filter(isOutermost) };
 }
 
 function list(folder: string): Dirent[] | undefined {
@@ -105,10 +111,10 @@ function list(folder: string): Dirent[] | undefined {
   }
 }
 
-function pathToHide(entry: Dirent, path: string, job: Job): string | undefined {
+function pathToHide(entry: Dirent, path: string, isSecret: Sorting['isSecret']): string | undefined {
   // A link holds nothing itself, and one that leaves the project leads nowhere in the sandbox.
-  if (entry.isSymbolicLink()) return job.isSecret(path) && existsSync(path) ? realpathSync.native(path) : undefined;
+  if (entry.isSymbolicLink()) return isSecret(path) && existsSync(path) ? realpathSync.native(path) : undefined;
   // A read-only mount does not stop writing to a socket, a pipe or a device.
   const isChannel = !entry.isFile() && !entry.isDirectory();
-  return isChannel || job.isSecret(path) ? path : undefined;
+  return isChannel || isSecret(path) ? path : undefined;
 }
