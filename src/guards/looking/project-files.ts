@@ -81,12 +81,16 @@ export class ProjectFiles {
   #holdsNoSecret(location: string): boolean {
     let isHarmless = this.#harmless.get(location);
     if (isHarmless === undefined) {
-      const name = nameOf(comparable(location));
-      const text =
-        ALWAYS_SECRET.includes(name) || this.#harmless.size >= MAX_FILES ? undefined : textOf(location, MAX_BYTES);
-      isHarmless = text !== undefined && isHarmlessText(text, name);
+      isHarmless = this.#harmless.size < MAX_FILES && holdsNoSecret(location);
       this.#harmless.set(location, isHarmless);
     }
     return isHarmless;
   }
+}
+
+/** For a file that has a secret's name. */
+export function holdsNoSecret(location: string): boolean {
+  const name = nameOf(comparable(location));
+  const text = ALWAYS_SECRET.includes(name) ? undefined : textOf(location, MAX_BYTES);
+  return text !== undefined && isHarmlessText(text, name);
 }
