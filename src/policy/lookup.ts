@@ -30,7 +30,7 @@ export interface PolicyText {
 }
 
 /** Many tools have a `policies.yaml`, so it is ours only if it has profiles by name. */
-const PROJECT_FILES: Readonly<Record<string, RegExp>> = {
+export const PROJECT_FILES: Readonly<Record<string, RegExp>> = {
   'portcullis.yaml': /^/,
   'rampart.yaml': /^/,
   'seatbelt.config.json': /^/,

@@ -86,6 +86,20 @@ const toolHints = section({
   arguments: optional(z.record(z.string(), oneOf('role', ROLES))),
 });
 
+const host = text.regex(
+  /^(localhost|(\*\.)?[\w-]+(\.[\w-]+)+|\[[\da-f:.]+\])(:\d{1,5})?$/i,
+  'expected a host such as api.example.com, *.example.com or 127.0.0.1:8080',
+);
+const places = optional(z.union([z.array(text), text.transform((path) => [path])]));
+const confinedServer = section({
+  network: z
+    .union([z.array(host), oneOf('network', ['any', 'none'])])
+    .optional()
+    .describe('any (the default), none, or a list of hosts.'),
+  read: places.describe('More files and folders that it may read.'),
+  write: places.describe('More files and folders that it may change.'),
+});
+
 /** One schema for our files and for those of Blockade, Rampart and mcp-seatbelt, whose keys do not collide. */
 export const policySchema = section({
   $schema: z.string().optional(),
@@ -137,6 +151,12 @@ export const policySchema = section({
       output: size.refine((bytes) => bytes <= 2 ** 24, 'the most is 16MiB').optional(),
     }),
   ),
+  confine: optional(
+    section({
+      engine: oneOf('engine', ['auto', 'bubblewrap', 'srt']).optional(),
+      servers: optional(z.record(z.string(), confinedServer.nullable())),
+    }),
+  ).describe("Servers that start inside the operating system's sandbox, by name or pattern."),
   pins: optional(section({ enabled: flag.optional() })),
   taint: optional(
     section({

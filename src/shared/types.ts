@@ -89,3 +89,11 @@ export interface Finding {
   /** The earlier call whose result it came from. */
   readonly sourceCallId?: string | undefined;
 }
+
+/** What the policy grants a confined server, beyond its roots. Paths are absolute, and may hold links. */
+export interface Confinement {
+  readonly engine: 'auto' | 'bubblewrap' | 'srt';
+  readonly network: 'any' | 'none' | readonly string[];
+  readonly read: readonly string[];
+  readonly write: readonly string[];
+}
