@@ -20,15 +20,27 @@ const EXIT_WAIT_MS = 1500;
 const LAST_OUTPUT_WAIT_MS = 500;
 const NOT_FOUND_STATUS = 127;
 
+/** For a command that is a sandbox's engine, with the server inside. */
+export interface Enclosure {
+  readonly environment: NodeJS.ProcessEnv;
+  readonly directory: string;
+  /** See `ProcessTree`. */
+  readonly keeper: string;
+  /** Sees what goes to standard error. */
+  onErrors(chunk: Buffer): void;
+}
+
 /** Starts a server with our environment, working directory and standard error, as its client would have. */
-export async function startChild(command: string, commandArguments: readonly string[]): Promise<ServerLink> {
-  const tree = new ProcessTree();
-  const child = await spawnServer(command, commandArguments, tree, process.env)
+export async function startChild(
+  command: string,
+  commandArguments: readonly string[],
+  enclosure?: Enclosure,
+): Promise<ServerLink> {
+  const tree = new ProcessTree(enclosure?.keeper);
+  const child = await spawnServer(command, commandArguments, tree, enclosure?.environment ?? process.env, enclosure)
     .catch((error: unknown) => {
-      // A desktop client's PATH lacks what a version manager installed, and `npx` is beside the Node.js that runs us.
-      if (codeOf(error) !== 'ENOENT') throw error;
-      const PATH = [process.env.PATH || [], dirname(process.execPath)].flat().join(delimiter);
-      return spawnServer(command, commandArguments, tree, { ...process.env, PATH });
+      if (codeOf(error) !== 'ENOENT' || enclosure) throw error;
+      return spawnServer(command, commandArguments, tree, { ...process.env, PATH: widerPath() });
     })
     .catch(async (error: unknown) => {
       await tree.end();
@@ -36,6 +48,7 @@ export async function startChild(command: string, commandArguments: readonly str
     });
   const outputs = child.stderr ? [child.stdout, child.stderr] : [child.stdout];
   if (child.stderr) passOnErrors(child.stderr);
+  if (enclosure) child.stderr?.on('data', enclosure.onErrors);
 
   const exited = new Promise<number>((resolve) => {
     child.once('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
@@ -65,18 +78,25 @@ export async function startChild(command: string, commandArguments: readonly str
   };
 }
 
+/** A desktop client's PATH lacks what a version manager installed, and `npx` is beside the Node.js that runs us. */
+export function widerPath(): string {
+  return [process.env.PATH || [], dirname(process.execPath)].flat().join(delimiter);
+}
+
 /** Node.js throws some failures at once, and reports the others later. */
 async function spawnServer(
   command: string,
   commandArguments: readonly string[],
   tree: ProcessTree,
   env: NodeJS.ProcessEnv,
+  enclosure?: Enclosure,
 ): Promise<ServerProcess> {
   // A child that inherits a pipe makes it block for us too, and a client that never reads it would stop the relay.
   const isPipe = process.stderr instanceof Socket && !process.stderr.isTTY;
   const child = spawn(command, commandArguments, {
     env,
-    stdio: ['pipe', 'pipe', isPipe ? 'pipe' : 'inherit'],
+    cwd: enclosure?.directory,
+    stdio: ['pipe', 'pipe', isPipe || enclosure ? 'pipe' : 'inherit'],
     // A process group of its own lets one signal reach whatever `npx` or a shell script started.
     detached: process.platform !== 'win32',
     windowsHide: true,
@@ -95,7 +115,7 @@ function passOnErrors(errors: Readable): void {
   });
 }
 
-function describeFailure(command: string, error: unknown): string {
+export function describeFailure(command: string, error: unknown): string {
   const causes: Readonly<Record<string, string>> = {
     ENOENT: whyMissing(command),
     ENOTDIR: 'no such program',

@@ -16,10 +16,15 @@ export class ProcessTree {
   #leader: number | undefined;
   readonly #descendants = new Set<number>();
   readonly #watchdog: ChildProcess | undefined;
+  readonly #keeper: string | undefined;
   #ending: Promise<void> | undefined;
 
-  /** Made before the process, so that it is watched from its first moment. */
-  constructor() {
+  /**
+   * Made before the process, so that it is watched from its first moment. Where the leader is a sandbox's engine,
+   * `keeper` is the `$0` of the shell inside that started the server.
+   */
+  constructor(keeper?: string) {
+    this.#keeper = keeper;
     // On Windows, Node.js puts children in a job that ends with us.
     if (process.platform === 'win32') return;
     this.#watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'portcullis-watchdog'], {
@@ -39,11 +44,7 @@ export class ProcessTree {
   /** A process that left the group can be traced only while its parents live, so call this before they end. */
   noteDescendants(): void {
     if (process.platform === 'win32' || this.#leader === undefined || this.#ending) return;
-    const children = new Map<number, number[]>();
-    for (const [id, parent] of listProcesses()) children.set(parent, [...(children.get(parent) ?? []), id]);
-    const queue = [this.#leader];
-    for (const id of queue) queue.push(...(children.get(id) ?? []));
-    for (const id of queue.slice(1)) {
+    for (const id of descendantsOf(this.#leader)) {
       this.#descendants.add(id);
       this.#watchdog?.stdin?.write(`${id}\n`);
     }
@@ -60,7 +61,10 @@ export class ProcessTree {
       if (signal(this.#leader, 0)) spawnSync('taskkill', ['/pid', String(this.#leader), '/t', '/f']);
       return;
     }
-    let alive = [-this.#leader, ...this.#descendants].filter((id) => signal(id, 'SIGTERM'));
+    // An engine that is signalled ends at once, with no time for the server and none of its status. It follows by itself.
+    const keeper = this.#keeper && descendantsOf(this.#leader).find((id) => shellNameOf(id) === this.#keeper);
+    if (keeper) for (const id of descendantsOf(keeper)) signal(id, 'SIGTERM');
+    let alive = [-this.#leader, ...this.#descendants].filter((id) => signal(id, keeper ? 0 : 'SIGTERM'));
     for (let waited = 0; alive.length > 0 && waited < TERMINATE_WAIT_MS; waited += POLL_MS) {
       await sleep(POLL_MS);
       alive = alive.filter((id) => signal(id, 0));
@@ -74,6 +78,24 @@ function signal(id: number, name: NodeJS.Signals | 0): boolean {
     return process.kill(id, name);
   } catch {
     return false;
+  }
+}
+
+/** The nearest first. */
+function descendantsOf(ancestor: number): number[] {
+  const children = new Map<number, number[]>();
+  for (const [id, parent] of listProcesses()) children.set(parent, [...(children.get(parent) ?? []), id]);
+  const queue = [ancestor];
+  for (const id of queue) queue.push(...(children.get(id) ?? []));
+  return queue.slice(1);
+}
+
+/** The word after the script of `sh -c`. Only Linux tells. */
+function shellNameOf(id: number): string | undefined {
+  try {
+    return readFileSync(`/proc/${id}/cmdline`, 'utf8').split('\0')[3];
+  } catch {
+    return undefined;
   }
 }
 
