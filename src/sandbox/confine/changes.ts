@@ -1,0 +1,71 @@
+// Mounts are made once, at the start. This tells the person what they have come to miss since.
+import { lstatSync } from 'node:fs';
+import { messageOf } from '../../shared/errors.ts';
+import { accessTo, grantLine } from './paths.ts';
+import type { Request, View } from './types.ts';
+import { coversIn } from './view.ts';
+
+const LEAST_PAUSE_MS = 2000;
+/** So that looking takes half a percent of the time, however large the project. */
+const PAUSE_PER_LOOK = 200;
+
+export class Changes {
+  readonly #request: Request;
+  readonly #view: View;
+  readonly #known: Map<string, string | undefined>;
+  readonly #told = new Set<string>();
+  #roots = (): readonly string[] => [];
+
+  constructor(request: Request, view: View) {
+    this.#request = request;
+    this.#view = view;
+    this.#known = new Map(view.covered.map((path) => [path, identityOf(path)]));
+  }
+
+  /** `roots` gives them as they are now, with those that the client has announced. */
+  watch(roots: () => readonly string[]): void {
+    this.#roots = roots;
+    const lookOften = async (): Promise<void> => {
+      const start = performance.now();
+      await this.look();
+      setTimeout(lookOften, Math.max(LEAST_PAUSE_MS, (performance.now() - start) * PAUSE_PER_LOOK)).unref();
+    };
+    setTimeout(lookOften, LEAST_PAUSE_MS).unref();
+  }
+
+  async look(): Promise<void> {
+    const { name, roots, userHome, knows } = this.#request;
+    for (const root of this.#roots()) {
+      if (roots.includes(root) || accessTo(root, this.#view.places) || knows.holdsHome(root)) continue;
+      const line = grantLine(name, 'write', root, userHome);
+      this.#tell(`the root ${root} came after the start, so the server cannot see it. To allow it: ${line}`);
+    }
+    for (const folder of this.#view.writable) {
+      try {
+        const { hidden, readOnly } = await coversIn(folder, this.#request, true);
+        for (const path of readOnly) this.#note(path, 'can change it. Other programs run or obey it, so look at it');
+        for (const path of hidden) this.#note(path, 'can reach it. Start the server again to hide it');
+      } catch (error) {
+        this.#tell(`new config files go unnoticed: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  /** A file that is saved by renaming another over it loses its mount. */
+  #note(path: string, consequence: string): void {
+    if (this.#known.get(path) === identityOf(path) || this.#request.settings.write.includes(path)) return;
+    const what = this.#known.has(path) ? 'was replaced' : 'appeared';
+    this.#tell(`${path} ${what} while the server was confined, and the server ${consequence}.`);
+  }
+
+  #tell(line: string): void {
+    if (!this.#told.has(line)) this.#request.tell(line);
+    this.#told.add(line);
+  }
+}
+
+/** A number alone is soon given to another file. */
+function identityOf(path: string): string | undefined {
+  const status = lstatSync(path, { throwIfNoEntry: false });
+  return status && `${status.ino} ${status.birthtimeMs}`;
+}

@@ -1,0 +1,81 @@
+// From a request to the process that starts a confined server.
+import { existsSync, statSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { isWithin, realLocation } from '../../facts/locations.ts';
+import { UserError } from '../../shared/errors.ts';
+import type { Confinement } from '../../shared/types.ts';
+import { findProgram, quoteComplaint } from '../programs.ts';
+import { bubblewrap } from './bubblewrap.ts';
+import { insideOf } from './keeper.ts';
+import { preparePrivateHome, withoutMovedFolders } from './private-home.ts';
+import { srt } from './srt.ts';
+import type { ConfiningEngine, Request, Start, View } from './types.ts';
+import { planView } from './view.ts';
+
+const PROBED_SECRETS = 8;
+/** With no network, a launcher would try the registry for a minute before it used what it has. */
+const OFFLINE = { npm_config_offline: 'true', UV_OFFLINE: '1' };
+const NO_NAMESPACES =
+  'bubblewrap needs user namespaces. On Ubuntu 24.04 and later, AppArmor allows them only by a rule: put ' +
+  '"abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }" in /etc/apparmor.d/bwrap, and run ' +
+  '"sudo systemctl reload apparmor". Elsewhere, look at the sysctls user.max_user_namespaces and ' +
+  'kernel.unprivileged_userns_clone. A container has to allow namespaces.';
+
+export interface Launch extends Start {
+  readonly engine: ConfiningEngine;
+  readonly view: View;
+}
+
+/** The engine for these settings, and its program. One in a folder that servers may change is passed over. */
+export function findConfiningEngine(
+  { engine: wanted, network }: Confinement,
+  searchPath: string,
+  writable: readonly string[],
+): { engine: ConfiningEngine; program: string } {
+  if (process.platform === 'win32') throw new UserError('Windows has no engine for it. Run the server in WSL 2.');
+  const needsSrt = Array.isArray(network) ? 'a list of hosts' : process.platform !== 'linux' && 'this system';
+  if (wanted === 'bubblewrap' && needsSrt) throw new UserError(`${needsSrt} needs srt. Set confine.engine to auto.`);
+  const engine = wanted === 'srt' || needsSrt ? srt : bubblewrap;
+  const program = findProgram(engine.program, outside(writable, searchPath));
+  if (program) return { engine, program };
+  throw new UserError(
+    `${engine.program} is not on PATH${needsSrt ? `, and ${needsSrt} needs it` : ''}. ${engine.install}`,
+  );
+}
+
+/** `searchPath` is for the engine. */
+export async function prepareLaunch(request: Request, searchPath: string): Promise<Launch> {
+  const { settings, roots, knows, ourHome } = request;
+  const writable = [...roots, ...settings.write].filter(
+    (folder) => !knows.holdsHome(folder) && !knows.isSystem(folder),
+  );
+  const { engine, program } = findConfiningEngine(settings, searchPath, writable);
+  const view = await planView(request, engine === srt ? program : undefined);
+  const privateHome = preparePrivateHome(request, view, engine.mountsHome);
+  const canary = join(ourHome, 'confined', 'probe');
+  if (!existsSync(canary)) writeFileSync(canary, 'A confined server that can read this is not started.\n');
+  const secrets = [...view.places].flatMap(([path, access]) =>
+    access === 'hidden' && statSync(path).isFile() ? path : [],
+  );
+  const environment = { ...(settings.network === 'none' ? OFFLINE : {}), ...withoutMovedFolders(request.environment) };
+  const inside = insideOf(request, environment, [canary, ...secrets.slice(0, PROBED_SECRETS)]);
+  // srt finds Node.js and its helpers by PATH, and runs them outside the sandbox.
+  const { PATH = '' } = request.environment;
+  const start = await engine.start(program, request, view, privateHome, (variables) => inside({ ...variables, PATH }));
+  return { ...start, environment: { ...start.environment, PATH: outside(writable, searchPath) }, engine, view };
+}
+
+/** Why the keeper never said that the server is confined, and what to do. */
+export function explainFailure({ engine, program }: Launch, probe: 'exposed' | 'failed', complaint: string): string {
+  if (probe === 'exposed') return `a file that ${program} should hide could be read. ${engine.install}`;
+  const lacksNamespaces = /namespace|uid.map|RTM_NEW|not permitted|permission denied/i.test(complaint);
+  const advice = lacksNamespaces ? NO_NAMESPACES : `Correct that, or install it again. ${engine.install}`;
+  return `${engine.name} did not start it: ${quoteComplaint(complaint) || 'it gave no reason'}. ${advice}`;
+}
+
+function outside(folders: readonly string[], searchPath: string): string {
+  return searchPath
+    .split(delimiter)
+    .filter((entry) => entry.startsWith('/') && !folders.some((folder) => isWithin(realLocation(entry), folder)))
+    .join(delimiter);
+}

@@ -1,0 +1,59 @@
+import { lstatSync, readlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Access, Link } from './types.ts';
+
+const MAX_LINKS = 40;
+
+export interface Route {
+  readonly real: string;
+  /** Each link that was followed, at its own real place. */
+  readonly links: readonly Link[];
+  readonly isFolder: boolean;
+  /** A socket, a pipe and a device are neither. */
+  readonly isFile: boolean;
+}
+
+/** Where an absolute path leads, and how. Undefined where nothing is there. */
+export function routeTo(path: string): Route | undefined {
+  const links: Link[] = [];
+  const remaining = path.split('/').reverse();
+  let [real, isFolder, isFile] = ['/', true, false];
+  try {
+    for (let name = remaining.pop(); name !== undefined; name = remaining.pop()) {
+      if (name === '') continue;
+      const next = join(real, name);
+      const status = lstatSync(next, { throwIfNoEntry: false });
+      if (!status || links.length > MAX_LINKS) return undefined;
+      if (status.isSymbolicLink()) {
+        const target = readlinkSync(next);
+        links.push({ path: next, target });
+        remaining.push(...target.split('/').reverse());
+        if (target.startsWith('/')) real = '/';
+      } else [real, isFolder, isFile] = [next, status.isDirectory(), status.isFile()];
+    }
+  } catch {
+    return undefined;
+  }
+  return { real, links, isFolder, isFile };
+}
+
+/** The folders above a path, the nearest first and without `/`. */
+export function foldersAbove(path: string): string[] {
+  const folders: string[] = [];
+  for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) folders.push(folder);
+  return folders;
+}
+
+export function accessTo(path: string, places: ReadonlyMap<string, Access>): Access | undefined {
+  return places.get([path, ...foldersAbove(path)].find((place) => places.has(place)) ?? '');
+}
+
+/** The line of policy that grants a path, as YAML. */
+export function grantLine(server: string, key: 'read' | 'write', path: string, userHome: string): string {
+  const short = path.startsWith(`${userHome}/`) ? `~${path.slice(userHome.length)}` : path;
+  return `confine: { servers: { ${yamlText(server)}: { ${key}: [${yamlText(short)}] } } }`;
+}
+
+function yamlText(text: string): string {
+  return /^(~\/|[a-z/])[\w./-]*$/i.test(text) ? text : JSON.stringify(text);
+}
