@@ -129,6 +129,7 @@ function proxyCommand(command: Command): Command {
     .usage('[options] [--] <command...> | <url>')
     .argument('<command...>', "the server's command line, with all that follows it; or a remote server's URL")
     .option('--filter-tools', 'hide the tools that the policy always denies')
+    .option('--confine', "start the server inside the operating system's sandbox")
     .option('--audit-dir <folder>', 'also write each run to a JSONL file there')
     .option('--dashboard', 'serve the dashboard while the server runs, unless one is running')
     .option('--verbose', 'report every decision on standard error')

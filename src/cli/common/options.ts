@@ -21,6 +21,7 @@ export interface PolicyFlags extends HomeFlags {
 
 export interface WrapFlags extends PolicyFlags {
   readonly filterTools?: boolean;
+  readonly confine?: boolean;
   readonly auditDir?: string;
   readonly verbose?: boolean;
   readonly dashboard?: boolean;

@@ -5,6 +5,7 @@ import type { JudgeSettings } from '../../judge/settings.ts';
 import { findLocks } from '../../pins/lock/place.ts';
 import { ServerPins } from '../../pins/server-pins.ts';
 import type { LivePolicy } from '../../policy/live-policy.ts';
+import type { Policy } from '../../policy/policy.ts';
 import { Connection } from '../../proxy/connection.ts';
 import { Conversations } from '../../proxy/conversations.ts';
 import { runToEnd } from '../../proxy/lifecycle.ts';
@@ -21,6 +22,7 @@ import type { WrapFlags } from '../common/options.ts';
 import { prune } from '../common/retention.ts';
 import { absolute, type Settings } from '../common/settings.ts';
 import { namedPins } from './named-pins.ts';
+import type { ConfinedServer } from './confined-server.ts';
 
 /** Soon enough for short runs, but after the handshake that a client is waiting for. */
 const FIRST_PRUNE_MS = 2000;
@@ -33,6 +35,7 @@ export async function runProxy(
   settings: Settings,
   policy: LivePolicy,
   child: ServerLink | undefined,
+  confined?: ConfinedServer,
 ): Promise<never> {
   const [command, ...commandArguments] = commandLine;
   const redactor = new Redactor(secretValuesOf({ ...settings.variables, ...process.env }, commandLine));
@@ -79,9 +82,12 @@ export async function runProxy(
     gate.tell(`${engine.policy.mode} mode, policy ${engine.policy.files[0]?.path}, log ${auditStore.path}`);
   if (flags.dashboard) offerDashboard(false);
   if (engine.policy.judge) void warnOfJudge(engine.policy.judge, gate);
+  confined?.watch(() => engine.surroundings.roots);
   policy.watch((edited) => {
     connection.usePolicy(edited);
     gate.tell('the policy was reloaded.');
+    if (child && confinementIn(edited, flags) !== confinementIn(policy.initial, flags))
+      gate.tell('a change to confinement takes effect when the server is started again.');
   });
   const pruneOften = (): void =>
     void prune(gate, settings).then((removed) => setTimeout(pruneOften, removed ? FIRST_PRUNE_MS : PRUNE_INTERVAL_MS));
@@ -89,9 +95,15 @@ export async function runProxy(
 
   const status = await runToEnd(connection, link);
   conversations.leave();
+  await confined?.lookOnceMore();
   auditStore.close();
   settings.state.close();
   process.exit(status);
+}
+
+function confinementIn({ files, mode }: Policy, flags: WrapFlags): string {
+  const sections = files.flatMap(({ document, trusted }) => (document.confine ? [document.confine, trusted] : []));
+  return flags.confine || sections.length > 0 ? JSON.stringify([mode === 'observe', sections]) : '';
 }
 
 async function warnOfJudge(settings: JudgeSettings, gate: Gate): Promise<void> {
