@@ -113,5 +113,6 @@ function findServer(command: string): Pick<Request, 'program' | 'environment'> {
   if (own) return { program: own, environment: process.env };
   const program = isPath ? undefined : findProgram(command, widerPath());
   if (program) return { program, environment: { ...process.env, PATH: widerPath() } };
-  throw new UserError(describeFailure(command, { code: isPath && existsSync(command) ? 'EACCES' : 'ENOENT' }));
+  const code = isPath && existsSync(command) ? 'EACCES' : 'ENOENT';
+  throw new UserError(describeFailure(command, Object.assign(new Error(code), { code })));
 }

@@ -1,6 +1,6 @@
 // The shell that runs first inside the sandbox. It makes the probe, says how that went, and starts the server.
 import type { Readable } from 'node:stream';
-import type { Inside, Request } from './types.ts';
+import type { Inside } from './types.ts';
 
 export const KEEPER = 'portcullis-keeper';
 const [CONFINED, EXPOSED] = ['portcullis-confined\n', 'portcullis-exposed\n'];
@@ -17,15 +17,20 @@ printf '${CONFINED}'; trap : TERM INT HUP; exec 9>&2 2>/dev/null
 }
 
 /** `probed` are files that hold something, and must not be readable inside. */
-export function insideOf(request: Request, environment: NodeJS.ProcessEnv, probed: readonly string[]): Inside {
+export function insideOf(
+  commandLine: readonly string[],
+  folder: string,
+  environment: NodeJS.ProcessEnv,
+  probed: readonly string[],
+): Inside {
   // A shell drops a variable with a name such as `a.b`, so each travels as the value of another.
   const odd = Object.entries(environment).filter(([name]) => !SHELL_NAME.test(name));
   const carriers = Object.fromEntries(odd.map((pair, index) => [`PORTCULLIS_CARRIED_${index}`, pair.join('=')]));
   return (variables) => ({
     words: [
-      ...['/bin/sh', '-c', script(Object.keys(carriers)), KEEPER, request.workingDirectory],
+      ...['/bin/sh', '-c', script(Object.keys(carriers)), KEEPER, folder],
       ...[...probed, '--', ...Object.entries(variables).map((pair) => pair.join('=')), '--'],
-      ...request.commandLine,
+      ...commandLine,
     ],
     environment: { ...environment, ...carriers },
   });

@@ -7,6 +7,7 @@ import type { Confinement } from '../../shared/types.ts';
 import { findProgram, quoteComplaint } from '../programs.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import { insideOf } from './keeper.ts';
+import { withoutLinks } from './paths.ts';
 import { preparePrivateHome, withoutMovedFolders } from './private-home.ts';
 import { srt } from './srt.ts';
 import type { ConfiningEngine, Request, Start, View } from './types.ts';
@@ -58,9 +59,14 @@ export async function prepareLaunch(request: Request, searchPath: string): Promi
     access === 'hidden' && statSync(path).isFile() ? path : [],
   );
   const environment = { ...(settings.network === 'none' ? OFFLINE : {}), ...withoutMovedFolders(request.environment) };
-  const inside = insideOf(request, environment, [canary, ...secrets.slice(0, PROBED_SECRETS)]);
+  // Only mounts can make a link anew in a folder that is not shown.
+  const spell = (word: string): string => (engine.mountsHome ? word : withoutLinks(word, view.links));
+  const inside = insideOf(request.commandLine.map(spell), request.workingDirectory, environment, [
+    canary,
+    ...secrets.slice(0, PROBED_SECRETS),
+  ]);
   // srt finds Node.js and its helpers by PATH, and runs them outside the sandbox.
-  const { PATH = '' } = request.environment;
+  const PATH = (request.environment.PATH ?? '').split(delimiter).map(spell).join(delimiter);
   const start = await engine.start(program, request, view, privateHome, (variables) => inside({ ...variables, PATH }));
   return { ...start, environment: { ...start.environment, PATH: outside(writable, searchPath) }, engine, view };
 }

@@ -1,5 +1,5 @@
 import { lstatSync, readlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Access, Link } from './types.ts';
 
 const MAX_LINKS = 40;
@@ -35,6 +35,14 @@ export function routeTo(path: string): Route | undefined {
     return undefined;
   }
   return { real, links, isFolder, isFile };
+}
+
+/** A path that passes through one of these links, spelled without it. Any other word stays as it is. */
+export function withoutLinks(word: string, links: readonly Link[]): string {
+  const link = links.find(({ path }) => `${word}/`.startsWith(`${path}/`));
+  if (!link) return word;
+  const others = links.filter((other) => other !== link);
+  return withoutLinks(resolve(dirname(link.path), link.target) + word.slice(link.path.length), others);
 }
 
 /** The folders above a path, the nearest first and without `/`. */

@@ -37,8 +37,8 @@ export const srt: ConfiningEngine = {
     if (pattern) throw new UserError(`srt would take ${pattern} for a pattern, and so not confine it. Rename it.`);
     const run = realpathSync(mkdtempSync(join(tmpdir(), 'confined-')));
     process.once('exit', () => rmSync(run, { recursive: true, force: true }));
-    const temporary = join(run, 'tmp');
-    mkdirSync(temporary);
+    const [temporary, own] = [join(run, 'tmp'), join(run, 'srt')];
+    for (const folder of [temporary, own]) mkdirSync(folder);
 
     const having = (wanted: Access): string[] =>
       [...places].flatMap(([path, access]) => (access === wanted ? path : []));
@@ -54,7 +54,7 @@ export const srt: ConfiningEngine = {
       network: { allowedDomains: network === 'any' ? undefined : network === 'none' ? [] : network, deniedDomains: [] },
       filesystem: {
         denyRead: [...closed.filter((path) => path !== '/'), ...having('hidden')],
-        allowRead: [...having('read'), ...having('write').filter((path) => !isInWritable(path)), privateHome, run],
+        allowRead: [...having('read'), ...having('write').filter((path) => !isInWritable(path)), privateHome, own],
         allowWrite: [...having('write'), privateHome, temporary],
         denyWrite: [...having('read'), ...having('hidden')].filter(isInWritable),
       },
@@ -64,7 +64,7 @@ export const srt: ConfiningEngine = {
 
     const { words, environment } = inside({ HOME: privateHome, TMPDIR: temporary, ...proxyVariables(network) });
     // It puts placeholders in the folder where it starts, and sockets in TMPDIR. Neither is the project.
-    const start = { environment: { ...environment, TMPDIR: run }, directory: run };
+    const start = { environment: { ...environment, TMPDIR: own }, directory: own };
     if (network !== 'any') return { ...start, program, words: ['--settings', file, '--', ...words] };
     const library = pathToFileURL(join(dirname(realpathSync(program)), 'index.js')).href;
     return { ...start, program: process.execPath, words: ['-e', WITH_OPEN_NETWORK, '--', library, file, ...words] };
