@@ -5,10 +5,6 @@ import type { PolicyFlags } from './options.ts';
 import { choiceOf } from './policy-setup.ts';
 import type { Settings } from './settings.ts';
 
-export function givenName(flags: PolicyFlags, settings: Settings): string | undefined {
-  return flags.name || settings.variables.MCP_SERVER_ID;
-}
-
 interface Server {
   readonly name: string;
   readonly folders: readonly string[];

@@ -12,7 +12,7 @@ import { describeUnknown, nearestWord } from '../../shared/words.ts';
 import { openState } from '../../store/state.ts';
 import { type Store, StoreError } from '../../store/store.ts';
 import { type Assignment, parseEnvFile } from './env-file.ts';
-import type { HomeFlags } from './options.ts';
+import type { HomeFlags, PolicyFlags } from './options.ts';
 
 /** Every variable that we read. A path in a file is relative to that file. */
 const VARIABLES = {
@@ -82,6 +82,10 @@ export function readHome(flags: HomeFlags): { home: string; state: Store; files:
   if (home !== first) files.push(readHomeFile(home));
   useHomeNetwork(networkIn(files));
   return { home, state: openState(home), files };
+}
+
+export function givenName(flags: PolicyFlags, settings: Settings): string | undefined {
+  return flags.name || settings.variables.MCP_SERVER_ID;
 }
 
 /** A variable that has to be one of a few words. */

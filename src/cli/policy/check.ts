@@ -13,11 +13,11 @@ import { isObject } from '../../shared/json.ts';
 import { BUILTIN, type Call, type Finding } from '../../shared/types.ts';
 import { unlessUnusable } from '../../store/store.ts';
 import { measure } from '../../wire/json-text.ts';
-import { engineFor, givenName } from '../common/engine-setup.ts';
+import { engineFor } from '../common/engine-setup.ts';
 import type { PolicyFlags } from '../common/options.ts';
 import { paint, printJson, printRows } from '../common/output.ts';
 import { policyFor } from '../common/policy-setup.ts';
-import { readSettings } from '../common/settings.ts';
+import { givenName, readSettings } from '../common/settings.ts';
 
 const OUTCOMES = {
   allow: ['allowed', 'green'],

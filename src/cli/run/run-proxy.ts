@@ -17,11 +17,11 @@ import { warn } from '../../shared/terminal.ts';
 import { identifyServer } from '../../transport/server-identity.ts';
 import type { ServerLink } from '../../transport/server-link.ts';
 import type { Limits } from '../../wire/messages.ts';
-import { engineOptions, givenName } from '../common/engine-setup.ts';
+import { engineOptions } from '../common/engine-setup.ts';
 import type { WrapFlags } from '../common/options.ts';
 import { prune } from '../common/retention.ts';
-import { absolute, type Settings } from '../common/settings.ts';
 import { namedPins } from './named-pins.ts';
+import { absolute, givenName, type Settings } from '../common/settings.ts';
 import type { ConfinedServer } from './confined-server.ts';
 
 /** Soon enough for short runs, but after the handshake that a client is waiting for. */
