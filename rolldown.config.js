@@ -51,11 +51,13 @@ const commonJs = {
   },
 };
 
-/** Compiles what every wrapper loads, for `src/cli/start.ts`. */
+const STARTING = ['main', 'wrap', 'run-proxy', 'confine-choice', 'confined-server'];
+
+/** Compiles what a wrapper loads at its start, for `src/cli/start.ts`. */
 const bytecode = {
   name: 'bytecode',
   writeBundle({ dir }, bundle) {
-    const chunks = new Set(Object.values(bundle).filter(({ name }) => ['main', 'wrap', 'run-proxy'].includes(name)));
+    const chunks = new Set(Object.values(bundle).filter(({ name }) => STARTING.includes(name)));
     for (const { fileName, code, imports } of chunks) {
       for (const name of imports) if (bundle[name]) chunks.add(bundle[name]);
       // V8 would leave each function until its first call, and rejects bytecode that was saved under other flags.

@@ -1,13 +1,16 @@
 // The guards' tables, as answers about the paths that a confined server is shown.
 import type { Surroundings } from '../facts/types.ts';
 import { hookRoleOf } from './hook-files.ts';
-import { holdsNoSecret } from './looking/project-files.ts';
 import { comparable, holdsHome, isInside, type OwnFiles, placesOf } from './places.ts';
-import { isLogin, isSecretFile } from './secret-files.ts';
+import { ALWAYS_SECRET, isLogin, isSecretFile, nameOf } from './secret-files.ts';
 import { isStartUpFile, isSystemFile } from './system-files.ts';
 
 /** These send git to another configuration, or add to it. So does `.git` itself, where it is a file. */
 const GIT_REDIRECTS = /\/\.git\/(.+\/)?(commondir|gitdir|config\.worktree)$/;
+
+/** No table names source code, a document or a picture, unless by its folder or in one of the ways below. */
+const ORDINARY = /\.([cm]?[jt]sx?|py|rs|go|java|kt|swift|[ch](pp)?|cs|rb|php|vue|s?css|html|mdx?|map|svg|png|jpg)$/;
+const MAYBE_MORE = /\/(\.|id_)/i;
 
 /** Each takes a real, absolute path. */
 export function confinedPaths(surroundings: Surroundings, own: OwnFiles) {
@@ -24,11 +27,16 @@ export function confinedPaths(surroundings: Surroundings, own: OwnFiles) {
     },
     isSecret(path: string): boolean {
       const location = comparable(path);
-      if (ownHomes.some((home) => isInside(location, home))) return true;
-      if (!isSecretFile(location)) return false;
-      const isInProject = places.projects.some((project) => isInside(location, project));
-      return !isInProject || isLogin(location) || !holdsNoSecret(path);
+      return isSecretFile(location) || ownHomes.some((home) => isInside(location, home));
     },
+    /** Whether a project's file has only the name of a secret. What can tell is slow to load, and seldom needed. */
+    async isHarmless(path: string): Promise<boolean> {
+      const location = comparable(path);
+      if (ALWAYS_SECRET.includes(nameOf(location)) || !isSecretFile(location) || isLogin(location)) return false;
+      if (!places.projects.some((project) => isInside(location, project))) return false;
+      return (await import('./looking/project-files.ts')).holdsNoSecret(path);
+    },
+    isOrdinary: (path: string): boolean => ORDINARY.test(path) && !MAYBE_MORE.test(path),
     isReadOnly(path: string, isFolder: boolean): boolean {
       const location = comparable(path);
       if (startsCode(location) || ownFiles.includes(location) || GIT_REDIRECTS.test(location)) return true;

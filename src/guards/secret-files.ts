@@ -157,6 +157,9 @@ const SECRET_FILES = [
   'ntds.dit',
 ];
 
+/** These are where secrets are meant to go, whatever they hold today. */
+export const ALWAYS_SECRET = ['.env', '.envrc'];
+
 /** File names with a part that varies. */
 const SECRET_NAMES = [
   /^\.env[._*-]/,

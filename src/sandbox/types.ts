@@ -46,6 +46,8 @@ export type Outcome = Ran | Unavailable | { readonly kind: 'cancelled' };
 export interface Sorting {
   readonly isSecret: (path: string) => boolean;
   readonly isReadOnly?: ((path: string, isFolder: boolean) => boolean) | undefined;
+  /** A plain file that is not asked about. */
+  readonly isOrdinary?: (path: string) => boolean;
   /** A folder that is not looked into. */
   readonly isSkipped?: (path: string) => boolean;
 }

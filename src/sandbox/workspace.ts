@@ -1,5 +1,4 @@
-import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs';
-import { realpath } from 'node:fs/promises';
+import { type Dirent, existsSync, promises as disk, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, posix, relative, resolve, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -27,8 +26,8 @@ export async function surveyWorkspace(
   if (job.project === undefined) {
     return { kind: 'workspace', project: undefined, start: '/tmp', hiddenFiles: [], hiddenFolders: [] };
   }
-  const project = await realpath(job.project);
-  const home = await realpath(homedir()).catch(homedir);
+  const project = await disk.realpath(job.project);
+  const home = await disk.realpath(homedir()).catch(homedir);
   if (dirname(project) === project || isWithin(home, project) || job.isSecret(project)) {
     return unavailable(
       `${printable(project)} holds the home, a whole disk or secrets, so it is not mounted.`,
@@ -36,7 +35,7 @@ export async function surveyWorkspace(
     );
   }
   const wanted = resolve(project, job.workingDirectory ?? '.');
-  const start = await realpath(wanted).catch(() => undefined);
+  const start = await disk.realpath(wanted).catch(() => undefined);
   if (start === undefined || !isWithin(start, project) || !isFolder(start)) {
     return unavailable(`${printable(wanted)} is not a folder of the project.`, 'Run the command inside the project.');
   }
@@ -62,7 +61,7 @@ export function isWithin(path: string, folder: string): boolean {
 /** Walks a folder for what has to be hidden, and for what must not be changed. */
 export async function findCovers(
   project: string,
-  { isSecret, isReadOnly, isSkipped }: Sorting,
+  { isSecret, isReadOnly, isOrdinary, isSkipped }: Sorting,
   signal?: AbortSignal,
   limits = LIMITS,
 ): Promise<Covers | Unavailable> {
@@ -76,7 +75,11 @@ export async function findCovers(
     // A file can be opened by name in a folder that cannot be listed.
     if (listing === undefined) hidden.add(folder);
     for (const entry of listing ?? []) {
+      if (++entries > limits.entries) {
+        return unavailable(`The project has more than ${limits.entries} entries to search for secrets.`, NARROW_ROOT);
+      }
       const path = folder + sep + entry.name;
+      if (entry.isFile() && isOrdinary?.(path)) continue;
       const target = pathToHide(entry, path, isSecret);
       const isHidden = target !== undefined && isWithin(target, project);
       const becomesFixed = !isHidden && !isFixed && isReadOnly?.(path, entry.isDirectory()) === true;
@@ -87,9 +90,6 @@ export async function findCovers(
 
       if ((isHidden || becomesFixed || entry.isDirectory()) && UNMOUNTABLE.test(target ?? path)) {
         return unavailable(`The name ${printable(target ?? path)} cannot be given to a sandbox engine.`, 'Rename it.');
-      }
-      if (++entries > limits.entries) {
-        return unavailable(`The project has more than ${limits.entries} entries to search for secrets.`, NARROW_ROOT);
       }
       if (hidden.size + readOnly.size > limits.hidden) {
         return unavailable(`The project has more than ${limits.hidden} secret files and folders to hide.`, NARROW_ROOT);

@@ -1,4 +1,3 @@
-import { chmodSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -52,13 +51,8 @@ test.for([
   await expect(settingsOf('x', `{ servers: { x: ${entry} } }`)).rejects.toThrow(message);
 });
 
-test('an engine that is missing, or lies in the project, is reported with how to install it', async (context) => {
-  const world = worldWith(context);
-  const bin = join(world.project, 'node_modules/.bin');
-  chmodSync(world.write(join(bin, 'bwrap'), ''), 0o755);
-  expect(findConfiningEngine(DEFAULTS, bin, []).program).toBe(join(bin, 'bwrap'));
-  expect(() => findConfiningEngine(DEFAULTS, bin, [world.project])).toThrow(
-    /bwrap is not on PATH.*apt install bubblewrap/,
-  );
-  expect(() => findConfiningEngine({ ...DEFAULTS, network: ['a.test'] }, bin, [])).toThrow(/npm install --global/);
+test('an engine that is missing is reported with how to install it', (context) => {
+  const { project } = worldWith(context);
+  expect(() => findConfiningEngine(DEFAULTS, project)).toThrow(/bwrap is not on PATH.*apt install bubblewrap/);
+  expect(() => findConfiningEngine({ ...DEFAULTS, network: ['a.test'] }, project)).toThrow(/npm install --global/);
 });

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
@@ -9,9 +9,10 @@ import { World } from '../support/world.ts';
 import { confine, gitIn, REFUSED, startServer, worldWith } from './support.ts';
 
 /** Starts a server that would leave a file, with `bwrap` as the only program on PATH. */
-async function startWithEngine(world, script, folder = join(world.home, 'engines')) {
+async function startWithEngine(world, script) {
+  const folder = join(world.home, 'engines');
   mkdirSync(folder);
-  if (script) writeFileSync(join(folder, 'bwrap'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  writeFileSync(join(folder, 'bwrap'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   const server = [process.execPath, '-e', "fs.writeFileSync('started', '')"];
   const { status, stderr } = await world.run(['wrap', '--name=probe', '--confine', '--', ...server], {
     env: { PATH: folder },
@@ -41,6 +42,14 @@ test.for([
   const world = worldWith(context);
   confine(world, engine, entry);
   expect(await startWithEngine(world, 'exit 0')).toMatch(message);
+});
+
+test('an engine in the project is not run', async (context) => {
+  const world = worldWith(context, 'bubblewrap');
+  const planted = world.write('bin/bwrap', '#!/bin/sh\necho planted >&2\n');
+  chmodSync(planted, 0o755);
+  const env = { PATH: `${join(planted, '..')}:${world.env.PATH}` };
+  expect(await world.run(['wrap', '--confine', '--', 'true'], { env })).toEqual({ status: 0, stdout: '', stderr: '' });
 });
 
 test('a missing program is reported as it is unconfined', async () => {

@@ -3,10 +3,9 @@ import type { Policy } from '../../policy/policy.ts';
 import { warn } from '../../shared/terminal.ts';
 import { isWebAddress } from '../../shared/web-address.ts';
 import { identifyServer } from '../../transport/server-identity.ts';
-import { givenName } from '../common/engine-setup.ts';
 import type { WrapFlags } from '../common/options.ts';
 
-import type { Settings } from '../common/settings.ts';
+import { givenName, type Settings } from '../common/settings.ts';
 import type { ConfinedServer } from './confined-server.ts';
 
 /** Undefined where the server is to start as any other. If confinement was wanted, the person is told why not. */
@@ -15,6 +14,7 @@ export async function startIfConfined(
   flags: WrapFlags,
   settings: Settings,
   policy: Policy,
+  meanwhile: () => Promise<unknown>,
 ): Promise<ConfinedServer | undefined> {
   const { source, name: guessed } = identifyServer(commandLine, process.cwd());
   const name = givenName(flags, settings) || guessed;
@@ -24,7 +24,7 @@ export async function startIfConfined(
   else if (policy.mode === 'observe') warn(`${name}: it is NOT confined, because observe mode blocks nothing.`);
   else {
     const { startConfined } = await import('./confined-server.ts');
-    return startConfined({ name, source, commandLine, settings: confinement }, settings, policy);
+    return startConfined({ name, source, commandLine, settings: confinement }, settings, policy, meanwhile);
   }
   return undefined;
 }

@@ -32,8 +32,13 @@ type Server = Pick<Request, 'name' | 'source' | 'commandLine' | 'settings'>;
 const START_WAIT_MS = 30_000;
 const MAX_COMPLAINT_LENGTH = 4096;
 
-/** Returns only once the probe has shown that the server is confined. */
-export async function startConfined(server: Server, settings: Settings, policy: Policy): Promise<ConfinedServer> {
+/** Returns only once the probe has shown that the server is confined. `meanwhile` runs while the engine starts. */
+export async function startConfined(
+  server: Server,
+  settings: Settings,
+  policy: Policy,
+  meanwhile: () => Promise<unknown>,
+): Promise<ConfinedServer> {
   const refusal = (cause: string): UserError =>
     new UserError(`${server.name} cannot be confined, so it was not started: ${cause}`);
   const request = requestFor(server, settings, policy);
@@ -51,7 +56,7 @@ export async function startConfined(server: Server, settings: Settings, policy: 
     },
   });
   const timer = setTimeout(() => link.stop('now'), START_WAIT_MS);
-  const probe = await readProbe(link.output);
+  const [probe] = await Promise.all([readProbe(link.output), meanwhile()]);
   clearTimeout(timer);
   if (probe !== 'confined') {
     if (probe === 'exposed') link.stop('now');
@@ -102,7 +107,8 @@ function requestFor(server: Server, { home, auditPath }: Settings, policy: Polic
 /** Also one that is not in force, since the next wrapper that starts there would read it. */
 function isProjectPolicy(path: string): boolean {
   return (
-    Object.hasOwn(PROJECT_FILES, basename(path)) && findProjectFiles(dirname(path)).some((file) => file.path === path)
+    Object.hasOwn(PROJECT_FILES, path.slice(path.lastIndexOf('/') + 1)) &&
+    findProjectFiles(dirname(path)).some((file) => file.path === path)
   );
 }
 

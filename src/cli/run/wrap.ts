@@ -10,10 +10,17 @@ export async function wrap(commandLine: readonly [string, ...string[]], flags: W
   const [command, ...commandArguments] = commandLine;
   const settings = readSettings(flags);
   const policy = await policyFor(flags, settings, { parse: cachingParser(settings.state) });
+  const loadRest = () => import('./run-proxy.ts');
   const mayBeConfined = flags.confine || policy.initial.files.some(({ document }) => document.confine?.servers);
   const confined = mayBeConfined
-    ? await (await import('./confine-choice.ts')).startIfConfined(commandLine, flags, settings, policy.initial)
+    ? await (await import('./confine-choice.ts')).startIfConfined(
+        commandLine,
+        flags,
+        settings,
+        policy.initial,
+        loadRest,
+      )
     : undefined;
   const child = confined?.link ?? (isWebAddress(command) ? undefined : await startChild(command, commandArguments));
-  return (await import('./run-proxy.ts')).runProxy(commandLine, flags, settings, policy, child, confined);
+  return (await loadRest()).runProxy(commandLine, flags, settings, policy, child, confined);
 }

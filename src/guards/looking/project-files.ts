@@ -2,14 +2,12 @@
 import { changesFile } from '../../facts/changes.ts';
 import type { Facts, PathFact, Surroundings } from '../../facts/types.ts';
 import { comparable, isInside, isTemporary, placesOf } from '../places.ts';
-import { isLogin, isSecretFile, nameOf } from '../secret-files.ts';
+import { ALWAYS_SECRET, isLogin, isSecretFile, nameOf } from '../secret-files.ts';
 import { isMissing, mayLookAt, textOf } from './disk.ts';
 import { isHarmlessText, isSettings } from './lines.ts';
 
 const MAX_BYTES = 64 * 1024;
 const MAX_FILES = 32;
-/** These are where secrets are meant to go, whatever they hold today. */
-const ALWAYS_SECRET = ['.env', '.envrc'];
 
 /** For one call. */
 export class ProjectFiles {

@@ -1,7 +1,7 @@
 // From a request to the process that starts a confined server.
-import { existsSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { isWithin, realLocation } from '../../facts/locations.ts';
+import { isWithin } from '../../facts/locations.ts';
 import { UserError } from '../../shared/errors.ts';
 import type { Confinement } from '../../shared/types.ts';
 import { findProgram, quoteComplaint } from '../programs.ts';
@@ -27,17 +27,16 @@ export interface Launch extends Start {
   readonly view: View;
 }
 
-/** The engine for these settings, and its program. One in a folder that servers may change is passed over. */
+/** The engine for these settings, and its program. */
 export function findConfiningEngine(
   { engine: wanted, network }: Confinement,
   searchPath: string,
-  writable: readonly string[],
 ): { engine: ConfiningEngine; program: string } {
   if (process.platform === 'win32') throw new UserError('Windows has no engine for it. Run the server in WSL 2.');
   const needsSrt = Array.isArray(network) ? 'a list of hosts' : process.platform !== 'linux' && 'this system';
   if (wanted === 'bubblewrap' && needsSrt) throw new UserError(`${needsSrt} needs srt. Set confine.engine to auto.`);
   const engine = wanted === 'srt' || needsSrt ? srt : bubblewrap;
-  const program = findProgram(engine.program, outside(writable, searchPath));
+  const program = findProgram(engine.program, searchPath);
   if (program) return { engine, program };
   throw new UserError(
     `${engine.program} is not on PATH${needsSrt ? `, and ${needsSrt} needs it` : ''}. ${engine.install}`,
@@ -50,7 +49,8 @@ export async function prepareLaunch(request: Request, searchPath: string): Promi
   const writable = [...roots, ...settings.write].filter(
     (folder) => !knows.holdsHome(folder) && !knows.isSystem(folder),
   );
-  const { engine, program } = findConfiningEngine(settings, searchPath, writable);
+  const enginePath = outside(writable, searchPath);
+  const { engine, program } = findConfiningEngine(settings, enginePath);
   const view = await planView(request, engine === srt ? program : undefined);
   const privateHome = preparePrivateHome(request, view, engine.mountsHome);
   const canary = join(ourHome, 'confined', 'probe');
@@ -68,7 +68,7 @@ export async function prepareLaunch(request: Request, searchPath: string): Promi
   // srt finds Node.js and its helpers by PATH, and runs them outside the sandbox.
   const PATH = (request.environment.PATH ?? '').split(delimiter).map(spell).join(delimiter);
   const start = await engine.start(program, request, view, privateHome, (variables) => inside({ ...variables, PATH }));
-  return { ...start, environment: { ...start.environment, PATH: outside(writable, searchPath) }, engine, view };
+  return { ...start, environment: { ...start.environment, PATH: enginePath }, engine, view };
 }
 
 /** Why the keeper never said that the server is confined, and what to do. */
@@ -79,9 +79,11 @@ export function explainFailure({ engine, program }: Launch, probe: 'exposed' | '
   return `${engine.name} did not start it: ${quoteComplaint(complaint) || 'it gave no reason'}. ${advice}`;
 }
 
+/** An engine in a folder that servers may change is passed over. */
 function outside(folders: readonly string[], searchPath: string): string {
-  return searchPath
-    .split(delimiter)
-    .filter((entry) => entry.startsWith('/') && !folders.some((folder) => isWithin(realLocation(entry), folder)))
-    .join(delimiter);
+  const isSafe = (entry: string): boolean => {
+    const real = entry.startsWith('/') && existsSync(entry) && realpathSync.native(entry);
+    return real !== false && !folders.some((folder) => isWithin(real, folder) || isWithin(entry, folder));
+  };
+  return searchPath.split(delimiter).filter(isSafe).join(delimiter);
 }

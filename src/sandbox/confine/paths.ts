@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Access, Link } from './types.ts';
 
@@ -15,13 +15,15 @@ export interface Route {
 
 /** Where an absolute path leads, and how. Undefined where nothing is there. */
 export function routeTo(path: string): Route | undefined {
+  // Most paths that are tried are missing, and most of the others hold no link.
+  if (!existsSync(path)) return undefined;
   const links: Link[] = [];
-  const remaining = path.split('/').reverse();
   let [real, isFolder, isFile] = ['/', true, false];
   try {
+    const remaining = realpathSync.native(path) === path ? [path.slice(1)] : path.split('/').reverse();
     for (let name = remaining.pop(); name !== undefined; name = remaining.pop()) {
       if (name === '') continue;
-      const next = join(real, name);
+      const next = name === '.' || name === '..' ? join(real, name) : `${real === '/' ? '' : real}/${name}`;
       const status = lstatSync(next, { throwIfNoEntry: false });
       if (!status || links.length > MAX_LINKS) return undefined;
       if (status.isSymbolicLink()) {
@@ -48,12 +50,13 @@ export function withoutLinks(word: string, links: readonly Link[]): string {
 /** The folders above a path, the nearest first and without `/`. */
 export function foldersAbove(path: string): string[] {
   const folders: string[] = [];
-  for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) folders.push(folder);
+  for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) folders.push(path.slice(0, end));
   return folders;
 }
 
 export function accessTo(path: string, places: ReadonlyMap<string, Access>): Access | undefined {
-  return places.get([path, ...foldersAbove(path)].find((place) => places.has(place)) ?? '');
+  const end = path.lastIndexOf('/');
+  return places.get(path) ?? (end > 0 ? accessTo(path.slice(0, end), places) : undefined);
 }
 
 /** The line of policy that grants a path, as YAML. */

@@ -71,8 +71,9 @@ function isInBin(path: string): boolean {
 }
 
 function installation(folder: string): string[] {
-  const bins = basename(folder) === 'bin' ? [folder, routeTo(folder)?.real ?? folder] : [];
-  return [folder, ...[...new Set(bins)].flatMap((bin) => BESIDE_BIN.map((name) => join(dirname(bin), name)))];
+  const real = routeTo(folder)?.real;
+  const bins = real && folder.endsWith('/bin') ? [folder, real] : [];
+  return [folder, ...[...new Set(bins)].flatMap((bin) => BESIDE_BIN.map((name) => bin.replace(/[^/]*$/, name)))];
 }
 
 /** The outermost, since dependencies lie beside a package. */

@@ -5,6 +5,9 @@ export interface Knowledge {
   /** Our home, policy, log and program, which no setting opens. */
   isOurs(path: string): boolean;
   isSecret(path: string): boolean;
+  isHarmless(path: string): Promise<boolean>;
+  /** A quick way to rule out most files, in a folder that is neither secret nor read-only. */
+  isOrdinary(path: string): boolean;
   /** Something outside the sandbox would run or obey it. */
   isReadOnly(path: string, isFolder: boolean): boolean;
   holdsHome(path: string): boolean;

@@ -25,13 +25,17 @@ export async function planView(request: Request, engineProgram?: string): Promis
   for (const path of systemPaths(environment)) plan.showToRead(routeTo(path));
   const files = commandLine.slice(1).flatMap((word) => plan.argument(word) ?? []);
   const programs = [program, ...files, ...(engineProgram ? [engineProgram] : [])];
-  for (const path of [
-    ...pathFolders(searchPath, userHome),
-    ...programs.flatMap((one) => installationsOf(one, searchPath)),
-  ])
-    plan.showInstalled(path);
+  const installations = programs.flatMap((one) => installationsOf(one, searchPath));
+  for (const path of new Set([...pathFolders(searchPath, userHome), ...installations])) plan.showInstalled(path);
   const packages = [program, ...files].flatMap((path) => plan.showOwnFile(path, path === program));
-  return plan.covered(packages, named);
+  const view = await plan.covered(packages, named);
+  for (const path of plan.secretArguments) {
+    if (request.knows.isOurs(path) || (accessTo(path, view.places) ?? 'hidden') !== 'hidden') continue;
+    request.tell(
+      `${path} holds secrets, so it is hidden. To show it: ${grantLine(request.name, 'read', path, userHome)}`,
+    );
+  }
+  return view;
 }
 
 /** What has to be hidden or read-only in a folder. */
@@ -39,13 +43,23 @@ export async function coversIn(folder: string, { knows }: Request, isWritable: b
   const covers = await findCovers(folder, {
     isSecret: knows.isSecret,
     isReadOnly: isWritable ? knows.isReadOnly : undefined,
+    isOrdinary: knows.isOrdinary,
     isSkipped: (path) => NOT_SEARCHED.test(path),
   });
-  if (covers.kind === 'covers') return covers;
-  throw new UserError(`${folder} cannot be shown to it. ${covers.cause} ${covers.advice}`);
+  if (covers.kind !== 'covers')
+    throw new UserError(`${folder} cannot be shown to it. ${covers.cause} ${covers.advice}`);
+  const harmless = await Promise.all(covers.hidden.map(knows.isHarmless));
+  const isFixed = (path: string, index: number): boolean =>
+    isWritable && !!harmless[index] && knows.isReadOnly(path, false);
+  return {
+    kind: 'covers',
+    hidden: covers.hidden.filter((_, index) => !harmless[index]),
+    readOnly: [...covers.readOnly, ...covers.hidden.filter(isFixed)],
+  };
 }
 
 class Plan {
+  readonly secretArguments: string[] = [];
   readonly #request: Request;
   readonly #places = new Map<string, Access>();
   readonly #links = new Map<string, Link>();
@@ -106,10 +120,8 @@ class Plan {
     const route = routeTo(path);
     if (route && accessTo(route.real, this.#places)) this.#keepLinks(route);
     if (!route?.isFile) return undefined;
-    const { knows, name, settings, userHome, tell } = this.#request;
-    if (!knows.isSecret(route.real)) return path;
-    if (!knows.isOurs(route.real) && ![...settings.read, ...settings.write].some((place) => isWithin(path, place)))
-      tell(`${path} holds secrets, so it is hidden. To show it: ${grantLine(name, 'read', path, userHome)}`);
+    if (!this.#request.knows.isSecret(route.real)) return path;
+    this.secretArguments.push(route.real);
     return undefined;
   }
 
