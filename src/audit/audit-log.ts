@@ -94,6 +94,7 @@ export class AuditLog {
       subagent: subagent && this.#name(subagent),
       // Nothing else could tell a call that still waits from one whose process was killed.
       pid: entry.phase === 'request' && entry.decision === 'held' ? process.pid : undefined,
+      confined: run.confined,
       ...entry.clearance,
       categories: entry.categories,
       findings: findings?.length ? findings : undefined,

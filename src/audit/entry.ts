@@ -6,6 +6,8 @@ export interface Run {
   readonly server: string;
   readonly agent: string;
   readonly session: string;
+  /** The engine that the server runs in. */
+  readonly confined?: string | undefined;
 }
 
 /** `decision` is any later word on a held call, such as a person's answer or the client's cancellation. `pruning` is of no call. */

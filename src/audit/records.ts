@@ -22,6 +22,7 @@ export interface AuditRecord {
   readonly client?: string;
   readonly conversation?: string;
   readonly subagent?: string;
+  readonly confined?: string;
   readonly decision: Decision;
   readonly action: Action;
   readonly ruleIds: readonly string[];

@@ -20,6 +20,7 @@ import { Waiting } from './waiting.ts';
 
 export interface GateOptions extends EngineOptions {
   readonly runId: string;
+  readonly confined?: string | undefined;
   readonly redactor: Redactor;
   readonly mirrorDirectory?: string | undefined;
   readonly verbose?: boolean | undefined;

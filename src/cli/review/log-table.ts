@@ -41,7 +41,7 @@ export function tableRow(record: AuditRecord, note = ''): string {
   const row = [
     cell(localTime(record.timestamp), WIDTHS.time),
     paint(COLOURS[record.decision] ?? 'red', cell(record.decision, WIDTHS.decision)),
-    cell(record.server, WIDTHS.server),
+    cell(record.confined ? `${record.server} (confined)` : record.server, WIDTHS.server),
     cell(record.tool, WIDTHS.tool),
     shorten(printable(detail), room),
     paint('dim', printable(note)),

@@ -61,6 +61,7 @@ export async function runProxy(
   const gate: Gate = new Gate(policy.initial, {
     ...engineOptions(flags, settings, server),
     runId,
+    confined: confined?.engine,
     redactor,
     mirrorDirectory: flags.auditDir && absolute(flags.auditDir),
     verbose: flags.verbose,
