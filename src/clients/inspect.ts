@@ -26,6 +26,8 @@ export interface ServerReport {
   readonly protected: boolean;
   /** Where the entry sets one, which beats the policy's. */
   readonly mode?: string | undefined;
+  /** The engine that it would start in. */
+  readonly confined?: string | undefined;
   readonly invalid: boolean;
   readonly risks: readonly Risk[];
   /** The command to run if the server asks for a sign-in. */

@@ -6,6 +6,7 @@ import { backUp, type Receipt, readReceipt, writeReceipt } from './backups.ts';
 import { unwrappedBody, wrappedBody } from './bodies.ts';
 import { forCmd, goesThroughCmd, UNQUOTED } from './cmd-words.ts';
 import type { ConfigFile } from './config-file.ts';
+import { obstacleToConfining } from './confining.ts';
 import { type Entry, withBody, wrapperOf } from './entry.ts';
 import { missingProgram } from './launcher.ts';
 import { type Launching, launcherFor } from './launcher-choice.ts';
@@ -22,6 +23,7 @@ export interface Protection extends Launching {
   /** Flags that mean something on this machine only. */
   readonly localFlags: readonly Flag[];
   readonly mode: string | undefined;
+  readonly confines?: boolean | undefined;
   readonly names: Names;
   readonly identify: Identify;
 }
@@ -63,7 +65,12 @@ export function planProtection(file: ConfigFile, entries: readonly Entry[], how:
     const obstacle = obstacleTo(entry, file);
     if (obstacle) return obstacle;
     const name = how.names.claim(entry);
-    const flags = [{ name: '--name', value: name }, ...mode, ...(isShared ? [] : how.localFlags)];
+    const flags = [
+      { name: '--name', value: name },
+      ...mode,
+      ...confineFlag(entry, how),
+      ...(isShared ? [] : how.localFlags),
+    ];
     const usual = wrappedBody(entry, { launcher, flags });
     const wrapped = goesThroughCmd(entry.client, how.platform) ? forCmd(withBody(entry, usual)) : usual;
     if (!wrapped) return UNQUOTED;
@@ -94,7 +101,7 @@ export function carryOut({ file, text, changes }: Plan, home: string): void {
   for (const { entry, receipt } of changes) writeReceipt(home, file, entry, receipt);
 }
 
-/** A wrapped entry changes only for another mode, or where its launcher is gone, soon will be, or is unfit for the file. */
+/** A wrapped entry changes only for another mode, to be confined, or where its launcher is gone, soon will be, or is unfit for the file. */
 function update(file: ConfigFile, entry: Entry, own: readonly string[], how: Protection): Outcome {
   const wrapper = wrapperOf(entry);
   if (!wrapper) return undefined;
@@ -102,14 +109,20 @@ function update(file: ConfigFile, entry: Entry, own: readonly string[], how: Pro
   const isReplaced = isUnfit || missingProgram(wrapper.launcher, how.machine);
   const launcher = isReplaced ? own : wrapper.launcher.map((word) => stablePath(word));
   const keepsMode = how.mode === undefined || how.mode === flagValue(wrapper, '--mode');
-  if (keepsMode && isDeepStrictEqual(launcher, wrapper.launcher)) return undefined;
+  const confine = confineFlag(entry, how);
+  if (keepsMode && confine.length === 0 && isDeepStrictEqual(launcher, wrapper.launcher)) return undefined;
   const others = wrapper.flags.filter(({ name }) => name !== '--mode');
   const flags = keepsMode ? wrapper.flags : [...others, { name: '--mode', value: how.mode }];
-  const wrapped = wrappedBody(entry, { launcher, flags });
+  const wrapped = wrappedBody(entry, { launcher, flags: [...flags, ...confine] });
   const earlier = readReceipt(how.home, file, entry);
   const receipt = ({ before, after, lead }: Passage): Receipt | undefined =>
     earlier?.after === before ? { ...earlier, wrapped, after, lead } : earlier;
   return { wanted: wrapped, receipt };
+}
+
+function confineFlag(entry: Entry, { confines, identify, machine }: Protection): Flag[] {
+  if (!confines || wrapperOf(entry)?.flags.some(({ name }) => name === '--confine')) return [];
+  return obstacleToConfining(entry, identityOf(entry, identify), machine.userHome) ? [] : [{ name: '--confine' }];
 }
 
 function plan(file: ConfigFile, entries: readonly Entry[], decide: (entry: Entry) => Outcome): Plan {

@@ -19,7 +19,7 @@ export const OWN_REFERENCE = /\$\{(\w+)\}/g;
 const OURS = /(^|[\\/])(mcp-)?portcullis(@[^\\/]*|\.(js|cmd|exe|ps1))?$/i;
 /** What may stand before our name. After any other program, it is only an argument. */
 const STARTER = /(^|[\\/])(node(js)?[\d.]*|npx|npm|pnpm|bunx?|cmd|env|wsl)(\.exe|\.cmd)?$|^(-[\w-]+|\/c|exec|dlx)$/i;
-const SWITCHES = new Set(['--filter-tools', '--verbose', '--dashboard']);
+const SWITCHES = new Set(['--filter-tools', '--verbose', '--dashboard', '--confine']);
 
 /** How many of the first words start Portcullis, if they do. */
 export function launcherLength(words: readonly string[]): number | undefined {

@@ -36,6 +36,7 @@ export function addSetupCommands(program: Command): void {
   selectionOptions(program.command('protect'))
     .description("put Portcullis in front of your clients' servers and built-in tools")
     .option('--no-hooks', "leave the clients' built-in tools alone")
+    .option('--confine', "also start each local server inside the operating system's sandbox")
     .option('--mode <mode>', "write observe, protect or strict into each entry and hook (default: the policy's)", mode)
     .action(async (names, flags) => (await import('./protect.ts')).protect(names, flags));
   selectionOptions(program.command('unprotect'))

@@ -21,6 +21,7 @@ import type { HomeFlags, PolicyFlags } from '../common/options.ts';
 import { policyFor } from '../common/policy-setup.ts';
 import { readHome, readSettings, type Settings } from '../common/settings.ts';
 import { type Check, checkFloor, checkPolicy, runChecks } from './doctor-checks.ts';
+import { withConfinement } from './doctor-confinement.ts';
 import type { ProbeReport } from './probe/probe.ts';
 
 export interface DoctorReport {
@@ -49,7 +50,7 @@ interface PolicyReport {
 export async function gatherReport(flags: PolicyFlags): Promise<DoctorReport> {
   const machine = thisMachine();
   const files = surveyFiles(machine);
-  const mcpConfigs = inspectFiles(files, {
+  const inspected = inspectFiles(files, {
     machine,
     launcher: ownLauncher(),
     platform: process.platform,
@@ -58,8 +59,13 @@ export async function gatherReport(flags: PolicyFlags): Promise<DoctorReport> {
   });
   const clientRisks = findLeakPaths(files, machine.workingDirectory, identifyServer);
   const hooks = hookReports(flags);
-  const { seatbeltConfig, checks: own } = await inspectOurselves(flags);
-  const checks = [...own, ...warningsAbout(files, machine).map((found): Check => ({ ...found, status: 'warning' }))];
+  const { seatbeltConfig, checks: own, policy } = await inspectOurselves(flags);
+  const { mcpConfigs, checks: engines } = await withConfinement(inspected, files, flags, policy);
+  const checks = [
+    ...own,
+    ...engines,
+    ...warningsAbout(files, machine).map((found): Check => ({ ...found, status: 'warning' })),
+  ];
   const servers = mcpConfigs.flatMap((config) => config.servers);
   const risks = [
     ...servers.flatMap((server) => server.risks),
@@ -116,7 +122,9 @@ function unlessUnreadable<Value>(read: () => Value): Value | undefined {
   }
 }
 
-async function inspectOurselves(flags: PolicyFlags): Promise<Pick<DoctorReport, 'seatbeltConfig' | 'checks'>> {
+async function inspectOurselves(
+  flags: PolicyFlags,
+): Promise<Pick<DoctorReport, 'seatbeltConfig' | 'checks'> & { policy: Policy | undefined }> {
   let settings: Settings | undefined;
   let policy: Policy | undefined;
   let error: string | undefined;
@@ -135,7 +143,7 @@ async function inspectOurselves(flags: PolicyFlags): Promise<Pick<DoctorReport, 
     ...(settings ? await runChecks(settings, policy) : []),
   ];
   settings?.state.close();
-  return { seatbeltConfig: describePolicy(policy, error), checks };
+  return { seatbeltConfig: describePolicy(policy, error), checks, policy };
 }
 
 export function describePolicy(policy: Policy | undefined, error: string | undefined): PolicyReport {

@@ -110,8 +110,10 @@ function printConfig({ client, path, parseError, servers }: ConfigReport): void 
   console.log(paint('bold', printable(`${requireClient(client).title}: ${path}`)));
   if (parseError)
     printFinding('invalid', parseError, ['Correct the file. Until then "portcullis protect" leaves it alone.']);
-  for (const { name, project, mode, status, risks, login, loginStatus, wrapSnippet } of servers) {
-    const asides = [project && `in ${project}`, mode && `${mode} mode`].filter(Boolean).join(', ');
+  for (const { name, project, mode, confined, status, risks, login, loginStatus, wrapSnippet } of servers) {
+    const asides = [project && `in ${project}`, mode && `${mode} mode`, confined && `confined by ${confined}`]
+      .filter(Boolean)
+      .join(', ');
     // What "protect" would put right is said once, at the end.
     const listed = risks.filter(({ id }) => id !== 'unprotected' || !wrapSnippet);
     printFinding(status, asides ? `${name} (${asides})` : name, [

@@ -16,6 +16,7 @@ import { identifyServer } from '../../transport/server-identity.ts';
 import type { HomeFlags } from '../common/options.ts';
 import { printLines } from '../common/output.ts';
 import { readHome } from '../common/settings.ts';
+import { confinementNotes, requireEngine } from './protect-confine.ts';
 import { planHookRemovals, planHooks } from './protect-hooks.ts';
 import { review } from './review-plans.ts';
 
@@ -23,6 +24,7 @@ interface ProtectFlags extends HomeFlags {
   readonly client?: readonly string[];
   readonly server?: readonly string[];
   readonly mode?: Mode;
+  readonly confine?: boolean;
   readonly hooks?: boolean;
   readonly dryRun?: boolean;
   readonly yes?: boolean;
@@ -30,6 +32,7 @@ interface ProtectFlags extends HomeFlags {
 
 export async function protect(names: readonly string[], flags: ProtectFlags): Promise<void> {
   const { home } = readHome(flags);
+  if (flags.confine) await requireEngine();
   const machine = thisMachine();
   const files = surveyFiles(machine);
   // A client starts its servers without this shell's flags and variables.
@@ -42,6 +45,7 @@ export async function protect(names: readonly string[], flags: ProtectFlags): Pr
     platform: process.platform,
     localFlags: isMoved ? [{ name: '--home', value: home }] : [],
     mode: flags.mode,
+    confines: flags.confine,
     names: new Names(files, allReceipts(home), identifyServer),
     identify: identifyServer,
   };
@@ -75,6 +79,14 @@ export async function protect(names: readonly string[], flags: ProtectFlags): Pr
       isInstalled(machine)
         ? 'VS Code syncs its servers, so they get the plain command "portcullis". Install it on your other machines too.'
         : "VS Code syncs its servers, and these paths are this machine's. Install Portcullis globally, then protect again.",
+    );
+  if (flags.confine)
+    notes.push(
+      ...confinementNotes(
+        chosen.files.flatMap(({ entries }) => entries),
+        plans,
+        home,
+      ),
     );
   const hasChanged = await review('Protect', { plans, hooks, notes: [...new Set(notes)] }, home, flags);
   for (const { installed } of flags.dryRun ? [] : hooks.steps)

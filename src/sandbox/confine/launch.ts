@@ -4,7 +4,8 @@ import { delimiter, join } from 'node:path';
 import { isWithin } from '../../facts/locations.ts';
 import { UserError } from '../../shared/errors.ts';
 import type { Confinement } from '../../shared/types.ts';
-import { findProgram, quoteComplaint } from '../programs.ts';
+import { UNSHARED } from '../bubblewrap.ts';
+import { findProgram, query, quoteComplaint } from '../programs.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import { insideOf } from './keeper.ts';
 import { withoutLinks } from './paths.ts';
@@ -14,6 +15,7 @@ import type { ConfiningEngine, Request, Start, View } from './types.ts';
 import { planView } from './view.ts';
 
 const PROBED_SECRETS = 8;
+const TRIAL_MS = 20_000;
 /** With no network, a launcher would try the registry for a minute before it used what it has. */
 const OFFLINE = { npm_config_offline: 'true', UV_OFFLINE: '1' };
 const NO_NAMESPACES =
@@ -29,7 +31,7 @@ export interface Launch extends Start {
 
 /** The engine for these settings, and its program. */
 export function findConfiningEngine(
-  { engine: wanted, network }: Confinement,
+  { engine: wanted, network }: Pick<Confinement, 'engine' | 'network'>,
   searchPath: string,
 ): { engine: ConfiningEngine; program: string } {
   if (process.platform === 'win32') throw new UserError('Windows has no engine for it. Run the server in WSL 2.');
@@ -41,6 +43,21 @@ export function findConfiningEngine(
   throw new UserError(
     `${engine.program} is not on PATH${needsSrt ? `, and ${needsSrt} needs it` : ''}. ${engine.install}`,
   );
+}
+
+/** The name of the engine, if it is there and may make namespaces. It writes nothing, and starts no server. */
+export async function tryEngine(
+  settings: Pick<Confinement, 'engine' | 'network'>,
+  searchPath: string,
+): Promise<string> {
+  const found = findConfiningEngine(settings, searchPath);
+  if (process.platform !== 'linux') return found.engine.name;
+  // On Linux srt stands on bubblewrap.
+  const { program } = findConfiningEngine({ engine: 'bubblewrap', network: 'none' }, searchPath);
+  const words = [...UNSHARED, '--unshare-net', '--ro-bind', '/', '/', '--proc', '/proc', '--', '/bin/sh', '-c', ':'];
+  const { failure } = await query(program, words, AbortSignal.timeout(TRIAL_MS));
+  if (failure !== undefined) throw new UserError(explainFailure({ engine: bubblewrap, program }, 'failed', failure));
+  return found.engine.name;
 }
 
 /** `searchPath` is for the engine. */
@@ -72,7 +89,11 @@ export async function prepareLaunch(request: Request, searchPath: string): Promi
 }
 
 /** Why the keeper never said that the server is confined, and what to do. */
-export function explainFailure({ engine, program }: Launch, probe: 'exposed' | 'failed', complaint: string): string {
+export function explainFailure(
+  { engine, program }: Pick<Launch, 'engine' | 'program'>,
+  probe: 'exposed' | 'failed',
+  complaint: string,
+): string {
   if (probe === 'exposed') return `a file that ${program} should hide could be read. ${engine.install}`;
   const lacksNamespaces = /namespace|uid.map|RTM_NEW|not permitted|permission denied/i.test(complaint);
   const advice = lacksNamespaces ? NO_NAMESPACES : `Correct that, or install it again. ${engine.install}`;
