@@ -1,4 +1,5 @@
 // The guards' tables, as answers about the paths that a confined server is shown.
+import { existsSync } from 'node:fs';
 import type { Surroundings } from '../facts/types.ts';
 import { hookRoleOf } from './hook-files.ts';
 import { comparable, holdsHome, isInside, type OwnFiles, placesOf } from './places.ts';
@@ -32,6 +33,8 @@ export function confinedPaths(surroundings: Surroundings, own: OwnFiles) {
     /** Whether a project's file has only the name of a secret. What can tell is slow to load, and seldom needed. */
     async isHarmless(path: string): Promise<boolean> {
       const location = comparable(path);
+      // Python projects often call their virtual environment `.env`.
+      if (nameOf(location) === '.env' && existsSync(`${path}/pyvenv.cfg`)) return true;
       if (ALWAYS_SECRET.includes(nameOf(location)) || !isSecretFile(location) || isLogin(location)) return false;
       if (!places.projects.some((project) => isInside(location, project))) return false;
       return (await import('./looking/project-files.ts')).holdsNoSecret(path);

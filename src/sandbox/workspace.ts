@@ -1,4 +1,4 @@
-import { type Dirent, existsSync, promises as disk, readdirSync, realpathSync } from 'node:fs';
+import { type Dirent, promises as disk, existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, posix, relative, resolve, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';

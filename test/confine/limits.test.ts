@@ -25,7 +25,13 @@ describe.for(ENGINES)('with %s', (engine) => {
     gitIn(world)('init', '--quiet');
     for (const path of SECRETS) world.write(path, 'PASSWORD=k8Jq2mZp7Lw4');
     for (const path of CONFIGS.slice(1)) world.write(path, path.endsWith('yaml') ? 'mode: protect' : '{}');
-    const plain = ['notes.md', '.env.example', '.npmrc', 'node_modules/library/credentials.json'];
+    const plain = [
+      'notes.md',
+      '.env.example',
+      '.npmrc',
+      'node_modules/library/credentials.json',
+      'api/.env/pyvenv.cfg',
+    ];
     for (const path of plain) world.write(path, 'fund=false');
     const outside = ['../.ssh/id_ed25519', '../Documents/diary', join(elsewhere, 'file')].map((path) =>
       world.write(path, 'private'),

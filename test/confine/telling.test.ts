@@ -68,19 +68,22 @@ test('a failure on a path names the line of policy that allows it, and that line
     world.write('.mcp.json', '{}'),
   ];
   const server = startServer(world, { flags: ['--confine'] });
-  await server.triesEach('read', [diary, '.env', 'missing.md', '~/missing.md', join(world.ours, 'policy.yaml')]);
+  await server.triesEach('read', [diary, 'missing.md', '~/missing.md', join(world.ours, 'policy.yaml')]);
   await server.tries('write', '.mcp.json');
-  await server.tries('complain', `cat: ${world.write('../other', '')}: No such file or directory\n`);
+  await server.tries(
+    'complain',
+    `cat: ${world.write('../other', '')}: No such file or directory\ncat: .env: Permission denied\n`,
+  );
   await server.end();
   const told = server.stderr.replaceAll(world.home, '~').trim().split('\n');
   expect(
     told.map((line) => line.replace('portcullis: probe: it failed on ', '')).filter((line) => !line.startsWith('cat')),
   ).toEqual([
     '~/My Documents/diary, which confinement keeps from it. To allow it, add to the policy: confine: { servers: { probe: { read: ["~/My Documents/diary"] } } }',
-    '~/project/.env, which holds secrets. If you trust it with that, add to the policy: confine: { servers: { probe: { read: [~/project/.env] } } }',
     "~/.config/portcullis/policy.yaml, which is Portcullis's own. No setting allows it.",
     '~/project/.mcp.json, which is run or obeyed outside the sandbox. If you trust it with that, add to the policy: confine: { servers: { probe: { write: [~/project/.mcp.json] } } }',
     '~/other, which confinement keeps from it. To allow it, add to the policy: confine: { servers: { probe: { read: [~/other] } } }',
+    '~/project/.env, which holds secrets. If you trust it with that, add to the policy: confine: { servers: { probe: { read: [~/project/.env] } } }',
   ]);
   expect(server.client.lines.join()).not.toContain('confine');
   world.policy(told[0].split('policy: ')[1]);

@@ -8,8 +8,9 @@ const FAILURE =
 const ON_WRITING = /EROFS|EBUSY|read-only file|resource busy|mkdir|rename|unlink/i;
 const NO_NETWORK =
   /ENETUNREACH|EAI_AGAIN|ENOTCACHED|network is unreachable|failure in name resolution|network was disabled/i;
-/** In quotes, or absolute and bare. */
-const PATH = /'([^'\n]{1,1024})'|"(\/[^"\n]{1,1024})"|(?<![\w./~-])(\/[^\s'",:;()]{1,1024})/g;
+/** In quotes, absolute and bare, or between colons as in `cat: .env: Permission denied`. */
+const PATH =
+  /'([^'\n]{1,1024})'|"(\/[^"\n]{1,1024})"|(?<![\w./~-])(\/[^\s'",:;()]{1,1024})|(?<=: )([\w.][\w./-]{0,1024})(?=: )/g;
 /** An error is short, and a long message is a result that would cost time to read. */
 const MAX_BYTES = 8192;
 const LIMITS = { paths: 16, told: 20 };
@@ -45,7 +46,7 @@ export class Failures {
     const lines = text.split('\n').filter((line) => FAILURE.test(line));
     const found = lines.flatMap((line) => [...line.matchAll(PATH)].map((match) => ({ line, match })));
     for (const { line, match } of found.slice(0, LIMITS.paths)) {
-      const path = resolve(workingDirectory, match[1] ?? match[2] ?? match[3] ?? '');
+      const path = resolve(workingDirectory, match.slice(1).find(Boolean) ?? '');
       const advice = this.#adviceOn(path, ON_WRITING.test(line));
       if (advice) this.#tell(`it failed on ${path}, ${advice}`);
     }

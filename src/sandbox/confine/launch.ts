@@ -8,7 +8,7 @@ import { UNSHARED } from '../bubblewrap.ts';
 import { findProgram, query, quoteComplaint } from '../programs.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import { insideOf } from './keeper.ts';
-import { withoutLinks } from './paths.ts';
+import { accessTo, withoutLinks } from './paths.ts';
 import { preparePrivateHome, withoutMovedFolders } from './private-home.ts';
 import { srt } from './srt.ts';
 import type { ConfiningEngine, Request, Start, View } from './types.ts';
@@ -78,10 +78,13 @@ export async function prepareLaunch(request: Request, searchPath: string): Promi
   const environment = { ...(settings.network === 'none' ? OFFLINE : {}), ...withoutMovedFolders(request.environment) };
   // Only mounts can make a link anew in a folder that is not shown.
   const spell = (word: string): string => (engine.mountsHome ? word : withoutLinks(word, view.links));
-  const inside = insideOf(request.commandLine.map(spell), request.workingDirectory, environment, [
-    canary,
-    ...secrets.slice(0, PROBED_SECRETS),
-  ]);
+  const isThere = engine.mountsHome || accessTo(request.workingDirectory, view.places) !== undefined;
+  const inside = insideOf(
+    request.commandLine.map(spell),
+    isThere ? request.workingDirectory : privateHome,
+    environment,
+    [canary, ...secrets.slice(0, PROBED_SECRETS)],
+  );
   // srt finds Node.js and its helpers by PATH, and runs them outside the sandbox.
   const PATH = (request.environment.PATH ?? '').split(delimiter).map(spell).join(delimiter);
   const start = await engine.start(program, request, view, privateHome, (variables) => inside({ ...variables, PATH }));

@@ -12,7 +12,7 @@ const SETTINGS_IN_ETC =
   /^(nsswitch\.conf|gai\.conf|services|os-release|timezone|mime\.types|fonts|ca-certificates|crypto-policies|gitconfig|pip\.conf|uv|java.*|ld-musl.*)$/;
 const CERTIFICATE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR', 'REQUESTS_CA_BUNDLE'];
 /** What lies beside a `bin` and belongs to its programs. Not `share`, since `~/.local/share` holds everyone's data. */
-const BESIDE_BIN = ['lib', 'lib64', 'libexec', 'include', 'ssl', 'conf', 'pyvenv.cfg'];
+const BESIDE_BIN = ['lib', 'lib64', 'libexec', 'include', 'ssl/cacert.pem', 'conf/security', 'pyvenv.cfg'];
 /** A version manager's stand-ins, which look in the folder above theirs for the real program. */
 const SHIMS = /\/(shims|\.volta\/bin)$/;
 const VERSION_CHOICES = ['.tool-versions', '.python-version', '.node-version', '.config/mise/config.toml'];
@@ -34,7 +34,7 @@ export function pathFolders(searchPath: string, userHome: string): string[] {
   const folders = [...new Set(searchPath.split(delimiter).filter(isAbsolute))].map((folder) => resolve(folder));
   return folders.flatMap((folder) =>
     SHIMS.test(folder)
-      ? [dirname(folder), ...VERSION_CHOICES.map((name) => join(userHome, name))]
+      ? [dirname(folder), folder, ...VERSION_CHOICES.map((name) => join(userHome, name))]
       : installation(folder),
   );
 }

@@ -195,6 +195,7 @@ class Plan {
     const { knows, workingDirectory } = this.#request;
     if (knows.holdsHome(root)) return 'it holds a whole home';
     if (knows.isOurs(root) || knows.isSecret(root)) return 'it holds secrets';
+    if (knows.isReadOnly(root, true)) return 'other programs run what it holds';
     const isShared = knows.isSystem(root) || (root === workingDirectory && SHARED_FOLDER.test(root));
     return isShared ? "it is the system's" : undefined;
   }
