@@ -205,3 +205,16 @@ test('a link that a server leaves in its home is not written through at the next
   expect(await startServer(world).tries('read', '~/Notes/inner/a')).toBe('note');
   expect([readdirSync(join(kept, '..')), world.read(kept)]).toEqual([['kept'], 'text']);
 });
+
+test('a secret stays hidden at later starts when the server moves its folder to where none is looked for', async (context) => {
+  const world = worldWith(context, 'bubblewrap');
+  world.write('api/settings/.env', 'A=1');
+  const first = startServer(world, { flags: ['--confine'] });
+  expect(await first.tries('rename', 'api', 'node_modules')).toBe('done');
+  await first.end();
+  for (const name of ['probe', 'other']) {
+    const server = startServer(world, { name, flags: ['--confine'] });
+    expect(await server.tries('read', 'node_modules/settings/.env')).toBe(REFUSED);
+  }
+  expect(world.read('node_modules/settings/.env')).toBe('A=1');
+});

@@ -1,6 +1,6 @@
 // Mounts are made once, at the start. This tells the person what they have come to miss since.
-import { lstatSync } from 'node:fs';
 import { messageOf } from '../../shared/errors.ts';
+import { identityOf } from './moved-secrets.ts';
 import { accessTo, grantLine } from './paths.ts';
 import type { Request, View } from './types.ts';
 import { coversIn } from './view.ts';
@@ -62,10 +62,4 @@ export class Changes {
     if (!this.#told.has(line)) this.#request.tell(line);
     this.#told.add(line);
   }
-}
-
-/** A number alone is soon given to another file. */
-function identityOf(path: string): string | undefined {
-  const status = lstatSync(path, { throwIfNoEntry: false });
-  return status && `${status.ino} ${status.birthtimeMs}`;
 }

@@ -8,6 +8,7 @@ import { UserError } from '../../shared/errors.ts';
 import { LOCAL_SETTINGS } from '../bubblewrap.ts';
 import type { Covers } from '../types.ts';
 import { findCovers } from '../workspace.ts';
+import { movedSecrets } from './moved-secrets.ts';
 import { accessTo, foldersAbove, grantLine, type Route, routeTo } from './paths.ts';
 import { installationsOf, isInstalled, packageOf, pathFolders, systemPaths } from './runtime.ts';
 import type { Access, Link, Request, View } from './types.ts';
@@ -148,11 +149,15 @@ class Plan {
     const readable = outermost([...packages, ...named.keys()].filter(isFolder)).filter(
       (folder) => !writable.some((root) => isWithin(folder, root)),
     );
-    const search = (folders: string[], isWritable: boolean): Promise<Covers>[] =>
-      folders.filter((folder) => !knows.isSecret(folder)).map((folder) => coversIn(folder, this.#request, isWritable));
+    const search = async (folder: string, isWritable: boolean): Promise<Covers> => {
+      if (knows.isSecret(folder)) return { kind: 'covers', hidden: [], readOnly: [] };
+      const covers = await coversIn(folder, this.#request, isWritable);
+      const moved = isWritable ? await movedSecrets(folder, covers.hidden, ourHome) : [];
+      return { ...covers, hidden: [...covers.hidden, ...moved] };
+    };
     const [inWritable, inReadable] = await Promise.all([
-      Promise.all(search(writable, true)),
-      Promise.all(search(readable, false)),
+      Promise.all(writable.map((folder) => search(folder, true))),
+      Promise.all(readable.map((folder) => search(folder, false))),
     ]);
     for (const path of inWritable.flatMap(({ readOnly }) => readOnly)) {
       const real = routeTo(path)?.real;
