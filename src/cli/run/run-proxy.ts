@@ -20,9 +20,9 @@ import type { Limits } from '../../wire/messages.ts';
 import { engineOptions } from '../common/engine-setup.ts';
 import type { WrapFlags } from '../common/options.ts';
 import { prune } from '../common/retention.ts';
-import { namedPins } from './named-pins.ts';
 import { absolute, givenName, type Settings } from '../common/settings.ts';
 import type { ConfinedServer } from './confined-server.ts';
+import { namedPins } from './named-pins.ts';
 
 /** Soon enough for short runs, but after the handshake that a client is waiting for. */
 const FIRST_PRUNE_MS = 2000;
