@@ -1,6 +1,7 @@
 // The guards' tables, as answers about the paths that a confined server is shown.
 import { existsSync } from 'node:fs';
 import type { Surroundings } from '../facts/types.ts';
+import { LOCK_NAME } from '../shared/types.ts';
 import { hookRoleOf } from './hook-files.ts';
 import { comparable, holdsHome, isInside, type OwnFiles, placesOf } from './places.ts';
 import { ALWAYS_SECRET, isLogin, isSecretFile, nameOf } from './secret-files.ts';
@@ -43,7 +44,7 @@ export function confinedPaths(surroundings: Surroundings, own: OwnFiles) {
     isReadOnly(path: string, isFolder: boolean): boolean {
       const location = comparable(path);
       if (startsCode(location) || ownFiles.includes(location) || GIT_REDIRECTS.test(location)) return true;
-      if (!isFolder && location.endsWith('/.git')) return true;
+      if (!isFolder && ['.git', LOCK_NAME].includes(nameOf(location))) return true;
       return moved.some(
         ([real = '', usual]) => isInside(location, real) && startsCode(usual + location.slice(real.length)),
       );

@@ -14,6 +14,7 @@ const CONFIGS = [
   '.claude/settings.json',
   '.husky/pre-push',
   'portcullis.yaml',
+  'inner/portcullis.lock',
 ];
 
 describe.for(ENGINES)('with %s', (engine) => {
