@@ -5,6 +5,7 @@ import { isWithin } from '../facts/locations.ts';
 import { expandHome } from '../facts/paths.ts';
 import { compileGlob, literalsOf } from '../shared/glob.ts';
 import type { Confinement } from '../shared/types.ts';
+import type { Policy } from './policy.ts';
 import type { PolicyFile } from './rule-set.ts';
 
 type Network = Confinement['network'];
@@ -23,6 +24,18 @@ export function confinementOf(files: readonly PolicyFile[], server: string, aske
     write: own.flatMap(({ write }) => write ?? []),
   };
   return strangers.reduce(narrowed, granted);
+}
+
+/** As a server starts now. An administrator's floor holds in `observe` too, and the user can only narrow its network. */
+export function confinementInForce(
+  { files, floor }: Policy,
+  server: string,
+  asked: boolean,
+  observes: boolean,
+): Confinement | undefined {
+  const own = observes ? undefined : confinementOf(files, server, asked);
+  const demanded = floor && floor.mode !== 'observe' ? confinementOf(floor.files, server, false) : undefined;
+  return demanded ? { ...demanded, network: narrowedNetwork(demanded.network, own?.network ?? 'any') } : own;
 }
 
 /** The most specific pattern first. */

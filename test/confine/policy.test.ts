@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { confinementOf } from '../../src/policy/confinement.ts';
+import { confinementInForce, confinementOf } from '../../src/policy/confinement.ts';
+import { compileFloor, withFloor } from '../../src/policy/floor.ts';
 import { compilePolicy } from '../../src/policy/policy.ts';
 import { findConfiningEngine } from '../../src/sandbox/confine/launch.ts';
 import { worldWith } from './support.ts';
@@ -55,4 +56,18 @@ test('an engine that is missing is reported with how to install it', (context) =
   const { project } = worldWith(context);
   expect(() => findConfiningEngine(DEFAULTS, project)).toThrow(/bwrap is not on PATH.*apt install bubblewrap/);
   expect(() => findConfiningEngine({ ...DEFAULTS, network: ['a.test'] }, project)).toThrow(/npm install --global/);
+});
+
+test("an administrator's floor confines a server, also in observe, and the user grants it nothing more", async () => {
+  const floor = await compileFloor({ text: 'confine: { servers: { x: { network: [a.test], read: /shared } } }' });
+  const text = 'confine: { servers: { "*": { network: any, write: /mine } } }';
+  const policy = withFloor(await compilePolicy([{ path: '/ours/policy.yaml', text, trusted: true }], {}), floor);
+  for (const observes of [true, false])
+    expect(confinementInForce(policy, 'x', false, observes)).toEqual({
+      ...DEFAULTS,
+      network: ['a.test'],
+      read: ['/shared'],
+    });
+  expect(confinementInForce(policy, 'y', false, false)).toEqual({ ...DEFAULTS, write: ['/mine'] });
+  expect(confinementInForce(policy, 'y', true, true)).toBeUndefined();
 });

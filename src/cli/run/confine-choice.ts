@@ -1,4 +1,4 @@
-import { confinementOf } from '../../policy/confinement.ts';
+import { confinementInForce, confinementOf } from '../../policy/confinement.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { warn } from '../../shared/terminal.ts';
 import { isWebAddress } from '../../shared/web-address.ts';
@@ -18,10 +18,11 @@ export async function startIfConfined(
 ): Promise<ConfinedServer | undefined> {
   const { source, name: guessed } = identifyServer(commandLine, process.cwd());
   const name = givenName(flags, settings) || guessed;
-  const confinement = confinementOf(policy.files, name, flags.confine ?? false);
-  if (!confinement) return undefined;
+  const asked = flags.confine ?? false;
+  const confinement = confinementInForce(policy, name, asked, policy.mode === 'observe');
+  if (!confinement && !confinementOf(policy.files, name, asked)) return undefined;
   if (isWebAddress(commandLine[0])) warn(`${name}: it is remote, so there is no process here to confine.`);
-  else if (policy.mode === 'observe') warn(`${name}: it is NOT confined, because observe mode blocks nothing.`);
+  else if (!confinement) warn(`${name}: it is NOT confined, because observe mode blocks nothing.`);
   else {
     const { startConfined } = await import('./confined-server.ts');
     return startConfined({ name, source, commandLine, settings: confinement }, settings, policy, meanwhile);

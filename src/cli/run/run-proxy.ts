@@ -102,7 +102,8 @@ export async function runProxy(
   process.exit(status);
 }
 
-function confinementIn({ files, mode }: Policy, flags: WrapFlags): string {
+function confinementIn({ files: own, floor, mode }: Policy, flags: WrapFlags): string {
+  const files = [...own, ...(floor?.files ?? [])];
   const sections = files.flatMap(({ document, trusted }) => (document.confine ? [document.confine, trusted] : []));
   return flags.confine || sections.length > 0 ? JSON.stringify([mode === 'observe', sections]) : '';
 }

@@ -11,7 +11,8 @@ export async function wrap(commandLine: readonly [string, ...string[]], flags: W
   const settings = readSettings(flags);
   const policy = await policyFor(flags, settings, { parse: cachingParser(settings.state) });
   const loadRest = () => import('./run-proxy.ts');
-  const mayBeConfined = flags.confine || policy.initial.files.some(({ document }) => document.confine?.servers);
+  const files = [...policy.initial.files, ...(policy.initial.floor?.files ?? [])];
+  const mayBeConfined = flags.confine || files.some(({ document }) => document.confine?.servers);
   const confined = mayBeConfined
     ? await (await import('./confine-choice.ts')).startIfConfined(
         commandLine,

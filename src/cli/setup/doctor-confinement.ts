@@ -4,7 +4,7 @@ import { type Entry, wrapperOf } from '../../clients/entry.ts';
 import type { ConfigReport } from '../../clients/inspect.ts';
 import { identityOf, pinnedName } from '../../clients/names.ts';
 import { flagValue } from '../../clients/wrapper.ts';
-import { confinementOf } from '../../policy/confinement.ts';
+import { confinementInForce } from '../../policy/confinement.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { tryEngine } from '../../sandbox/confine/launch.ts';
 import { messageOf, UserError } from '../../shared/errors.ts';
@@ -60,13 +60,9 @@ async function settingsOf(
   const policy =
     (home ?? config) ? await policyOf({ ...flags, ...(home && { home }), ...(config && { config }) }) : usual;
   const mode = flagValue(wrapper, '--mode') ?? policy?.mode ?? '';
-  if (!policy || (MODE_ALIASES[mode] ?? mode) === 'observe') return undefined;
   const name = pinnedName(entry) ?? identityOf(entry, identifyServer).name;
-  return confinementOf(
-    policy.files,
-    name,
-    wrapper.flags.some((flag) => flag.name === '--confine'),
-  );
+  const asked = wrapper.flags.some((flag) => flag.name === '--confine');
+  return policy && confinementInForce(policy, name, asked, (MODE_ALIASES[mode] ?? mode) === 'observe');
 }
 
 /** A server whose policy does not load is not called confined. */
