@@ -2,14 +2,12 @@
 import { changesFile } from '../../facts/changes.ts';
 import type { Facts, PathFact, Surroundings } from '../../facts/types.ts';
 import { comparable, isInside, isTemporary, placesOf } from '../places.ts';
-import { isLogin, isSecretFile, nameOf } from '../secret-files.ts';
+import { ALWAYS_SECRET, isLogin, isSecretFile, nameOf } from '../secret-files.ts';
 import { isMissing, mayLookAt, textOf } from './disk.ts';
 import { isHarmlessText, isSettings } from './lines.ts';
 
 const MAX_BYTES = 64 * 1024;
 const MAX_FILES = 32;
-/** These are where secrets are meant to go, whatever they hold today. */
-const ALWAYS_SECRET = ['.env', '.envrc'];
 
 /** For one call. */
 export class ProjectFiles {
@@ -81,12 +79,16 @@ export class ProjectFiles {
   #holdsNoSecret(location: string): boolean {
     let isHarmless = this.#harmless.get(location);
     if (isHarmless === undefined) {
-      const name = nameOf(comparable(location));
-      const text =
-        ALWAYS_SECRET.includes(name) || this.#harmless.size >= MAX_FILES ? undefined : textOf(location, MAX_BYTES);
-      isHarmless = text !== undefined && isHarmlessText(text, name);
+      isHarmless = this.#harmless.size < MAX_FILES && holdsNoSecret(location);
       this.#harmless.set(location, isHarmless);
     }
     return isHarmless;
   }
+}
+
+/** For a file that has a secret's name. */
+export function holdsNoSecret(location: string): boolean {
+  const name = nameOf(comparable(location));
+  const text = ALWAYS_SECRET.includes(name) ? undefined : textOf(location, MAX_BYTES);
+  return text !== undefined && isHarmlessText(text, name);
 }
