@@ -96,7 +96,7 @@ function inspect(file: ConfigFile, entry: Entry, sharesName: boolean, how: Inspe
         ? 'invalid'
         : !wrapper
           ? 'unprotected'
-          : others.length > 0
+          : others.some(({ guessed }) => !guessed)
             ? 'risky'
             : 'protected',
     ...shown(launch.kind === 'local' ? launch.words : []),
@@ -104,8 +104,9 @@ function inspect(file: ConfigFile, entry: Entry, sharesName: boolean, how: Inspe
     protected: wrapper !== undefined,
     mode: flagValue(wrapper, '--mode'),
     invalid: fault !== undefined && !disabled,
-    risks: [...(first ? [first] : []), ...others].map(({ id, reason, guide }) => ({
+    risks: [...(first ? [first] : []), ...others].map(({ id, guessed, reason, guide }) => ({
       id,
+      guessed,
       reason: hidden(reason),
       guide: hidden(guide),
     })),

@@ -3,13 +3,15 @@ import { isThisMachine, isWebAddress } from '../shared/web-address.ts';
 import { type Ability, abilitiesOf } from './abilities.ts';
 import { type Entry, serverOf } from './entry.ts';
 import type { Identity } from './names.ts';
-import { secretPlaces } from './secrets.ts';
+import { mayHoldKey, secretPlaces } from './secrets.ts';
 
 export interface Risk {
   readonly id: string;
   readonly reason: string;
   /** What to do about it. */
   readonly guide: string;
+  /** It may well be nothing, so it is shown, and changes no status, count or gate. */
+  readonly guessed?: true | undefined;
 }
 
 const NPM_VERSION = /^@v?\d+\.\d+\.\d+([-+][\w.+-]+)?$|#[\da-f]{40}$/;
@@ -72,11 +74,15 @@ export function risksOf(entry: Entry, identity: Identity, userHome: string): Ris
 
 export function secretRisk(entry: Entry): Risk | undefined {
   const places = secretPlaces(entry);
-  if (places.length === 0) return undefined;
+  const isGuess = places.length === 0;
+  if (isGuess && !mayHoldKey(entry)) return undefined;
   const { reference } = entry.client;
   return {
     id: 'secret-in-config',
-    reason: `a secret is written in ${places.join(', ')}`,
+    ...(isGuess && { guessed: true }),
+    reason: isGuess
+      ? 'a value in the arguments looks random, and may be a secret'
+      : `a secret is written in ${places.join(', ')}`,
     guide: reference
       ? `Keep it outside the file, and write ${reference} in its place.`
       : 'Keep this file out of version control and readable only by you.',

@@ -13,6 +13,7 @@ import { type Entry, serverOf } from './entry.ts';
 /** A client's way to fill in a variable or an input. */
 export const REFERENCE = /\$\{\{[^{}]*\}\}|\$\{[^{}]*\}|\{(?:env|file):[^{}]*\}|\$[A-Z_][A-Z\d_]*/g;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const NAMES_A_THING = /[-_](ids?|uuid|ref|rev|revision|commit|sha|tenant|subscription|project|database|workspace)$/i;
 const SHORTEST_MASKED = 4;
 const PATH_VARIABLE = 'PORTCULLIS_URL_PATH';
 
@@ -27,11 +28,20 @@ export function secretPlaces(entry: Entry): string[] {
     place = placeAfter(word, here, NOWHERE);
     return secretsAt(word, here, false, []).length > 0;
   });
-  const holdsKey = inArguments || keysAmong(entry).length > 0;
   const named = fieldsOf(body).filter(
     ({ name, value }) => secretsAt(value, placeUnder(name, NOWHERE), false, []).length > 0,
   );
-  return [...named.map(({ path }) => path), ...(inUrl ? ['the URL'] : holdsKey ? ['the arguments'] : [])];
+  return [...named.map(({ path }) => path), ...(inUrl ? ['the URL'] : inArguments ? ['the arguments'] : [])];
+}
+
+/** Whether an argument looks random, and its option does not say that it is the name of something. */
+export function mayHoldKey(entry: Entry): boolean {
+  const words = entry.launch.kind === 'local' ? entry.launch.words : [];
+  const keys = keysAmong(entry);
+  return words.some((word, index) => {
+    const [option = ''] = (word.startsWith('-') ? word : (words[index - 1] ?? '')).split('=');
+    return !NAMES_A_THING.test(option) && keys.some((key) => word.includes(key));
+  });
 }
 
 /** The parts of a URL that are, or will be filled in with, a credential. Some services put it in the path. */

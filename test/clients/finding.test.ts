@@ -138,7 +138,22 @@ test('a key of an unknown shape is reported, and printed by nothing', async () =
     for (const key of KEYS) expect(stdout + stderr).not.toContain(key);
   }
   for (const { risks } of (await reportOf(world)).mcpConfigs[0].servers)
-    expect(risks).toContainEqual(expect.objectContaining({ reason: 'a secret is written in the arguments' }));
+    expect(risks).toContainEqual(expect.objectContaining({ id: 'secret-in-config' }));
+});
+
+test('a random value that may be an id or a commit is masked, and fails no gate', async () => {
+  const world = new World();
+  const [id, commit] = [KEYS[3], '9f8c2b7e4a'.repeat(4)];
+  const lists = [['--tenant', id], [`--sheet-id=${KEYS[0]}`], ['--rev', commit], [`example/image:${commit}`], [id]];
+  const entryOf = (words, index) => [`s${index}`, { command: 'server', args: words }];
+  writeCursor(world, Object.fromEntries(lists.map(entryOf)));
+  await world.run(['protect', '--yes', '--no-hooks']);
+  const { status, stdout } = await world.run(['doctor', '--json', '--fail-on', 'risk']);
+  expect(status).toBe(0);
+  const { servers } = JSON.parse(stdout).mcpConfigs[0];
+  expect(servers.map((server) => server.status)).toEqual(lists.map(() => 'protected'));
+  expect(servers.map(({ risks }) => risks.map(({ guessed }) => guessed))).toEqual([[], [], [], [true], [true]]);
+  expect([id, commit, KEYS[0]].filter((value) => stdout.includes(value))).toEqual([]);
 });
 
 test('a byte order mark and servers in a variable are warned of, and fail no gate', async () => {
@@ -181,6 +196,6 @@ test("the dashboard's setup view gets no such key either", async () => {
   const world = new World();
   writeCursor(world, { notes: { command: 'server', args: KEYS } });
   const shown = JSON.stringify(await (await startDashboard(world)).get('doctor'));
-  expect(shown).toContain('a secret is written in the arguments');
+  expect(shown).toContain('may be a secret');
   for (const key of KEYS) expect(shown).not.toContain(key);
 });

@@ -62,7 +62,7 @@ export async function gatherReport(flags: PolicyFlags): Promise<DoctorReport> {
   const checks = [...own, ...warningsAbout(files, machine).map((found): Check => ({ ...found, status: 'warning' }))];
   const servers = mcpConfigs.flatMap((config) => config.servers);
   const risks = [
-    ...servers.flatMap((server) => server.risks),
+    ...servers.flatMap((server) => server.risks).filter(({ guessed }) => !guessed),
     ...clientRisks.filter(({ guarded }) => !guarded),
     // Only a hook that was lost: a gate that passed before there were hooks must not fail for want of one.
     ...hooks.filter(({ status }) => status === 'gone' || status === 'broken'),
