@@ -55,6 +55,17 @@ test('a header that is only an empty variable is left out, and a default fills o
   expect(proxy.stderr).toMatch(/^.*MISSPELT is not set, so its header is left out.\n$/);
 });
 
+test('a scheme without its key is not sent, and a refusal names the variable that is not set', async () => {
+  const world = new World();
+  const server = await serve(world, (visit) => visit.send(401));
+  const lines = ['Authorization: Bearer ${ABSENT:-}', 'X-Authorization: ${FILLED_BY_CLIENT}', 'X-Key: ${MISSPELT}'];
+  const { greeting } = await greet(world, [...lines.flatMap((line) => ['-H', line]), server.url], {
+    env: { FILLED_BY_CLIENT: 'Bearer ' },
+  });
+  expect(Object.keys(server.seen[0].headers).filter((name) => /authorization|key/.test(name))).toEqual([]);
+  expect(greeting.error.message).toMatch(/needs a login.*or a value for MISSPELT, which is not set/);
+});
+
 test('a refused Authorization header is reported as it is, with no word of a login', async () => {
   const world = new World();
   const server = await serve(world, (visit) => visit.send(401, 'Bad key'));

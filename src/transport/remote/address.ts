@@ -18,6 +18,8 @@ export interface Address {
 const VARIABLE = /\$\{([^}]*)\}?/g;
 /** Published entries make a key optional this way, and some clients drop a variable that is empty. */
 const ONLY_A_VARIABLE = /^[^:]+:\s*\$\{([A-Za-z_]\w*)(:-)?\}\s*$/;
+/** What `Bearer ${KEY:-}` comes to without a key. */
+const ONLY_A_SCHEME = /^(bearer|basic|token|api-?key)$/i;
 const SET_BY_TRANSPORT =
   /^(content-(length|type)|transfer-encoding|accept-encoding|last-event-id|mcp-(session-id|method|name|param-.*))$/;
 /** A setting such as `X-Toolsets: issues,repos`. Masking those words would damage every reply that uses them. */
@@ -50,6 +52,8 @@ export function readAddress(text: string, headerLines: readonly string[], enviro
       continue;
     }
     const { name, value, parts } = readHeader(line, index + 1, environment);
+    // Sent, it would be refused as a bad key, keep a login from being used, and have its word masked everywhere.
+    if (name.endsWith('authorization') && ONLY_A_SCHEME.test(value)) continue;
     const earlier = headers.get(name);
     headers.set(name, earlier === undefined ? value : `${earlier}${name === 'cookie' ? ';' : ','} ${value}`);
     secrets.push(...parts.filter((part) => isSecretName(name) || !PLAIN_WORDS.test(part)));

@@ -111,7 +111,9 @@ export class Credentials {
   }
 
   #loginFailure(need: string): Failure {
-    return new Failure(`${need}. Run in a terminal: ${this.#options.loginCommand}`);
+    const { address, loginCommand } = this.#options;
+    const other = address.unset.length > 0 ? `, or a value for ${address.unset.join(' and ')}, which is not set` : '';
+    return new Failure(`${need}${other}. Run in a terminal: ${loginCommand}`);
   }
 
   #learn(grant: Grant | undefined): Grant | undefined {
