@@ -1,10 +1,12 @@
 import { createServer } from 'node:https';
 import { join, relative } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Unanswered } from '../../src/shared/http/errors.ts';
 import { NETWORK_VARIABLES } from '../../src/shared/http/network.ts';
 import { postJson } from '../../src/shared/http/post.ts';
 import { proxyFor } from '../../src/shared/http/proxies.ts';
 import { Cookies } from '../../src/transport/remote/cookies.ts';
+import { unreachable } from '../../src/transport/remote/failures.ts';
 import { textResult } from '../support/wire.ts';
 import { World } from '../support/world.ts';
 import { HOST, PASSWORD, serveCompany } from './company.ts';
@@ -152,4 +154,13 @@ test('cookies are replaced, end and stay few, and leave those of the person alon
   expect(cookies.header('mine=1')).toEqual({ cookie: 'mine=1; b=x=%2F; a=2' });
   cookies.keep(Array.from({ length: 200 }, (_, index) => `n${index}=1`));
   expect(cookies.header(undefined).cookie.split('; ')).toHaveLength(50);
+});
+
+test("a failure that a company's network can cause names the variable and its file", () => {
+  const said = (code, ...rest) => unreachable(new Unanswered(Object.assign(new Error('x'), { code }), ...rest)).message;
+  for (const code of ['ENOTFOUND', 'ECONNREFUSED', 'ECONNRESET', 'EHOSTUNREACH', 'UND_ERR_CONNECT_TIMEOUT']) {
+    expect(said(code, false, undefined, false)).toMatch(/set HTTPS_PROXY in .*config\.env/);
+    expect(said(code, false, undefined, true) + said(code, false, 'proxy:3128', false)).not.toContain('HTTPS_PROXY');
+  }
+  expect(said('SELF_SIGNED_CERT_IN_CHAIN', false, 'proxy:3128', false)).toMatch(/NODE_EXTRA_CA_CERTS in .*config\.env/);
 });

@@ -80,7 +80,7 @@ export function readHome(flags: HomeFlags): { home: string; state: Store; files:
   const files = [readHomeFile(first)];
   const home = given === undefined ? (merge(files).variables.PORTCULLIS_HOME ?? first) : first;
   if (home !== first) files.push(readHomeFile(home));
-  useHomeNetwork(networkIn(files));
+  useHomeNetwork(networkIn(files), join(home, 'config.env'));
   return { home, state: openState(home), files };
 }
 

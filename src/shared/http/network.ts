@@ -12,10 +12,17 @@ export type Certificates = Readonly<Record<'ca' | 'cert' | 'key', string | undef
 type Variables = Readonly<Partial<Record<string, string>>>;
 
 let ofHome: Variables = {};
+let homeFile = "the home's config.env";
 let trustsEnvironment = true;
 
-export function useHomeNetwork(variables: Variables): void {
+export function useHomeNetwork(variables: Variables, file: string): void {
   ofHome = variables;
+  homeFile = file;
+}
+
+/** The file is the one place that reaches every wrapper and hook, whatever a client withholds. */
+export function howToSet(name: string): string {
+  return `set ${name} in ${homeFile}`;
 }
 
 /** Whoever chooses the proxy or an authority can answer in the place of a judge or a webhook. */

@@ -65,11 +65,15 @@ export async function postJson({ url, headers, body, timeoutMs, signal }: Post):
 
 function noAnswer(error: unknown): NoAnswer {
   if (error instanceof Undecodable) return { kind: 'failed', cause: `the reply ${error.message}` };
-  const { cause, proxy } = error instanceof Unanswered ? error : { cause: error, proxy: undefined };
+  const { cause, proxy, advice } = error instanceof Unanswered ? error : { cause: error, proxy: '', advice: '' };
   if (cause instanceof NetworkError) return { kind: 'failed', cause: cause.message };
   const code = error instanceof Unanswered ? codeOf(cause) : undefined;
   return typeof code === 'string' && code !== 'UND_ERR_INVALID_ARG'
-    ? { kind: 'failed', cause: `the connection ${proxy ? `through the proxy ${proxy} ` : ''}failed (${code})`, code }
+    ? {
+        kind: 'failed',
+        cause: `the connection ${proxy ? `through the proxy ${proxy} ` : ''}failed (${code})${advice}`,
+        code,
+      }
     : { kind: 'failed', cause: 'the request could not be sent: check the address, its port and any key' };
 }
 

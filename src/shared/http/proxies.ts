@@ -9,20 +9,27 @@ const THIS_MACHINE = /^((.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|::1?)$/;
 export function proxyFor(url: URL): URL | undefined {
   const name = url.protocol === 'https:' && networkValue('HTTPS_PROXY') ? 'HTTPS_PROXY' : 'HTTP_PROXY';
   const setting = networkValue(name);
-  const host = url.hostname.replace(/^\[|[\].]$/g, '');
-  if (!setting || THIS_MACHINE.test(host)) return undefined;
+  if (!setting || isLocal(url)) return undefined;
   const port = url.port || (url.protocol === 'https:' ? '443' : '80');
   const exceptions =
     networkValue('NO_PROXY')
       ?.toLowerCase()
       .match(/[^\s,;]+/g) ?? [];
-  if (exceptions.some((exception) => covers(exception, host, port))) return undefined;
+  if (exceptions.some((exception) => covers(exception, hostOf(url), port))) return undefined;
   const address = setting.includes('://') ? setting : `http://${setting}`;
   const proxy = URL.canParse(address) ? new URL(address) : undefined;
   // With a bare `/` or `#` in the password, what is taken for the host is a part of the credentials.
   if (proxy && /^https?:$/.test(proxy.protocol) && !`${proxy.pathname}${proxy.search}${proxy.hash}`.includes('@'))
     return proxy;
   throw new NetworkError(`${name} is not a URL such as http://proxy.example.com:3128`);
+}
+
+export function isLocal(url: URL): boolean {
+  return THIS_MACHINE.test(hostOf(url));
+}
+
+function hostOf({ hostname }: URL): string {
+  return hostname.replace(/^\[|[\].]$/g, '');
 }
 
 function covers(exception: string, host: string, port: string): boolean {

@@ -5,7 +5,7 @@ import type { Dispatcher } from 'undici';
 import { decoded } from './decoding.ts';
 import { NetworkError, Unanswered } from './errors.ts';
 import type { Certificates } from './network.ts';
-import { proxyFor } from './proxies.ts';
+import { isLocal, proxyFor } from './proxies.ts';
 
 /** By name in lower case. */
 export type HeaderMap = Readonly<Record<string, string>>;
@@ -58,7 +58,7 @@ export async function request({ method, url, headers, body, signal, certificates
     const fail = (error: Error): void => {
       if (isOver) return;
       const refusal = refusalIn(error);
-      failure = new Unanswered(refusal ?? error, !refusal && controller !== undefined, proxy?.host);
+      failure = new Unanswered(refusal ?? error, !refusal && controller !== undefined, proxy?.host, isLocal(url));
       finish();
       controller?.abort(error);
       reject(failure);

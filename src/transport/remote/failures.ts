@@ -12,7 +12,6 @@ export const HEADER_MISMATCH = -32020;
 /** Header mismatch, missing capability and unsupported version: only a server of 2026-07-28 or later sends them. */
 const MODERN_CODES: readonly unknown[] = [HEADER_MISMATCH, -32021, -32022];
 
-const NO_WAY_OUT = /^(ENOTFOUND|EAI_AGAIN|ENETUNREACH|ETIMEDOUT)$/;
 const CAUSES: readonly (readonly [RegExp, string])[] = [
   [/^ECONNREFUSED$/, 'nothing is listening there'],
   [/^(ENOTFOUND|EAI_AGAIN)$/, 'its name cannot be looked up'],
@@ -21,10 +20,7 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
   [/^EPROTO$|WRONG_VERSION_NUMBER/, 'it does not speak TLS. Check https:// and the port'],
   [/^CERT_HAS_EXPIRED$/, 'its certificate has expired'],
   [/ALTNAME_INVALID$/, 'its certificate is for another name'],
-  [
-    /CERT|SIGNATURE/,
-    'its certificate is not trusted. NODE_EXTRA_CA_CERTS, also in config.env, can name a private authority',
-  ],
+  [/CERT|SIGNATURE/, 'its certificate is not trusted'],
 ];
 
 /** An answer with a status other than success. */
@@ -77,14 +73,12 @@ export function dropped(): Failure {
 }
 
 export function unreachable(error: unknown): Failure {
-  const mayNeedProxy = error instanceof Unanswered && !error.proxy && NO_WAY_OUT.test(String(codeOf(error.cause)));
-  const advice = mayNeedProxy ? " If this network needs a proxy, set HTTPS_PROXY in the home's config.env." : '';
-  return new Failure(`cannot be reached: ${causeOf(error)}. The request was not sent.${advice}`);
+  return new Failure(`cannot be reached: ${causeOf(error)}. The request was not sent.`);
 }
 
 export function causeOf(error: unknown): string {
-  const { cause, proxy } = error instanceof Unanswered ? error : { cause: error, proxy: undefined };
+  const { cause, proxy, advice } = error instanceof Unanswered ? error : { cause: error, proxy: '', advice: '' };
   const said = error instanceof Undecodable ? `the reply ${error.message}` : messageOf(cause).replace(/\.$/, '');
   const words = CAUSES.find(([codes]) => codes.test(String(codeOf(cause))))?.[1] ?? said;
-  return proxy ? `through the proxy ${proxy}, ${words}` : words;
+  return `${proxy ? `through the proxy ${proxy}, ` : ''}${words}${advice}`;
 }
