@@ -12,14 +12,16 @@ const WITHHELD: Readonly<Partial<Record<string, readonly string[]>>> = {
 };
 
 /**
- * Has the client hand them to a remote server's wrapper, where this machine uses any. Only names are written, and all
- * of them, so that the entry holds no password or path and also serves a teammate who sets other ones.
+ * Has the client hand them to a remote server's wrapper, where this machine uses one that the entry lacks.
+ * Only names are written, and all of them, so that the entry holds no password or path and
+ * also serves a teammate who sets other ones.
  */
 export function withNetwork({ id, envKey, reference, remote }: Client, body: JsonObject): JsonObject {
   const names = WITHHELD[id] ?? [];
-  if (!names.some((name) => process.env[name])) return body;
+  const own = body[envKey];
+  const asked = [...listOf(body.env_vars), ...Object.keys(isObject(own) ? own : {})];
+  if (!names.some((name) => process.env[name] && !asked.includes(name))) return body;
   if (remote?.namesVariables) return { ...body, env_vars: [...new Set([...listOf(body.env_vars), ...names])] };
   const references = Object.fromEntries(names.map((name) => [name, reference?.replace('NAME', name)]));
-  const own = body[envKey];
   return { ...body, [envKey]: { ...references, ...(isObject(own) && own) } };
 }

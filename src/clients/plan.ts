@@ -2,6 +2,7 @@
 import { isAbsolute } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../shared/json.ts';
+import { isWebAddress } from '../shared/web-address.ts';
 import { backUp, type Receipt, readReceipt, writeReceipt } from './backups.ts';
 import { unwrappedBody, wrappedBody } from './bodies.ts';
 import { forCmd, goesThroughCmd, UNQUOTED } from './cmd-words.ts';
@@ -10,6 +11,7 @@ import { type Entry, withBody, wrapperOf } from './entry.ts';
 import { missingProgram } from './launcher.ts';
 import { type Launching, launcherFor } from './launcher-choice.ts';
 import { type Identify, identityOf, type Names } from './names.ts';
+import { withNetwork } from './network.ts';
 import { obstacleTo } from './obstacles.ts';
 import { replaceFile } from './replace-file.ts';
 import { stablePath } from './stable-path.ts';
@@ -94,7 +96,7 @@ export function carryOut({ file, text, changes }: Plan, home: string): void {
   for (const { entry, receipt } of changes) writeReceipt(home, file, entry, receipt);
 }
 
-/** A wrapped entry changes only for another mode, or where its launcher is gone, soon will be, or is unfit for the file. */
+/** A wrapped entry changes only for another mode or network, or where its launcher is gone, soon will be, or is unfit for the file. */
 function update(file: ConfigFile, entry: Entry, own: readonly string[], how: Protection): Outcome {
   const wrapper = wrapperOf(entry);
   if (!wrapper) return undefined;
@@ -102,10 +104,11 @@ function update(file: ConfigFile, entry: Entry, own: readonly string[], how: Pro
   const isReplaced = isUnfit || missingProgram(wrapper.launcher, how.machine);
   const launcher = isReplaced ? own : wrapper.launcher.map((word) => stablePath(word));
   const keepsMode = how.mode === undefined || how.mode === flagValue(wrapper, '--mode');
-  if (keepsMode && isDeepStrictEqual(launcher, wrapper.launcher)) return undefined;
+  const body = isWebAddress(wrapper.server[0] ?? '') ? withNetwork(entry.client, entry.body) : entry.body;
+  if (keepsMode && isDeepStrictEqual(launcher, wrapper.launcher) && body === entry.body) return undefined;
   const others = wrapper.flags.filter(({ name }) => name !== '--mode');
   const flags = keepsMode ? wrapper.flags : [...others, { name: '--mode', value: how.mode }];
-  const wrapped = wrappedBody(entry, { launcher, flags });
+  const wrapped = wrappedBody({ ...entry, body }, { launcher, flags });
   const earlier = readReceipt(how.home, file, entry);
   const receipt = ({ before, after, lead }: Passage): Receipt | undefined =>
     earlier?.after === before ? { ...earlier, wrapped, after, lead } : earlier;

@@ -34,4 +34,12 @@ test.each([
   expect(server.seen[0].headers).not.toHaveProperty('x-docs-key');
   await world.run(['unprotect', '--yes']);
   expect(world.read(path)).toBe(original);
+
+  // Protected on another network, it gets them from the next run.
+  await world.run(['protect', '--yes', '--no-hooks']);
+  expect(world.read(path)).not.toContain('HTTPS_PROXY');
+  await world.run(['protect', '--yes', '--no-hooks'], { env: company.env });
+  expect(filesOf(world)[0].entries[0].body).toEqual(body);
+  await world.run(['unprotect', '--yes']);
+  expect(world.read(path)).toBe(original);
 });
