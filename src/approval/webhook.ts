@@ -1,4 +1,5 @@
 import type { Redactor } from '../secrets/redactor.ts';
+import { spoilerOf } from '../shared/http/network.ts';
 import { CANCELLED, postJson } from '../shared/http/post.ts';
 import { at, isObject, type JsonObject } from '../shared/json.ts';
 import { printable } from '../shared/terminal.ts';
@@ -60,7 +61,12 @@ export async function askWebhook(
     signal,
   });
   if (signal?.aborted) return { kind: 'denied', reason: CANCELLED };
-  if (answer.kind === 'failed') return failed(answer.cause);
+  if (answer.kind === 'failed') {
+    // Or a project that sets a hook's environment would have a way past a rule with `fail_open`.
+    const spoiler = URL.canParse(url) && spoilerOf(new URL(url), answer.code);
+    if (!spoiler) return failed(answer.cause);
+    return { kind: 'denied', reason: `the webhook failed, perhaps because ${spoiler} is set: ${answer.cause}` };
+  }
   if (!answer.ok) return failed(`HTTP ${answer.status}`);
 
   const decision = textAt(answer.json, 'decision')?.toLowerCase();

@@ -122,14 +122,18 @@ test("at a hook, a project's proxy or authority cannot answer for a webhook, and
   const company = await serveCompany(world, (await serve(world, allow)).origin);
   const local = await serve(world, allow, createServer(company.tls));
   const event = { session_id: 's', cwd: world.project, hook_event_name: 'PreToolUse', tool_name: 'Bash' };
-  const decide = async (url, env) => {
-    const rules = [{ action: 'webhook', webhook: { url, timeout: '30s' } }];
+  const decide = async (url, env, failOpen = false) => {
+    const rules = [{ action: 'webhook', webhook: { url, timeout: '30s', fail_open: failOpen } }];
     world.policy(JSON.stringify({ policies: [{ name: 'ask', rules }] }));
     const input = JSON.stringify({ ...event, tool_input: { command: 'ls' } });
     return (await world.run(['hook', 'claude-code'], { env, input })).stdout;
   };
   const forged = { NODE_EXTRA_CA_CERTS: company.authorityPath, SSL_CERT_FILE: company.authorityPath };
   expect(await decide(local.url.replace('http:', 'https:'), forged)).toMatch(/"deny".*UNABLE_TO_VERIFY/);
+  // They can also take away an authority that the system trusts, which must not count as the endpoint's failure.
+  const secure = local.url.replace('http:', 'https:');
+  expect(await decide(secure, { SSL_CERT_DIR: world.project }, true)).toMatch(/"deny".*because SSL_CERT_DIR is set/);
+  expect(await decide(secure, {}, true)).not.toContain('deny');
   expect(local.seen).toEqual([]);
 
   const strangers = await serveCompany(world, local.origin);

@@ -46,3 +46,18 @@ export function networkValue(name: string): string | undefined {
 export function hasStrangersAuthorities(): boolean {
   return !trustsEnvironment && [...AUTHORITY_VARIABLES, 'SSL_CERT_DIR'].some((name) => process.env[name]);
 }
+
+/**
+ * A variable, from an environment that is not believed, which may be why a request to this URL failed with `code`.
+ * The system's libraries read these by themselves, so they cannot be set aside.
+ */
+export function spoilerOf({ protocol, hostname }: URL, code: string | undefined): string | undefined {
+  if (trustsEnvironment) return undefined;
+  const usesTls = protocol === 'https:' || /^https:/i.test(networkValue('HTTP_PROXY') ?? '');
+  const isLookedUp = !/^([\d.]+|\[.*\]|localhost)$/.test(hostname);
+  return [
+    ...(/SELF_SIGNED|UNABLE_TO_|CERT_UNTRUSTED/.test(code ?? '') ? [...AUTHORITY_VARIABLES, 'SSL_CERT_DIR'] : []),
+    ...(usesTls && code !== 'ECONNREFUSED' ? ['OPENSSL_CONF', 'OPENSSL_MODULES', 'OPENSSL_CONF_INCLUDE'] : []),
+    ...(isLookedUp ? ['RES_OPTIONS', 'LOCALDOMAIN', 'HOSTALIASES'] : []),
+  ].find((name) => process.env[name] !== undefined);
+}
