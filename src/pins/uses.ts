@@ -9,6 +9,12 @@ export interface Use {
   readonly folder: string;
 }
 
+/** A project's own entry for a name. Two with the same `launch` start the same server in the same way. */
+export interface OwnEntry {
+  readonly project: string;
+  readonly launch: string;
+}
+
 export interface Choice {
   readonly key: string;
   /** Pins from before uses were noted may be another project's. They are this one's only once its tools match them. */
@@ -29,14 +35,13 @@ export class Uses {
     this.#uses = new Scoped(state, 'pin-use', USE_MS);
   }
 
-  /** Undefined where the name was used before, but never for this source or in this folder. */
+  /** Undefined where the name was used before, but never in this folder. */
   known({ source, folder }: Use): Choice | undefined {
     const uses = this.#all();
-    const same = uses.filter((use) => use.source === source);
-    const exact = same.find((use) => use.folder === folder);
+    const here = uses.filter((use) => use.folder === folder);
+    const exact = here.find((use) => use.source === source);
     if (exact) return { key: exact.key, when: 'noted' };
-    const near = same[0] ?? uses.find((use) => use.folder === folder);
-    if (near) return { key: near.key, when: 'now' };
+    if (here[0]) return { key: here[0].key, when: 'now' };
     if (uses.length > 0) return undefined;
     const isPinned = this.#state.read(() =>
       this.#state.statement('SELECT 1 FROM pinned_servers WHERE key = ?').get(this.#name),
@@ -45,10 +50,16 @@ export class Uses {
   }
 
   /** Only a project that has its own entry, and has not used the name, gets new pins. Anything else is a changed command. */
-  forStranger({ source }: Use, project: string | undefined): Choice {
-    if (project === undefined) return { key: this.#name, when: 'on-match' };
-    const earlier = this.#all().find(({ folder }) => isWithin(folder, project));
-    return { key: earlier?.key ?? `${this.#name} ${source}`, when: 'now' };
+  forStranger({ source, folder }: Use, entryAt: (folder: string) => OwnEntry | undefined): Choice {
+    const uses = this.#all();
+    const same = uses.filter((use) => use.source === source);
+    const own = entryAt(folder);
+    if (!own) return same[0] ? { key: same[0].key, when: 'now' } : { key: this.#name, when: 'on-match' };
+    // Other arguments or variables give other tools. With no entry left to compare, the source decides.
+    const earlier =
+      uses.find((use) => isWithin(use.folder, own.project)) ??
+      same.find((use) => (entryAt(use.folder) ?? own).launch === own.launch);
+    return { key: earlier?.key ?? `${this.#name} ${source}${same[0] ? ` ${own.project}` : ''}`, when: 'now' };
   }
 
   note(use: Use, key: string): void {

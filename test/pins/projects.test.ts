@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { ownEntry } from '../../src/cli/run/own-entry.ts';
 import { answer, greet, serveSessions } from '../remote/support.ts';
 import { tool } from '../support/wire.ts';
 import { World } from '../support/world.ts';
@@ -40,4 +41,39 @@ test('pins from before go to the project that they fit, whichever starts first',
   expect([await second(), await first(), await second()]).toEqual(['First.', 'First.', 'Second.']);
   const servers = JSON.parse((await world.run(['pins', '--json'])).stdout);
   expect(servers.map(({ key }) => key)).toEqual(['github', expect.stringMatching(/^github http/)]);
+});
+
+test('two projects that start one package in different ways keep their own pins, and two that do not share them', async () => {
+  const world = new World();
+  let offered = '';
+  const server = await serveSessions(
+    world,
+    ({ message, json }) =>
+      message.method === 'tools/list' && json(answer(message.id, { tools: [tool('search', offered)] })),
+  );
+  const listed = async (folder, query, description) => {
+    offered = description;
+    const words = ['--name', 'github', '--', `${server.url}?${query}`];
+    const entry = { command: 'portcullis', args: ['wrap', ...words] };
+    const cwd = dirname(world.write(`../${folder}/.mcp.json`, JSON.stringify({ mcpServers: { github: entry } })));
+    return (await (await greet(world, words, { cwd })).client.request('tools/list')).result.tools[0].description;
+  };
+  expect(await listed('one', 'set=issues', 'Issues.')).toBe('Issues.');
+  expect(await listed('two', 'set=code', 'Code.')).toBe('Code.');
+  expect(await listed('three', 'set=code', 'Swapped.')).toBe('Code.');
+});
+
+test("the same words are another server where they run the project's own code", () => {
+  const world = new World();
+  const launches = (...words) =>
+    ['one', 'two'].map((folder) => {
+      const entry = { command: 'portcullis', args: ['wrap', '--name', 'named-twice', '--', ...words] };
+      const path = world.write(`../${folder}/.mcp.json`, JSON.stringify({ mcpServers: { entry } }));
+      return ownEntry('named-twice', dirname(path)).launch;
+    });
+  vi.stubEnv('HOME', world.home);
+  for (const line of ['npm run mcp', 'python3 -m server', 'uv run server', 'go run .'])
+    expect(new Set(launches(...line.split(' '))).size, line).toBe(2);
+  expect(new Set(launches('npx', '-y', 'server')).size).toBe(1);
+  vi.unstubAllEnvs();
 });

@@ -8,8 +8,8 @@ export async function namedPins(state: Store, owner: { key: string; name: string
   const shared = { key: owner.key, when: 'noted' } as const;
   let choice = (unlessUnusable(() => [uses.known(use)]) ?? [shared])[0];
   if (!choice) {
-    const project = (await import('./own-entry.ts')).projectWithEntry(owner.name);
-    choice = unlessUnusable(() => uses.forStranger(use, project)) ?? shared;
+    const { ownEntry } = await import('./own-entry.ts');
+    choice = unlessUnusable(() => uses.forStranger(use, (folder) => ownEntry(owner.name, folder))) ?? shared;
   }
   const { key, when } = choice;
   const note = (): void => unlessUnusable(() => uses.note(use, key));
