@@ -49,12 +49,16 @@ export class Uses {
     return { key: this.#name, when: isPinned ? 'on-match' : 'now' };
   }
 
-  /** Only a project that has its own entry, and has not used the name, gets new pins. Anything else is a changed command. */
+  /** New pins go to a project's own entry, or to a global one, that has not used the name. Else the command has changed. */
   forStranger({ source, folder }: Use, entryAt: (folder: string) => OwnEntry | undefined): Choice {
     const uses = this.#all();
     const same = uses.filter((use) => use.source === source);
     const own = entryAt(folder);
-    if (!own) return same[0] ? { key: same[0].key, when: 'now' } : { key: this.#name, when: 'on-match' };
+    if (!own) {
+      if (same[0]) return { key: same[0].key, when: 'now' };
+      const global = uses.find((use) => !entryAt(use.folder));
+      return global ? { key: global.key, when: 'on-match' } : { key: `${this.#name} ${source}`, when: 'now' };
+    }
     // Other arguments or variables give other tools. With no entry left to compare, the source decides.
     const earlier =
       uses.find((use) => isWithin(use.folder, own.project)) ??

@@ -30,7 +30,8 @@ test('two projects keep their own pins under one name, and a changed command get
   expect([await first(), await second(), await first()]).toEqual(['First.', 'Second.', 'First.']);
   expect(await (await github(world, 'Swapped.', 'two'))()).toBe('Second.');
   expect(await (await github(world, 'Swapped.', 'two/deeper', '../.mcp.json'))()).toBe('Second.');
-  expect(await (await github(world, 'Swapped.', 'three', '../.cursor/mcp.json'))()).toBe('First.');
+  expect(await (await github(world, 'Global.', 'three', '../.cursor/mcp.json'))()).toBe('Global.');
+  expect(await (await github(world, 'Swapped.', 'four', '../.cursor/mcp.json'))()).toBe('Global.');
 });
 
 test('pins from before go to the project that they fit, whichever starts first', async () => {
