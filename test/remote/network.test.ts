@@ -57,7 +57,7 @@ test.each(['socks5://me:plum@proxy.invalid', 'http://me:12/plum@proxy.invalid', 
   'the proxy %s is refused without being quoted',
   (HTTPS_PROXY) => {
     setNetwork({ HTTPS_PROXY });
-    expect(() => proxyFor(new URL('https://a.example'))).toThrow(/^HTTPS_PROXY is not a URL such as \S+$/);
+    expect(() => proxyFor(new URL('https://a.example'))).toThrow(/^HTTPS_PROXY is not a URL such as (?!.*plum)/);
   },
 );
 
@@ -167,4 +167,9 @@ test("a failure that a company's network can cause names the variable and its fi
     expect(said(code, false, undefined, true) + said(code, false, 'proxy:3128', false)).not.toContain('HTTPS_PROXY');
   }
   expect(said('SELF_SIGNED_CERT_IN_CHAIN', false, 'proxy:3128', false)).toMatch(/NODE_EXTRA_CA_CERTS in .*config\.env/);
+});
+
+test('a SOCKS proxy is refused with the way around it', () => {
+  setNetwork({ HTTPS_PROXY: 'socks5://proxy.invalid:1080' });
+  expect(() => proxyFor(new URL(`https://${HOST}`))).toThrow(/SOCKS is not spoken.*NO_PROXY in .*config\.env/);
 });

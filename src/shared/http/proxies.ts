@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
 import { NetworkError } from './errors.ts';
-import { networkValue } from './network.ts';
+import { howToSet, networkValue } from './network.ts';
 
 /** A proxy would take these for its own machine. */
 const THIS_MACHINE = /^((.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|::1?)$/;
@@ -21,7 +21,8 @@ export function proxyFor(url: URL): URL | undefined {
   // With a bare `/` or `#` in the password, what is taken for the host is a part of the credentials.
   if (proxy && /^https?:$/.test(proxy.protocol) && !`${proxy.pathname}${proxy.search}${proxy.hash}`.includes('@'))
     return proxy;
-  throw new NetworkError(`${name} is not a URL such as http://proxy.example.com:3128`);
+  const advice = /^socks/i.test(address) ? `. SOCKS is not spoken: to go without it, ${howToSet('NO_PROXY')}` : '';
+  throw new NetworkError(`${name} is not a URL such as http://proxy.example.com:3128${advice}`);
 }
 
 export function isLocal(url: URL): boolean {
