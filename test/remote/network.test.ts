@@ -1,10 +1,12 @@
 import { createServer } from 'node:https';
 import { join, relative } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Unanswered } from '../../src/shared/http/errors.ts';
 import { NETWORK_VARIABLES } from '../../src/shared/http/network.ts';
 import { postJson } from '../../src/shared/http/post.ts';
 import { proxyFor } from '../../src/shared/http/proxies.ts';
 import { Cookies } from '../../src/transport/remote/cookies.ts';
+import { unreachable } from '../../src/transport/remote/failures.ts';
 import { textResult } from '../support/wire.ts';
 import { World } from '../support/world.ts';
 import { HOST, PASSWORD, serveCompany } from './company.ts';
@@ -55,7 +57,7 @@ test.each(['socks5://me:plum@proxy.invalid', 'http://me:12/plum@proxy.invalid', 
   'the proxy %s is refused without being quoted',
   (HTTPS_PROXY) => {
     setNetwork({ HTTPS_PROXY });
-    expect(() => proxyFor(new URL('https://a.example'))).toThrow(/^HTTPS_PROXY is not a URL such as \S+$/);
+    expect(() => proxyFor(new URL('https://a.example'))).toThrow(/^HTTPS_PROXY is not a URL such as (?!.*plum)/);
   },
 );
 
@@ -120,14 +122,18 @@ test("at a hook, a project's proxy or authority cannot answer for a webhook, and
   const company = await serveCompany(world, (await serve(world, allow)).origin);
   const local = await serve(world, allow, createServer(company.tls));
   const event = { session_id: 's', cwd: world.project, hook_event_name: 'PreToolUse', tool_name: 'Bash' };
-  const decide = async (url, env) => {
-    const rules = [{ action: 'webhook', webhook: { url, timeout: '30s' } }];
+  const decide = async (url, env, failOpen = false) => {
+    const rules = [{ action: 'webhook', webhook: { url, timeout: '30s', fail_open: failOpen } }];
     world.policy(JSON.stringify({ policies: [{ name: 'ask', rules }] }));
     const input = JSON.stringify({ ...event, tool_input: { command: 'ls' } });
     return (await world.run(['hook', 'claude-code'], { env, input })).stdout;
   };
   const forged = { NODE_EXTRA_CA_CERTS: company.authorityPath, SSL_CERT_FILE: company.authorityPath };
   expect(await decide(local.url.replace('http:', 'https:'), forged)).toMatch(/"deny".*UNABLE_TO_VERIFY/);
+  // They can also take away an authority that the system trusts, which must not count as the endpoint's failure.
+  const secure = local.url.replace('http:', 'https:');
+  expect(await decide(secure, { SSL_CERT_DIR: world.project }, true)).toMatch(/"deny".*because SSL_CERT_DIR is set/);
+  expect(await decide(secure, {}, true)).not.toContain('deny');
   expect(local.seen).toEqual([]);
 
   const strangers = await serveCompany(world, local.origin);
@@ -152,4 +158,18 @@ test('cookies are replaced, end and stay few, and leave those of the person alon
   expect(cookies.header('mine=1')).toEqual({ cookie: 'mine=1; b=x=%2F; a=2' });
   cookies.keep(Array.from({ length: 200 }, (_, index) => `n${index}=1`));
   expect(cookies.header(undefined).cookie.split('; ')).toHaveLength(50);
+});
+
+test("a failure that a company's network can cause names the variable and its file", () => {
+  const said = (code, ...rest) => unreachable(new Unanswered(Object.assign(new Error('x'), { code }), ...rest)).message;
+  for (const code of ['ENOTFOUND', 'ECONNREFUSED', 'ECONNRESET', 'EHOSTUNREACH', 'UND_ERR_CONNECT_TIMEOUT']) {
+    expect(said(code, false, undefined, false)).toMatch(/set HTTPS_PROXY in .*config\.env/);
+    expect(said(code, false, undefined, true) + said(code, false, 'proxy:3128', false)).not.toContain('HTTPS_PROXY');
+  }
+  expect(said('SELF_SIGNED_CERT_IN_CHAIN', false, 'proxy:3128', false)).toMatch(/NODE_EXTRA_CA_CERTS in .*config\.env/);
+});
+
+test('a SOCKS proxy is refused with the way around it', () => {
+  setNetwork({ HTTPS_PROXY: 'socks5://proxy.invalid:1080' });
+  expect(() => proxyFor(new URL(`https://${HOST}`))).toThrow(/SOCKS is not spoken.*NO_PROXY in .*config\.env/);
 });

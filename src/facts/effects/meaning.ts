@@ -58,7 +58,7 @@ export function effectOf(action: Action): Effect | undefined {
     const kind = phrase.verb === 'look' ? undefined : EFFECTS.find(([, test]) => test(phrase, action))?.[0];
     if (!kind) continue;
     const target = targetOf(action, phrase.operands);
-    // Issue 1 is not project 1.
+    // A number alone would let a ticket and a project share a target.
     return {
       kind,
       target: target && /^[\d ]+$/.test(target) ? `${phrase.noun ?? phrase.objects[0] ?? ''} ${target}`.trim() : target,

@@ -12,10 +12,17 @@ export type Certificates = Readonly<Record<'ca' | 'cert' | 'key', string | undef
 type Variables = Readonly<Partial<Record<string, string>>>;
 
 let ofHome: Variables = {};
+let homeFile = "the home's config.env";
 let trustsEnvironment = true;
 
-export function useHomeNetwork(variables: Variables): void {
+export function useHomeNetwork(variables: Variables, file: string): void {
   ofHome = variables;
+  homeFile = file;
+}
+
+/** The file is the one place that reaches every wrapper and hook, whatever a client withholds. */
+export function howToSet(name: string): string {
+  return `set ${name} in ${homeFile}`;
 }
 
 /** Whoever chooses the proxy or an authority can answer in the place of a judge or a webhook. */
@@ -38,4 +45,19 @@ export function networkValue(name: string): string | undefined {
 /** Whether Node.js has, by itself, taken authorities from an environment that is not believed. */
 export function hasStrangersAuthorities(): boolean {
   return !trustsEnvironment && [...AUTHORITY_VARIABLES, 'SSL_CERT_DIR'].some((name) => process.env[name]);
+}
+
+/**
+ * A variable, from an environment that is not believed, which may be why a request to this URL failed with `code`.
+ * The system's libraries read these by themselves, so they cannot be set aside.
+ */
+export function spoilerOf({ protocol, hostname }: URL, code: string | undefined): string | undefined {
+  if (trustsEnvironment) return undefined;
+  const usesTls = protocol === 'https:' || /^https:/i.test(networkValue('HTTP_PROXY') ?? '');
+  const isLookedUp = !/^([\d.]+|\[.*\]|localhost)$/.test(hostname);
+  return [
+    ...(/SELF_SIGNED|UNABLE_TO_|CERT_UNTRUSTED/.test(code ?? '') ? [...AUTHORITY_VARIABLES, 'SSL_CERT_DIR'] : []),
+    ...(usesTls && code !== 'ECONNREFUSED' ? ['OPENSSL_CONF', 'OPENSSL_MODULES', 'OPENSSL_CONF_INCLUDE'] : []),
+    ...(isLookedUp ? ['RES_OPTIONS', 'LOCALDOMAIN', 'HOSTALIASES'] : []),
+  ].find((name) => process.env[name] !== undefined);
 }
