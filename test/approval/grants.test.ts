@@ -16,10 +16,10 @@ async function expectCovers(world, { client }, rows) {
   for (const [asked, covers, same, others] of rows) {
     const { callId } = (await client.call(...asked)).error.data;
     const request = inbox.pending().find((one) => one.callId === callId);
-    expect(request.covers).toEqual([covers].flat());
+    expect.soft(request.covers).toEqual([covers].flat());
     inbox.answer(request.id, { choice: 'run', approver: 'command' });
-    for (const call of [asked, ...same]) expect([call, await passes(call)]).toEqual([call, true]);
-    for (const call of others) expect([call, await passes(call)]).toEqual([call, false]);
+    for (const call of [asked, ...same]) expect.soft([call, await passes(call)]).toEqual([call, true]);
+    for (const call of others) expect.soft([call, await passes(call)]).toEqual([call, false]);
   }
 }
 
@@ -78,6 +78,88 @@ describe('a grant covers one rule on one target', () => {
         'exactly "git push -f origin "$(cat a)"" (git-destructive)',
         [],
         [shell('git push -f origin "$(cat b)"')],
+      ],
+    ]);
+  });
+
+  it('and not a namesake on another server, account or registry', async () => {
+    const world = new World();
+    world.policy('guards: { sensitive-path: ask }');
+    world.write('package.json', '{ "name": "widget" }');
+    const drop = (more) => ['delete_database', { name: 'shop', ...more }];
+    const remotely = (host, command) => ['ssh_exec', { host, command }];
+    const forced = push('topic').command;
+    await expectCovers(world, await start(world, LATE), [
+      [
+        shell('PGPORT=1 dropdb -h one shop'),
+        'shop (resource-destructive)',
+        [shell('PGPORT=1 dropdb -h one --if-exists shop 2>&1 | tail -3')],
+        ['PGPORT=1 dropdb -h two shop', 'PGPORT=2 dropdb -h one shop'].map(shell),
+      ],
+      [
+        shell('kubectl delete namespace shop'),
+        expect.stringContaining('shop'),
+        [],
+        [
+          'kubectl config use-context other && kubectl delete namespace shop',
+          'kubectl --kubeconfig other.yaml delete namespace shop',
+          '. ./other.sh; kubectl delete namespace shop',
+          'docker exec other kubectl delete namespace shop',
+        ].map(shell),
+      ],
+      [
+        shell('for h in one; do dropdb -h $h blog; done'),
+        'blog (resource-destructive)',
+        [],
+        [shell('for h in two; do dropdb -h $h blog; done')],
+      ],
+      [
+        shell('npm publish'),
+        'widget (publish)',
+        [shell('npm run build && npm publish --otp 123456')],
+        ['npm publish --registry https://other.example.com', 'npm --prefix other publish'].map(shell),
+      ],
+      [
+        shell(`${forced} && git push -f origin next`),
+        ['origin/topic (git-destructive)', 'origin/next (git-destructive)'],
+        [
+          shell(`git commit --amend -m "$(cat <<EOF\nMend\nEOF\n)" && ${forced} 2>&1 | tail -1`),
+          ['run_command', { command: 'git push origin next --force', description: 'Again', timeout: 5 }],
+        ],
+        [
+          shell('git -c remote.origin.url=../other push --force origin topic'),
+          shell(`git config remote.origin.url ../other && ${forced}`),
+          shell(`git remote rename upstream origin; ${forced}`),
+          ['run_command', { command: forced, container: 'other' }],
+        ],
+      ],
+      [
+        drop({ region: 'one' }),
+        'shop (resource-destructive)',
+        [drop({ region: 'one', reason: 'Again' })],
+        [drop({ region: 'two' }), drop({ region: 'one', also: ['blog'] })],
+      ],
+      [remotely('one', 'terraform destroy'), expect.any(String), [], [remotely('two', 'terraform destroy')]],
+      [
+        remotely('one', 'psql -c "TRUNCATE orders"'),
+        'table orders (sql-destructive)',
+        [],
+        [remotely('two', 'psql -c "TRUNCATE orders"')],
+      ],
+      [
+        sql('TRUNCATE orders'),
+        'table orders (sql-destructive)',
+        [sql('BEGIN; TRUNCATE orders; COMMIT')],
+        [
+          sql("SELECT set_config('search_path', 'live', false); TRUNCATE orders"),
+          sql('ALTER TABLE users RENAME TO orders; TRUNCATE orders'),
+        ],
+      ],
+      [
+        ['read_file', { path: '.env', host: 'one' }],
+        expect.stringContaining('.env'),
+        [],
+        [['read_file', { path: '.env', host: 'two' }]],
       ],
     ]);
   });

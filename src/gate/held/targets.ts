@@ -3,7 +3,7 @@ import { type Demand, isAboutPin } from '../../engine/verdict.ts';
 import { UNKNOWN } from '../../facts/shell/value.ts';
 import type { Access, CommandFact, Deed, Facts, PathFact, SqlFact } from '../../facts/types.ts';
 import type { Subject } from '../../policy/subject.ts';
-import { isObject } from '../../shared/json.ts';
+import { machineOf, otherArguments, placeOf, stepsAround } from './settings.ts';
 
 export interface Target {
   /** As a person would name it. */
@@ -29,13 +29,11 @@ const VERBS: Readonly<Record<Access, string>> = {
 };
 /** These rules are about where a call's data goes, and their findings name no fact. */
 const ABOUT_DESTINATIONS = ['secret-exfiltration', 'outbound-after-exposure'];
-/** What takes a command to another repository, machine or account. */
-const MOVES =
-  /(?<![\w-])(?:(?:cd|pushd|chdir|ssh|source|exec|set-url)\s[^;&|\n]*|(?:-C|--git-dir|--work-tree)[\s=]+(?:"[^"]*"|'[^']*'|\S+))/g;
 const ON_TABLE =
   /^(?:drop table(?: if exists)?|truncate(?: table)?|delete from|update|alter table) ([\w."`]+)(?:$| (?:set|where|restart|drop column) )/i;
 const REACHES_FURTHER = /\b(drop|delete|truncate|update|cascade|exec|execute)\b/i;
-const CHOOSES_DATABASE = /^(use|set|attach|connect|\\c)/i;
+/** Any other statement may change what a table's name means. */
+const LEAVES_NAMES = /^\s*(begin|start transaction|commit|end|insert|vacuum|analyze|select(?!.*set_config))\b/is;
 
 /** None for a changed definition: a yes to one change is no yes to the next. `identity` is the call's. */
 export function targetsOf(demand: Demand, subject: Subject, identity: string, isJudged: boolean): Target[] {
@@ -45,11 +43,7 @@ export function targetsOf(demand: Demand, subject: Subject, identity: string, is
   if (ruleId === 'judge-unavailable') return [unjudged(`calls of ${name}`)];
   const exact = (commands: readonly CommandFact[]): Target[] =>
     commands.length > 0
-      ? commands.map(({ text, runnable }) => ({
-          name: text,
-          setting: [surroundings.bases, runnable?.directory],
-          isExact: true,
-        }))
+      ? commands.map((command) => ({ name: command.text, setting: placeOf(command, subject), isExact: true }))
       : [{ name: `this exact call of ${name}`, setting: [surroundings.bases, identity] }];
   // A score is about the whole call.
   if (isJudged && action !== 'approve') return exact([]);
@@ -74,8 +68,8 @@ function foundIn(
   subject: Subject,
 ): Targets {
   return [
-    ...paths.map(ofPath),
-    ...urls.map(({ host, otherHost }) => ({ name: host, setting: otherHost })),
+    ...paths.map((path) => ofPath(path, subject)),
+    ...urls.map(({ host, otherHost }) => ({ name: host, setting: [otherHost, machineOf(subject)] })),
     ...recipients.map((name) => ({ name })),
     ...sql.map((statement) => ofStatement(statement, subject)),
     ...deeds.map((deed) => ofDeed(deed, subject)),
@@ -93,45 +87,38 @@ function destinationsOf({ commands, urls, recipients }: Facts): Targets {
   return commands.length > 0 ? [] : [...urls.map(({ host }) => host), ...recipients].map((name) => ({ name }));
 }
 
-function ofPath({ access, target, locations, recursive, sent, remote }: PathFact): Target | undefined {
+function ofPath(
+  { access, target, locations, recursive, sent, remote }: PathFact,
+  subject: Subject,
+): Target | undefined {
   if (locations.length === 0 || remote || target.includes(UNKNOWN)) return undefined;
-  return { name: `${sent ? 'sending' : VERBS[access]} ${target}${recursive ? ' and all in it' : ''}` };
+  return {
+    name: `${sent ? 'sending' : VERBS[access]} ${target}${recursive ? ' and all in it' : ''}`,
+    setting: machineOf(subject),
+  };
 }
 
-function ofDeed(
-  { kind, target, evidence, commandIndex }: Deed,
-  { facts, surroundings, name }: Subject,
-): Target | undefined {
+function ofDeed(deed: Deed, subject: Subject): Target | undefined {
+  const { kind, target, commandIndex } = deed;
   if (target === undefined) return undefined;
-  const command = facts.commands[commandIndex ?? -1];
-  if (!command) return { name: target, setting: [kind, name] };
-  const { text, segments, runnable } = command;
-  const place = [
-    surroundings.bases,
-    runnable?.directory,
-    text.match(MOVES),
-    segments.flatMap(({ assignments }) => assignments),
-  ];
-  return { name: target, setting: [kind, evidence.split(' ', 1), place] };
+  const { commands, deeds } = subject.facts;
+  const command = commands[commandIndex ?? -1];
+  const setting = command
+    ? [placeOf(command, subject), stepsAround(deed, command, deeds)]
+    : [subject.name, otherArguments(subject)];
+  return { name: target, setting: [kind, setting] };
 }
 
-/** The rest of the command, or the other arguments, say which database it is. */
-function ofStatement(
-  { text, commandIndex }: SqlFact,
-  { facts, surroundings, arguments: given }: Subject,
-): Target | undefined {
+/** The rest of the command, or the other arguments and statements, say which database it is. */
+function ofStatement({ text, commandIndex }: SqlFact, subject: Subject): Target | undefined {
   const statement = text.replace(/\s+/g, ' ');
   const [head, table] = ON_TABLE.exec(statement) ?? [];
   if (!head || REACHES_FURTHER.test(statement.slice(head.length))) return undefined;
-  const command = facts.commands[commandIndex ?? -1];
-  const others = Object.entries(isObject(given) ? given : {}).filter(
-    ([, value]) => !(typeof value === 'string' && value.includes(text)),
-  );
+  const { commands, sql } = subject.facts;
+  const command = commands[commandIndex ?? -1];
+  const holdsIt = (value: unknown): boolean => typeof value === 'string' && value.includes(text);
   const database = command
-    ? [surroundings.bases, command.runnable?.directory, command.text.replace(text, '').replace(/["';]/g, '')]
-    : [
-        others.sort(([left], [right]) => left.localeCompare(right)),
-        facts.sql.filter((other) => CHOOSES_DATABASE.test(other.text)),
-      ];
+    ? [placeOf(command, subject), command.text.replace(text, '').replace(/["';]/g, '')]
+    : [otherArguments(subject, holdsIt), sql.filter((other) => !other.destroys && !LEAVES_NAMES.test(other.text))];
   return { name: `table ${table}`, setting: database };
 }
