@@ -212,8 +212,11 @@ export class Engine {
   confirm(call: Call, cleared: Assessment, findLosses?: FindLosses): Demand[] {
     const subject = this.#subjectOf(call);
     const findings = this.#findingsNow(call, subject);
+    // The same words may by now mean another branch or file.
+    const targetsOf = ({ deeds = [], paths = [] }: FactFinding['about']): unknown[] =>
+      [...deeds, ...paths].map(({ target }) => target);
     const keyOf = ({ ruleId, action, finding, isFloors }: Demand): string =>
-      [ruleId, action, finding?.evidence, finding?.digest, isFloors].join('\n');
+      [ruleId, action, finding?.evidence, finding?.digest, isFloors, ...targetsOf(finding?.about ?? {})].join('\n');
     // A yes accepts a definition, so a finding about one that is still there is about a newer change.
     const known = new Set(cleared.verdict.demands.filter((one) => !isAboutPin(one) || one.finding?.digest).map(keyOf));
     for (
