@@ -223,3 +223,12 @@ test('the judge is described, and a sandbox that a rule needs is looked for', as
     reason: expect.stringContaining('No sandbox engine'),
   });
 });
+
+test('what only observes is not called protected', async () => {
+  const world = new World();
+  world.policy('mode: observe');
+  writeCursor(world, { lax: behind('one'), firm: behind('two', '--mode', 'protect') });
+  const { stdout } = await world.run(['doctor']);
+  expect(stdout).toMatch(/observing +lax\n +protected +firm/);
+  expect(stdout).toContain('2 servers: 1 protected, 1 only observing, 0 unprotected.');
+});

@@ -4,6 +4,7 @@ import type { LoginStatus } from '../../clients/login.ts';
 import { requireClient } from '../../clients/selection.ts';
 import { notesOn } from '../../shared/hook-notes.ts';
 import { printable } from '../../shared/terminal.ts';
+import { MODE_ALIASES } from '../../shared/types.ts';
 import type { HomeFlags, PolicyFlags } from '../common/options.ts';
 import { type Colour, counted, paint, printJson } from '../common/output.ts';
 import type { Check } from './doctor-checks.ts';
@@ -12,6 +13,8 @@ import { agrees, type ProbeReport, probe } from './probe/probe.ts';
 import type { FAILURES } from './words.ts';
 
 type Failure = (typeof FAILURES)[number];
+/** An entry's own mode beats the policy's. */
+type Observes = (entry: { readonly mode?: string | undefined }) => boolean;
 
 interface DoctorFlags extends PolicyFlags {
   readonly json?: boolean;
@@ -79,25 +82,31 @@ function printProbes(probes: readonly ProbeReport[]): void {
   console.log(`\n${tally.join(', ') || 'Nothing is protected, so nothing was started'}.`);
 }
 
-function printReport({ mcpConfigs, hooks, clientRisks, checks, summary }: DoctorReport): void {
-  for (const config of mcpConfigs) printConfig(config);
-  printHooks(hooks);
+function printReport({ seatbeltConfig, mcpConfigs, hooks, clientRisks, checks, summary }: DoctorReport): void {
+  const observes: Observes = ({ mode = seatbeltConfig.effective.mode }) => (MODE_ALIASES[mode] ?? mode) === 'observe';
+  for (const config of mcpConfigs) printConfig(config, observes);
+  printHooks(hooks, observes);
   for (const { client, guarded, reason, guide } of clientRisks) {
     console.log(paint('bold', requireClient(client).title));
-    printFinding(guarded ? 'protected' : 'risky', reason, [guide]);
+    printFinding(guarded ? (observes({}) ? 'observing' : 'protected') : 'risky', reason, [guide]);
     console.log();
   }
   console.log(paint('bold', 'Portcullis'));
   for (const { id, status, reason, guide } of checks) printFinding(status, `${id}: ${reason}`, guide ? [guide] : []);
   const { serverCount, protectedCount, unprotectedCount, riskCount, invalidConfigCount } = summary;
+  const observing = mcpConfigs.flatMap(({ servers }) => servers).filter((one) => one.protected && observes(one)).length;
+  const wrapped = [
+    ...(observing === 0 || observing < protectedCount ? [`${protectedCount - observing} protected`] : []),
+    ...(observing > 0 ? [`${observing} only observing`] : []),
+  ];
   const servers =
     serverCount === 0
       ? 'No MCP server was found.'
-      : `${counted(serverCount, 'server')}: ${protectedCount} protected, ${unprotectedCount} unprotected.`;
+      : `${counted(serverCount, 'server')}: ${wrapped.join(', ')}, ${unprotectedCount} unprotected.`;
   console.log(`\n${servers} ${counted(riskCount, 'risk')}, ${counted(invalidConfigCount, 'invalid file')}.`);
   if (hooks.length > 0)
     console.log(
-      `Built-in tools are guarded in ${hooks.length - summary.unguardedCount} of ${counted(hooks.length, 'client')}.`,
+      `Built-in tools are guarded in ${hooks.filter((hook) => hook.guarded && !observes(hook)).length} of ${counted(hooks.length, 'client')}.`,
     );
   if (
     mcpConfigs.some(({ servers }) => servers.some(({ status, wrapSnippet }) => status === 'unprotected' && wrapSnippet))
@@ -105,7 +114,7 @@ function printReport({ mcpConfigs, hooks, clientRisks, checks, summary }: Doctor
     console.log('Calls to an unprotected server do not pass through Portcullis. Run "portcullis protect".');
 }
 
-function printConfig({ client, path, parseError, servers }: ConfigReport): void {
+function printConfig({ client, path, parseError, servers }: ConfigReport, observes: Observes): void {
   if (servers.length === 0 && !parseError) return;
   console.log(paint('bold', printable(`${requireClient(client).title}: ${path}`)));
   if (parseError)
@@ -116,7 +125,8 @@ function printConfig({ client, path, parseError, servers }: ConfigReport): void 
       .join(', ');
     // What "protect" would put right is said once, at the end.
     const listed = risks.filter(({ id }) => id !== 'unprotected' || !wrapSnippet);
-    printFinding(status, asides ? `${name} (${asides})` : name, [
+    const shown = status === 'protected' && observes({ mode }) ? 'observing' : status;
+    printFinding(shown, asides ? `${name} (${asides})` : name, [
       ...listed.map(({ reason, guide }) => `${reason}. ${guide}`),
       ...(loginStatus ? [`${LOGIN_NOTES[loginStatus]}: ${login}`] : []),
     ]);
@@ -124,14 +134,15 @@ function printConfig({ client, path, parseError, servers }: ConfigReport): void 
   console.log();
 }
 
-function printHooks(hooks: readonly HookReport[]): void {
+function printHooks(hooks: readonly HookReport[], observes: Observes): void {
   if (hooks.length === 0) return;
   console.log(paint('bold', 'Built-in tools'));
   for (const hook of hooks)
-    printFinding(hook.guarded ? 'guarded' : 'unguarded', `${hook.title}: ${hook.path}`, [
-      ...hook.risks.map(({ reason, guide }) => `${reason}. ${guide}`),
-      ...notesOn(hook),
-    ]);
+    printFinding(
+      hook.guarded ? (observes(hook) ? 'observing' : 'guarded') : 'unguarded',
+      `${hook.title}: ${hook.path}`,
+      [...hook.risks.map(({ reason, guide }) => `${reason}. ${guide}`), ...notesOn(hook)],
+    );
   console.log();
 }
 
