@@ -26,4 +26,7 @@ export async function except(callId: string, flags: PolicyFlags & { readonly yes
   await confirm('Add it?', flags.yes);
   applyProposal(settings.state, proposal);
   printLines(`Added to ${file}. Running servers, and calls that wait for it, use it within a second.`);
+  // The policy schema of earlier versions has no such key, so they keep their last good policy.
+  if (exceptions.some(({ match }) => match.project))
+    printLines('A client that has run since before you upgraded Portcullis must be restarted first.');
 }

@@ -29,7 +29,8 @@ export function Exception({ callId }: { callId: string }): JSX.Element {
   if (isAdded)
     return (
       <Notice tone="allowed">
-        Added to {file}. Running servers, and calls that wait for it, use it within a second.
+        Added to {file}. Running servers, and calls that wait for it, use it within a second. A client that has run
+        since before you upgraded Portcullis may have to be restarted.
       </Notice>
     );
   return (
