@@ -41,10 +41,7 @@ export function reviewRoutes(installation: Installation, log: Store): Hono {
       const verdict = word('verdict', context.req.param('verdict'), ['accept', 'reject'] as const);
       const offer = offeredPins(state).find(({ digest }) => digest === context.req.param('digest'));
       if (!offer)
-        return fail(
-          409,
-          `This was accepted already, or is no longer what the server offers. Nothing was ${verdict}ed.`,
-        );
+        return fail(409, `This was decided already, or is no longer what the server offers. Nothing was ${verdict}ed.`);
       decidePin(installation, verdict, { key: offer.key, name: offer.server }, offer.standing, 'dashboard');
       return context.json({});
     })

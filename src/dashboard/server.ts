@@ -17,6 +17,7 @@ import { Activity } from './activity.ts';
 import { buildApp, type Reports } from './app.ts';
 import { openInBrowser, removeLead } from './browser.ts';
 import { LogIndex } from './log-index.ts';
+import { startOf } from './periods.ts';
 import { Pulses } from './pulse.ts';
 
 const POLL_MS = 250;
@@ -45,6 +46,8 @@ export async function serveDashboard(
     else {
       server.on('request', getRequestListener(app.fetch, { overrideGlobalObjects: false }));
       answerCalls(installation, own, pulses);
+      // A person who starts it will look, so today is read while the browser starts. The page reports a failure.
+      if (!process.send) activity.walk({ since: startOf('today', new Date()) }, () => false).catch(() => {});
       process.on('exit', () => {
         removeLead(home, own);
         retireDashboard(state, own);
