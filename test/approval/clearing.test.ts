@@ -166,7 +166,8 @@ describe('the sandbox', () => {
   async function sandboxed(context, engines, env) {
     const world = new World();
     const { containers } = useEngines(context, world, ...engines);
-    world.policy(`profiles: { default: { tools: { "*": sandbox } } }\nsandbox: { image: "${IMAGE}" }`);
+    world.policy(`profiles: { default: { tools: { "*": sandbox } } }\nsandbox: { image: "${IMAGE}" }
+guards: { sensitive-path: off }`);
     world.write('src/a b.txt', 'source');
     world.write('.env', 'TOKEN=made-up');
     return { world, containers, ...(await connect(world, { env })) };
