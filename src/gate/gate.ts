@@ -21,6 +21,7 @@ import { Waiting } from './waiting.ts';
 export interface GateOptions extends EngineOptions {
   readonly runId: string;
   readonly confined?: string | undefined;
+  readonly commandLine?: readonly string[];
   readonly redactor: Redactor;
   readonly mirrorDirectory?: string | undefined;
   readonly verbose?: boolean | undefined;
@@ -37,6 +38,7 @@ const LINE_LENGTH = 2000;
 export class Gate implements Parts {
   readonly engine: Engine;
   readonly runId: string;
+  readonly commandLine: Parts['commandLine'];
   readonly auditPath: string;
   readonly recorder: Recorder;
   readonly redactor: Redactor;
@@ -53,6 +55,7 @@ export class Gate implements Parts {
     const { redactor, mirrorDirectory, show } = options;
     this.engine = new Engine(policy, options);
     this.runId = options.runId;
+    this.commandLine = options.commandLine;
     this.auditPath = options.auditPath;
     this.redactor = redactor;
     this.verbose = options.verbose ?? false;

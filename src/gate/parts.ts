@@ -8,6 +8,8 @@ import type { Waiting } from './waiting.ts';
 export interface Parts {
   readonly engine: Engine;
   readonly runId: string;
+  /** The server's, where we started it. */
+  readonly commandLine: readonly string[] | undefined;
   readonly auditPath: string;
   readonly recorder: Recorder;
   readonly redactor: Redactor;

@@ -223,6 +223,43 @@ it('a late grant stays with its run, is listed, and ends when a person revokes i
   expect(records.findLast((record) => record.callId === callId).approval).toMatchObject({ granted: true, late: true });
 });
 
+it('a yes to a push is for the branch that was checked out when it asked', async () => {
+  const world = new World();
+  const inbox = inboxOf(world);
+  const checkOut = (branch) => world.write('.git/HEAD', `ref: refs/heads/${branch}\n`);
+  const allow = async () => inbox.answer((await inbox.next()).id, { choice: 'once', approver: 'command' });
+  const [late, patient] = await Promise.all([start(world, LATE), start(world)]);
+  const force = ({ client }) => client.call(...shell('git push --force'));
+  checkOut('topic');
+  const waiting = force(patient);
+  await inbox.next();
+  checkOut('main');
+  await allow();
+  expect((await waiting).error.message).toContain('while the call waited');
+
+  checkOut('topic');
+  await force(late);
+  await allow();
+  checkOut('main');
+  expect((await force(late)).error).toBeDefined();
+  checkOut('topic');
+  expect((await force(late)).result).toBeDefined();
+});
+
+it("a conversation's grant stays with its server, where two go by one name", async () => {
+  const world = new World();
+  const inbox = inboxOf(world);
+  const on = (host, env) => start(world, { ...LATE, ...env }, { serverArguments: [`postgres://${host}/shop`] });
+  const servers = await Promise.all([on('one'), on('one', { SHLVL: '9' }), on('two'), on('one', { PGDATABASE: 'b' })]);
+  const _meta = { callId: 'call', sessionId: 'one-conversation' };
+  const wipe = ({ client }) => client.request('tools/call', { name: 'query', arguments: { sql: 'TRUNCATE a' }, _meta });
+  await wipe(servers[0]);
+  const { id, conversation } = await inbox.next();
+  expect(conversation).toBe(_meta.sessionId);
+  inbox.answer(id, { choice: 'run', approver: 'command' });
+  expect((await Promise.all(servers.map(wipe))).map((reply) => 'result' in reply)).toEqual([true, true, false, false]);
+});
+
 it('a late no is logged with its call, and whoever answers second is told', async () => {
   const world = new World();
   const agent = new Agent(world, 'codex', { APPROVAL_MODE: 'web', ...LATE });
@@ -298,6 +335,7 @@ it("a command's exception frees what waits at both doors, and holds in that proj
   const { stdout } = await world.run(['except', (await inbox.next()).callId, '--yes']);
   expect(stdout).toContain(`match: { tool: ["exec"], project: ["${world.project}"] }`);
   expect(stdout).toContain('1 other recorded call too');
+  expect(stdout).toContain('must be restarted');
   expect([(await hooked).verdict, (await wrapped).result, inbox.pending()]).toEqual(['pass', textResult('ok'), []]);
 
   await expect.poll(() => stranger.stderr).toContain('reloaded');

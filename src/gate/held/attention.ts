@@ -15,7 +15,7 @@ import type { Hold } from './hold.ts';
 /** The programs of clients, and the words with which each runs one task and shows no interface. */
 const HEADLESS: Readonly<Record<string, RegExp>> = {
   claude: /^(-p|--print)$/,
-  codex: /^exec$/,
+  codex: /^(exec|e)$/,
   copilot: /^(-p|--prompt(=.*)?)$/s,
   gemini: /^(-p|--prompt(=.*)?)$/s,
   opencode: /^run$/,

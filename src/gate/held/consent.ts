@@ -15,6 +15,7 @@ import { groundsOf, NOT_APPROVED, type Refusal } from '../refusals.ts';
 import { type Asked, Asking, type Question, type Silence } from './asking.ts';
 import type { HeldCall, Hold } from './hold.ts';
 import { callPrompt, type Need, resultPrompt, shownTarget } from './prompts.ts';
+import { backendOf } from './settings.ts';
 import { type Target, targetsOf, unjudged } from './targets.ts';
 
 /** Few people see a server's standard error, so the model has to say where to look. It is not told how to answer. */
@@ -23,7 +24,7 @@ const STILL_OPEN =
 const SILENCES: Readonly<Record<Silence, string>> = {
   late: 'Nobody has answered yet.',
   dismissed: "The client's prompt was closed with no answer.",
-  declined: 'The client denied it by itself, and no person is known to have seen it.',
+  declined: 'The client denied it, seemingly by itself: no person is known to have seen it.',
   unattended: 'Nobody can be asked: the client runs unattended.',
 };
 const DENIED = 'A person denied it. Do not try it in another way.';
@@ -41,9 +42,11 @@ export class Consent {
   readonly #parts: Parts;
   readonly #asking: Asking;
   readonly #grants: Grants;
+  readonly #backend: string;
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    this.#backend = digestOf(parts.commandLine ? backendOf(parts.commandLine, process.env) : []);
     this.#asking = new Asking(parts);
     this.#grants = new Grants(parts.engine.state);
   }
@@ -57,7 +60,8 @@ export class Consent {
     if (demands.length === 0) return released;
     const identity = digestOf([door.identity()]);
     const asked = demands.filter(({ ruleId }) => !approved.includes(ruleId));
-    const open = this.#openOf(hold, this.#needsOf(held, asked, identity));
+    const needs = this.#needsOf(held, asked, identity);
+    const open = this.#openOf(hold, needs);
     if (open.length === 0) {
       hold.note(EARLIER);
       return released;
@@ -74,8 +78,10 @@ export class Consent {
     }
     const definition = standing?.offered ?? engine.definitionOf(call.name);
     const findings = assessment.verdict.findings.map(({ ruleId, evidence }) => [ruleId, evidence]);
-    const place = [engine.identity, engine.surroundings.bases, engine.scopeOf(hold.call.caller)];
-    const binding = digestOf([place, definition, identity, released.approved, findings]);
+    // The same words can mean another target by the time of a retry, as a push does after a change of branch.
+    const targets = needs.flatMap(({ covers }) => covers.map(({ key }) => key));
+    const place = [engine.identity, this.#backend, engine.surroundings.bases, engine.scopeOf(hold.call.caller)];
+    const binding = digestOf([place, definition, identity, released.approved, findings, targets]);
     const isMoot = this.#mootTest(held, open, changed);
     const answer = await this.#ask({ hold, prompter, prompt, binding, isMoot }, open);
     if (changed && engine.pins?.isRejected(changed)) {
@@ -124,7 +130,7 @@ export class Consent {
 
   #coversOf({ call: { caller } }: Hold, { ruleId }: Demand, targets: readonly Target[]): Cover[] {
     return targets.map((target) => ({
-      key: digestOf([caller.server, ruleId, target]),
+      key: digestOf([caller.server, this.#backend, ruleId, target]),
       ruleId,
       target: shownTarget(target, this.#parts.redactor),
     }));

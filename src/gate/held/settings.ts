@@ -20,6 +20,23 @@ const PUSH = /^(git(?: -[Cc] \S+| --\S+)*) push(?! (?:.* )?--(?:repo|exec|receiv
 const SAYS_HOW = / (-[fqy]|--(force|yes|quiet|verbose|if-exists|auto-approve)|--otp[ =]\S+|2>&1)(?= |$)/g;
 /** A command may be told what to act on through its input. */
 const FEEDS = /<|(?<!\|)\|(?!\||&?\s*(head|tail|cat|tee|grep|wc)\b)/;
+const NAMES_A_BACKEND =
+  /(host|dsn|database|dbname|db|connection|context|kubeconfig|project|profile|ur[il])([_-]\w+)?$/i;
+const IS_BACKEND = /:\/\/|\.(db|sqlite3?|duckdb)$/;
+
+/** What a server was pointed at. Two of one package may go by one name, and a restart changes much else. */
+export function backendOf(commandLine: readonly string[], variables: NodeJS.ProcessEnv): unknown[] {
+  const flags = commandLine.map((word, place) =>
+    /^-.*=/.test(word) ? word.split('=') : [commandLine[place - 1], word],
+  );
+  const isFlag = (name = ''): boolean => name.startsWith('-') && NAMES_A_BACKEND.test(name);
+  return [
+    flags.filter(([name, value = '']) => isFlag(name) || IS_BACKEND.test(value)).map((words) => words.slice(1)),
+    Object.entries(variables)
+      .filter(([name]) => NAMES_A_BACKEND.test(name))
+      .sort(),
+  ];
+}
 
 /** The arguments beside the one that holds the command or the statement. */
 export function otherArguments(
