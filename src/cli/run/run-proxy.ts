@@ -62,6 +62,7 @@ export async function runProxy(
     ...engineOptions(flags, settings, server),
     runId,
     confined: confined?.engine,
+    commandLine,
     redactor,
     mirrorDirectory: flags.auditDir && absolute(flags.auditDir),
     verbose: flags.verbose,
