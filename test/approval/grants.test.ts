@@ -16,10 +16,10 @@ async function expectCovers(world, { client }, rows) {
   for (const [asked, covers, same, others] of rows) {
     const { callId } = (await client.call(...asked)).error.data;
     const request = inbox.pending().find((one) => one.callId === callId);
-    expect(request.covers).toEqual([covers].flat());
+    expect.soft(request.covers).toEqual([covers].flat());
     inbox.answer(request.id, { choice: 'run', approver: 'command' });
-    for (const call of [asked, ...same]) expect([call, await passes(call)]).toEqual([call, true]);
-    for (const call of others) expect([call, await passes(call)]).toEqual([call, false]);
+    for (const call of [asked, ...same]) expect.soft([call, await passes(call)]).toEqual([call, true]);
+    for (const call of others) expect.soft([call, await passes(call)]).toEqual([call, false]);
   }
 }
 
@@ -82,6 +82,88 @@ describe('a grant covers one rule on one target', () => {
     ]);
   });
 
+  it('and not a namesake on another server, account or registry', async () => {
+    const world = new World();
+    world.policy('guards: { sensitive-path: ask }');
+    world.write('package.json', '{ "name": "widget" }');
+    const drop = (more) => ['delete_database', { name: 'shop', ...more }];
+    const remotely = (host, command) => ['ssh_exec', { host, command }];
+    const forced = push('topic').command;
+    await expectCovers(world, await start(world, LATE), [
+      [
+        shell('PGPORT=1 dropdb -h one shop'),
+        'shop (resource-destructive)',
+        [shell('PGPORT=1 dropdb -h one --if-exists shop 2>&1 | tail -3')],
+        ['PGPORT=1 dropdb -h two shop', 'PGPORT=2 dropdb -h one shop'].map(shell),
+      ],
+      [
+        shell('kubectl delete namespace shop'),
+        expect.stringContaining('shop'),
+        [],
+        [
+          'kubectl config use-context other && kubectl delete namespace shop',
+          'kubectl --kubeconfig other.yaml delete namespace shop',
+          '. ./other.sh; kubectl delete namespace shop',
+          'docker exec other kubectl delete namespace shop',
+        ].map(shell),
+      ],
+      [
+        shell('for h in one; do dropdb -h $h blog; done'),
+        'blog (resource-destructive)',
+        [],
+        [shell('for h in two; do dropdb -h $h blog; done')],
+      ],
+      [
+        shell('npm publish'),
+        'widget (publish)',
+        [shell('npm run build && npm publish --otp 123456')],
+        ['npm publish --registry https://other.example.com', 'npm --prefix other publish'].map(shell),
+      ],
+      [
+        shell(`${forced} && git push -f origin next`),
+        ['origin/topic (git-destructive)', 'origin/next (git-destructive)'],
+        [
+          shell(`git commit --amend -m "$(cat <<EOF\nMend\nEOF\n)" && ${forced} 2>&1 | tail -1`),
+          ['run_command', { command: 'git push origin next --force', description: 'Again', timeout: 5 }],
+        ],
+        [
+          shell('git -c remote.origin.url=../other push --force origin topic'),
+          shell(`git config remote.origin.url ../other && ${forced}`),
+          shell(`git remote rename upstream origin; ${forced}`),
+          ['run_command', { command: forced, container: 'other' }],
+        ],
+      ],
+      [
+        drop({ region: 'one' }),
+        'shop (resource-destructive)',
+        [drop({ region: 'one', reason: 'Again' })],
+        [drop({ region: 'two' }), drop({ region: 'one', also: ['blog'] })],
+      ],
+      [remotely('one', 'terraform destroy'), expect.any(String), [], [remotely('two', 'terraform destroy')]],
+      [
+        remotely('one', 'psql -c "TRUNCATE orders"'),
+        'table orders (sql-destructive)',
+        [],
+        [remotely('two', 'psql -c "TRUNCATE orders"')],
+      ],
+      [
+        sql('TRUNCATE orders'),
+        'table orders (sql-destructive)',
+        [sql('BEGIN; TRUNCATE orders; COMMIT')],
+        [
+          sql("SELECT set_config('search_path', 'live', false); TRUNCATE orders"),
+          sql('ALTER TABLE users RENAME TO orders; TRUNCATE orders'),
+        ],
+      ],
+      [
+        ['read_file', { path: '.env', host: 'one' }],
+        expect.stringContaining('.env'),
+        [],
+        [['read_file', { path: '.env', host: 'two' }]],
+      ],
+    ]);
+  });
+
   it("of the policy's own rule, and of taint", async () => {
     const world = new World();
     world.policy(
@@ -139,6 +221,43 @@ it('a late grant stays with its run, is listed, and ends when a person revokes i
   const records = await world.records();
   expect(records.filter(({ method }) => method === 'approvals/revoke')).toMatchObject([{ arguments: { id, callId } }]);
   expect(records.findLast((record) => record.callId === callId).approval).toMatchObject({ granted: true, late: true });
+});
+
+it('a yes to a push is for the branch that was checked out when it asked', async () => {
+  const world = new World();
+  const inbox = inboxOf(world);
+  const checkOut = (branch) => world.write('.git/HEAD', `ref: refs/heads/${branch}\n`);
+  const allow = async () => inbox.answer((await inbox.next()).id, { choice: 'once', approver: 'command' });
+  const [late, patient] = await Promise.all([start(world, LATE), start(world)]);
+  const force = ({ client }) => client.call(...shell('git push --force'));
+  checkOut('topic');
+  const waiting = force(patient);
+  await inbox.next();
+  checkOut('main');
+  await allow();
+  expect((await waiting).error.message).toContain('while the call waited');
+
+  checkOut('topic');
+  await force(late);
+  await allow();
+  checkOut('main');
+  expect((await force(late)).error).toBeDefined();
+  checkOut('topic');
+  expect((await force(late)).result).toBeDefined();
+});
+
+it("a conversation's grant stays with its server, where two go by one name", async () => {
+  const world = new World();
+  const inbox = inboxOf(world);
+  const on = (host, env) => start(world, { ...LATE, ...env }, { serverArguments: [`postgres://${host}/shop`] });
+  const servers = await Promise.all([on('one'), on('one', { SHLVL: '9' }), on('two'), on('one', { PGDATABASE: 'b' })]);
+  const _meta = { callId: 'call', sessionId: 'one-conversation' };
+  const wipe = ({ client }) => client.request('tools/call', { name: 'query', arguments: { sql: 'TRUNCATE a' }, _meta });
+  await wipe(servers[0]);
+  const { id, conversation } = await inbox.next();
+  expect(conversation).toBe(_meta.sessionId);
+  inbox.answer(id, { choice: 'run', approver: 'command' });
+  expect((await Promise.all(servers.map(wipe))).map((reply) => 'result' in reply)).toEqual([true, true, false, false]);
 });
 
 it('a late no is logged with its call, and whoever answers second is told', async () => {
@@ -216,6 +335,7 @@ it("a command's exception frees what waits at both doors, and holds in that proj
   const { stdout } = await world.run(['except', (await inbox.next()).callId, '--yes']);
   expect(stdout).toContain(`match: { tool: ["exec"], project: ["${world.project}"] }`);
   expect(stdout).toContain('1 other recorded call too');
+  expect(stdout).toContain('must be restarted');
   expect([(await hooked).verdict, (await wrapped).result, inbox.pending()]).toEqual(['pass', textResult('ok'), []]);
 
   await expect.poll(() => stranger.stderr).toContain('reloaded');
