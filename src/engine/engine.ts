@@ -1,25 +1,15 @@
-import { dirname } from 'node:path';
-import { readBuiltInCall } from '../facts/builtin-tools.ts';
-import { findMovedPlaces } from '../facts/client-places.ts';
-import { readFacts } from '../facts/facts.ts';
-import { realLocation } from '../facts/locations.ts';
 import { readPath } from '../facts/paths.ts';
-import { findSurroundings, remoteSurroundings } from '../facts/surroundings.ts';
-import { describeTool } from '../facts/tool.ts';
-import type { FactFinding, Facts, Surroundings, ToolHints } from '../facts/types.ts';
+import type { FactFinding, Facts, Surroundings } from '../facts/types.ts';
 import { guardDashboards } from '../guards/dashboards.ts';
-import { runGuards } from '../guards/guards.ts';
-import { comparable, isInside, type OwnFiles } from '../guards/places.ts';
-import { isSecretFile } from '../guards/secret-files.ts';
 import type { ServerPins } from '../pins/server-pins.ts';
 import type { Standing } from '../pins/standing.ts';
 import type { NamedTool } from '../policy/patterns.ts';
 import type { Policy } from '../policy/policy.ts';
-import type { Caller, Reading, Subject } from '../policy/subject.ts';
+import type { Caller, Subject } from '../policy/subject.ts';
 import { at, stringsIn } from '../shared/json.ts';
 import { Recent } from '../shared/recent.ts';
 import { findingOf } from '../shared/rules.ts';
-import { BUILTIN, type Call, type Category, type Party } from '../shared/types.ts';
+import type { Call, Category, Party } from '../shared/types.ts';
 import { dashboardsExposedBy, runningDashboards } from '../store/dashboards.ts';
 import { scopeOf } from '../store/scoped.ts';
 import type { Store } from '../store/store.ts';
@@ -27,27 +17,18 @@ import { guessLabels, type Labels } from '../taint/labels.ts';
 import { Taint } from '../taint/taint.ts';
 import { type CallCounts, StoredCounts, TrialCounts } from './call-counts.ts';
 import { type CallContext, describeContext, type PolicyChoice } from './context.ts';
-import { asFloors, brokenFloor, callerForFloor, countedFor, subjectForFloor } from './floor.ts';
+import { countedFor, subjectForFloor } from './floor.ts';
+import { CallReader, type Site } from './reader.ts';
+import { decideReply } from './replies.ts';
 import { SpentRules } from './spent-rules.ts';
-import { addUp, type Demand, decide, isAboutPin, isStopping, sidesOf, type Verdict } from './verdict.ts';
+import { type Demand, decide, isAboutPin, isStopping, sidesOf, type Verdict } from './verdict.ts';
 
-export interface EngineOptions {
-  readonly server: string;
+export interface EngineOptions extends Site {
   readonly agent: string;
   readonly session: string;
-  readonly workingDirectory: string;
-  /** The folders on the server's command line. */
-  readonly serverFolders: readonly string[];
-  /** Where a client's own tool runs. */
-  readonly currentFolder?: string | undefined;
-  readonly isRemote?: boolean | undefined;
   /** Without one, calls are only tried, and count for nothing outside this engine. */
   readonly runId?: string | undefined;
   readonly state: Store;
-  readonly home: string;
-  readonly auditPath: string;
-  /** Only a wrapper sees a server's definitions, so a hook has none. */
-  readonly pins?: ServerPins | undefined;
   readonly choice?: PolicyChoice;
 }
 
@@ -71,22 +52,18 @@ export class Engine {
   readonly #taint: Taint;
   readonly #definitions = new Map<string, unknown>();
   readonly #contexts = new Recent<string, CallContext>(1000);
-  #clientRoots: readonly string[] = [];
   #policy: Policy;
-  #surroundings: Surroundings;
-  /** Only where they are not the user's. */
-  #floorSurroundings: Surroundings | undefined;
-  #ownFiles: OwnFiles;
+  #reader: CallReader;
+  #clientRoots: readonly string[] = [];
 
   constructor(policy: Policy, options: EngineOptions) {
     this.#options = options;
     this.#spentRules = new SpentRules(options.state);
     this.#counts = options.runId === undefined ? new TrialCounts() : new StoredCounts(options.state);
     this.#pins = options.pins;
-    this.#taint = new Taint(options.state, () => this.#surroundings);
+    this.#taint = new Taint(options.state, () => this.surroundings);
     this.#policy = policy;
-    this.#ownFiles = this.#findOwnFiles();
-    this.#surroundings = this.#survey();
+    this.#reader = new CallReader(policy, this.#options, this.#clientRoots);
   }
 
   get pins(): ServerPins | undefined {
@@ -119,20 +96,19 @@ export class Engine {
   }
 
   get surroundings(): Surroundings {
-    return this.#surroundings;
+    return this.#reader.surroundings;
   }
 
   usePolicy(policy: Policy): void {
     this.#policy = policy;
-    this.#ownFiles = this.#findOwnFiles();
-    this.#surroundings = this.#survey();
+    this.#reader = new CallReader(policy, this.#options, this.#clientRoots);
   }
 
   useClientRoots(uris: readonly string[]): void {
     const folders = uris.filter((uri) => /^file:/i.test(uri));
-    this.#clientRoots = folders.map((uri) => readPath(uri, 'list', this.#surroundings).target);
+    this.#clientRoots = folders.map((uri) => readPath(uri, 'list', this.surroundings).target);
     this.#contexts.clear();
-    this.#surroundings = this.#survey();
+    this.#reader = new CallReader(this.#policy, this.#options, this.#clientRoots);
   }
 
   learnTool(definition: unknown): void {
@@ -232,7 +208,7 @@ export class Engine {
   /** What a call would do and what the guards say of it, with no look at anything that wrappers share. */
   examine(call: Call): { readonly subject: Subject; readonly findings: FactFinding[] } {
     const subject = this.#subjectOf(call);
-    return { subject, findings: runGuards(subject.facts, this.#surroundings, this.#ownFiles) };
+    return { subject, findings: this.#reader.guard(subject) };
   }
 
   /** For a call that did not go through after all. */
@@ -242,35 +218,15 @@ export class Engine {
 
   /** What the response rules ask, the strictest first. */
   assessReply(caller: Caller, reply: unknown): Demand[] {
-    let texts: string[] | undefined;
-    // As JSON, which Rampart's patterns are written for, and decoded, where a quote or a line break is itself.
-    const textsOfReply = (): string[] => (texts ??= [JSON.stringify(reply), stringsIn(reply).join('\n')]);
-    const demandsOf = ({ ruleSets }: Policy, asker: () => Caller): Demand[] =>
-      ruleSets
-        .filter((ruleSet) => ruleSet.hasReplyRules)
-        .flatMap((ruleSet) => ruleSet.evaluateReply(asker(), Date.now(), textsOfReply))
-        .filter(({ action }) => action !== 'allow');
-    const asFloorSees = (): Caller => {
-      const { floorView } = this.#subjectOf({ method: 'tools/call', name: caller.name, arguments: {} });
-      return callerForFloor({
-        ...caller,
-        categories: [...caller.categories, ...(floorView?.reading.categories ?? [])],
-      });
-    };
-    const { floor } = this.#policy;
-    if (floor?.problem) return [brokenFloor(floor)];
-    const floors = floor ? demandsOf(floor, asFloorSees).map((demand) => asFloors(demand, floor)) : [];
-    return addUp(
-      demandsOf(this.#policy, () => caller),
-      floors,
-      this.#policy,
-    );
+    const categoriesForFloor = (): readonly Category[] =>
+      this.#subjectOf({ method: 'tools/call', name: caller.name, arguments: {} }).floorView?.reading.categories ?? [];
+    return decideReply(caller, reply, this.#policy, categoriesForFloor);
   }
 
   labelsOf(tool: NamedTool, facts: Facts): Labels {
     const guess = this.#options.isRemote
       ? REMOTE
-      : guessLabels(tool.server, this.#builtIn(tool.name)?.name ?? tool.name, facts);
+      : guessLabels(tool.server, this.#reader.builtIn(tool.name)?.name ?? tool.name, facts);
     const told = this.#policy.labelsFor(tool);
     const untrusted = told.untrusted ?? (guess.untrusted || this.taint?.readsSavedPage(facts) === true);
     return { untrusted, outbound: told.outbound ?? guess.outbound };
@@ -295,8 +251,7 @@ export class Engine {
 
   /** Whether a sandbox has to hide this path of the host. */
   isSecretPath(path: string): boolean {
-    const location = comparable(path);
-    return isSecretFile(location) || isInside(location, comparable(this.#ownFiles.home));
+    return this.#reader.isSecretPath(path);
   }
 
   alwaysDenies(tool: string): boolean {
@@ -318,7 +273,7 @@ export class Engine {
   }
 
   #findingsNow(call: Call, subject: Subject): FactFinding[] {
-    const findings = runGuards(subject.facts, this.#surroundings, this.#ownFiles);
+    const findings = this.#reader.guard(subject);
     findings.push(...guardDashboards(subject.facts, () => runningDashboards(this.state).map(({ port }) => port)));
     for (const { port } of dashboardsExposedBy(stringsIn(call.arguments), this.state)) {
       findings.push({ ...findingOf('self-protection', `the token of the dashboard on port ${port}`), about: {} });
@@ -335,75 +290,18 @@ export class Engine {
 
   #subjectOf(call: Call): Subject {
     const { server, agent, session } = this.#options;
-    const isTool = call.method === 'tools/call';
-    const hintsOf = (policy: Policy): ToolHints =>
-      isTool ? policy.hintsFor({ server, name: call.name, categories: [] }) : READS;
-    const plain = isTool ? this.#builtIn(call.name, call.arguments, call.party?.client) : undefined;
-    const { name, arguments: given } = plain ?? call;
-    const read = (told: ToolHints, surroundings: Surroundings): Reading => {
-      const hints = plain ? { ...told, categories: told.categories ?? plain.categories } : told;
-      const tool = describeTool(name, isTool ? this.#definitions.get(call.name) : undefined, given, hints);
-      const facts = readFacts(tool, given, surroundings);
-      return { facts, categories: facts.categories, surroundings };
-    };
-    const { floor } = this.#policy;
-    const told = hintsOf(this.#policy);
-    const differs = floor && (this.#floorSurroundings || JSON.stringify(hintsOf(floor)) !== JSON.stringify(told));
-    const reading = differs ? read(hintsOf(floor), this.#floorSurroundings ?? this.#surroundings) : undefined;
     return {
       server,
       agent,
       session,
       ...call.party,
       name: call.name,
-      ...read(told, this.#surroundings),
-      floorView: reading && { reading, findings: runGuards(reading.facts, reading.surroundings, this.#ownFiles) },
-      keepsBooks: plain?.keepsBooks,
+      ...this.#reader.read(call, this.#definitions.get(call.name)),
       arguments: call.arguments,
       now: Date.now(),
       isSpent: this.#spentRules.isSpent,
       countCalls: (...range) => this.#counts.count(this.scopeOf(call.party ?? {}), ...range),
     };
-  }
-
-  /** A wrapped server that took the name is a server like any other. */
-  #builtIn(name: string, given: unknown = {}, client?: string): ReturnType<typeof readBuiltInCall> {
-    return this.server === BUILTIN && !this.#pins ? readBuiltInCall(name, given, client) : undefined;
-  }
-
-  #findOwnFiles(): OwnFiles {
-    const { home, auditPath } = this.#options;
-    const files = [
-      ...[...this.#policy.files, this.#policy.floor ?? []].flat().map(({ path }) => path),
-      ...['', '-wal', '-shm'].map((end) => auditPath + end),
-    ];
-    return {
-      home: realLocation(home),
-      policyFiles: files.map((path) => realLocation(path)),
-      program: dirname(realLocation(process.argv[1] ?? process.execPath)),
-      movedPlaces: () => findMovedPlaces(process.env),
-    };
-  }
-
-  #survey(): Surroundings {
-    const { floor } = this.#policy;
-    const own = this.#findSurroundings(this.#policy);
-    const floors = floor && this.#findSurroundings(floor);
-    this.#floorSurroundings = floors && JSON.stringify(floors) !== JSON.stringify(own) ? floors : undefined;
-    return own;
-  }
-
-  #findSurroundings({ root, allowlist }: Policy): Surroundings {
-    const { workingDirectory, serverFolders, currentFolder } = this.#options;
-    if (this.#options.isRemote) return remoteSurroundings({ root, allowlist });
-    return findSurroundings({
-      workingDirectory,
-      serverFolders,
-      currentFolder,
-      root,
-      allowlist,
-      clientRoots: this.#clientRoots,
-    });
   }
 }
 
@@ -412,4 +310,3 @@ function onceRulesOf({ matched }: Verdict): string[] {
 }
 
 const REMOTE: Labels = { untrusted: true, outbound: true };
-const READS = { categories: ['read'] } as const;
