@@ -24,6 +24,7 @@ import { SpentRules } from './spent-rules.ts';
 import { type Demand, decide, isAboutPin, isStopping, sidesOf, type Verdict } from './verdict.ts';
 
 export interface EngineOptions extends Site {
+  readonly derivedName?: string | undefined;
   readonly agent: string;
   readonly session: string;
   /** Without one, calls are only tried, and count for nothing outside this engine. */
@@ -148,8 +149,8 @@ export class Engine {
   }
 
   callerOf(name: string, categories: readonly Category[], party?: Party): Caller {
-    const { server, agent, session } = this.#options;
-    return { server, agent, session, name, categories, ...party };
+    const { server, agent, session, derivedName } = this.#options;
+    return { server, agent, session, derivedName, name, categories, ...party };
   }
 
   scopeOf({ conversation }: Party): string {
@@ -289,13 +290,8 @@ export class Engine {
   }
 
   #subjectOf(call: Call): Subject {
-    const { server, agent, session } = this.#options;
     return {
-      server,
-      agent,
-      session,
-      ...call.party,
-      name: call.name,
+      ...this.callerOf(call.name, [], call.party),
       ...this.#reader.read(call, this.#definitions.get(call.name)),
       arguments: call.arguments,
       now: Date.now(),

@@ -14,6 +14,21 @@ export function subjectForFloor({ floorView, ...subject }: Subject): Subject {
   return callerForFloor({ ...subject, ...floorView?.reading });
 }
 
+/**
+ * A flag can also rename the server, so the rules that name it as its command does hold as well. Only those: a default
+ * or a catch-all would refuse a server that the floor allows under its given name.
+ */
+export function underDerivedName<Given extends Caller, Asked extends Requirement>(
+  caller: Given,
+  demandsOf: (caller: Given) => readonly Asked[],
+): Asked[] {
+  const { server, derivedName = server } = caller;
+  if (derivedName === server) return [];
+  const keyOf = ({ origin, ruleId, action }: Asked): string => [origin, ruleId, action].join('\n');
+  const known = new Set([caller, { ...caller, server: '' }].flatMap(demandsOf).map(keyOf));
+  return demandsOf({ ...caller, server: derivedName }).filter((demand) => !known.has(keyOf(demand)));
+}
+
 /** What the guards found in the user's reading of a call says nothing about another reading. */
 export function findingsForFloor({ floorView }: Subject, found: readonly FactFinding[]): readonly FactFinding[] {
   if (!floorView) return found;
@@ -25,7 +40,9 @@ export function findingsForFloor({ floorView }: Subject, found: readonly FactFin
 /** One entry a pattern, since both sides read the same count. */
 export function countedFor(subject: Subject, { counted, floor }: Policy): ReturnType<Policy['counted']> {
   if (!floor) return counted(subject);
-  const all = [...counted(subject), ...floor.counted(subjectForFloor(subject))];
+  const seen = subjectForFloor(subject);
+  const names = [seen.server, seen.derivedName ?? []].flat();
+  const all = [...counted(subject), ...names.flatMap((server) => floor.counted({ ...seen, server }))];
   return [...new Set(all.map(({ pattern }) => pattern))].map((pattern) => {
     const same = all.filter((entry) => entry.pattern === pattern);
     return {

@@ -2,7 +2,7 @@ import type { Policy } from '../policy/policy.ts';
 import type { Caller } from '../policy/subject.ts';
 import { stringsIn } from '../shared/json.ts';
 import type { Category } from '../shared/types.ts';
-import { asFloors, brokenFloor, callerForFloor } from './floor.ts';
+import { asFloors, brokenFloor, callerForFloor, underDerivedName } from './floor.ts';
 import { addUp, type Demand } from './verdict.ts';
 
 /** What the response rules of the policy and the floor ask, the strictest first. */
@@ -25,6 +25,10 @@ export function decideReply(
   const own = demandsOf(policy, caller);
   if (!floor?.ruleSets.some((ruleSet) => ruleSet.hasReplyRules)) return addUp(own, [], policy);
   const seen = callerForFloor({ ...caller, categories: [...caller.categories, ...categoriesForFloor()] });
-  const floors = demandsOf(floor, seen).map((demand) => asFloors(demand, floor));
-  return addUp(own, floors, policy);
+  const floors = [...demandsOf(floor, seen), ...underDerivedName(seen, (renamed) => demandsOf(floor, renamed))];
+  return addUp(
+    own,
+    floors.map((demand) => asFloors(demand, floor)),
+    policy,
+  );
 }

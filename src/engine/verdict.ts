@@ -4,7 +4,7 @@ import type { Requirement } from '../policy/rule-set.ts';
 import type { Subject } from '../policy/subject.ts';
 import { type GuardSetting, isOftenMeant } from '../shared/rules.ts';
 import { ACTIONS, type Action, type Category, type Mode } from '../shared/types.ts';
-import { asFloors, brokenFloor, findingsForFloor, subjectForFloor } from './floor.ts';
+import { asFloors, brokenFloor, findingsForFloor, subjectForFloor, underDerivedName } from './floor.ts';
 
 export interface Demand extends Requirement {
   /** Set where a built-in rule made the demand. */
@@ -67,10 +67,17 @@ function keyOf({ ruleId, evidence }: FactFinding): string {
 function decideFloor(subject: Subject, found: readonly FactFinding[], floor: Floor): Verdict {
   if (floor.problem !== undefined)
     return { outcome: 'deny', action: 'deny', demands: [brokenFloor(floor)], matched: [], findings: [], lifted: [] };
-  const verdict = decideAlone(subjectForFloor(subject), findingsForFloor(subject, found), floor);
+  const seen = subjectForFloor(subject);
+  const verdict = decideAlone(seen, findingsForFloor(subject, found), floor);
+  const more = underDerivedName(seen, (renamed) => decideAlone(renamed, [], floor).demands);
   return {
     ...verdict,
-    demands: verdict.demands.map((demand) => asFloors(demand, floor)),
+    action: strictest(
+      ACTIONS,
+      verdict.action,
+      more.map(({ action }) => action),
+    ),
+    demands: [...verdict.demands, ...more].map((demand) => asFloors(demand, floor)),
     matched: verdict.matched.filter(({ ruleId }) => ruleId !== 'default-action'),
   };
 }

@@ -9,6 +9,8 @@ export const DEFAULT_IDS = { agent: 'mcp-client', session: 'mcp-proxy' };
 export interface Caller extends NamedTool, Party {
   readonly agent: string;
   readonly session: string;
+  /** What the server would be called by its command or URL, where a flag or a variable calls it otherwise. */
+  readonly derivedName?: string | undefined;
 }
 
 /** Everything that a rule may ask about a call. Nothing here touches the disk or reads a clock. */
