@@ -60,6 +60,7 @@ export async function runProxy(
   const runId = newRunId();
   const gate: Gate = new Gate(policy.initial, {
     ...engineOptions(flags, settings, server),
+    derivedName: found.name,
     runId,
     confined: confined?.engine,
     commandLine,
