@@ -3,7 +3,7 @@ import type { Subject } from '../policy/subject.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import { RULES, UNLIFTABLE } from '../shared/rules.ts';
 import { printable } from '../shared/terminal.ts';
-import { areLiftable, exceptCommand } from './liftable.ts';
+import { areLiftable, exceptCommand, floorMark } from './liftable.ts';
 import { exceptionsFor, isObstacle } from './narrowest.ts';
 import type { Demand } from './verdict.ts';
 
@@ -20,7 +20,7 @@ export function distinct(demands: readonly Demand[]): Demand[] {
 export function reasonOf({ reason, finding, isFloors, origin }: Demand, redactor: Redactor): string {
   const why = finding ? `${reason}: ${printable(redactor.text(finding.evidence, EVIDENCE_LENGTH).text)}` : reason;
   // The reason of a broken floor may quote its file.
-  return isFloors ? `${redactor.text(why).text.replace(/\.$/, '')} [the floor, ${origin}]` : why;
+  return isFloors ? `${redactor.text(why).text.replace(/\.$/, '')} ${floorMark(origin)}` : why;
 }
 
 /** The narrow way to allow a call that these demands stop. This is for the person only. */

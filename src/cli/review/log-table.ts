@@ -1,5 +1,5 @@
 import type { AuditRecord } from '../../audit/records.ts';
-import { areLiftable, exceptCommand } from '../../engine/liftable.ts';
+import { areLiftable, exceptCommand, namesFloor } from '../../engine/liftable.ts';
 import { isObject } from '../../shared/json.ts';
 import { printable, shorten } from '../../shared/terminal.ts';
 import type { Decision } from '../../shared/types.ts';
@@ -50,7 +50,8 @@ export function tableRow(record: AuditRecord, note = ''): string {
 }
 
 /** A call that was refused, or that `observe` would have refused. */
-function canBeExcepted({ phase, decision, action, mode, ruleIds }: AuditRecord): boolean {
+function canBeExcepted({ phase, decision, action, mode, ruleIds, reason }: AuditRecord): boolean {
+  if (namesFloor(reason)) return false;
   const wouldBeRefused = mode === 'observe' && decision === 'flagged' && (action === 'deny' || action === 'approve');
   return (
     phase !== 'response' && action !== 'sandbox' && (decision === 'blocked' || wouldBeRefused) && areLiftable(ruleIds)
