@@ -1,5 +1,5 @@
 // The one thing to tell a person about a call that a rule stopped or objected to.
-import { areLiftable } from '../engine/liftable.ts';
+import { areLiftable, namesFloor } from '../engine/liftable.ts';
 import { at } from '../shared/json.ts';
 import { RULES, type Rule } from '../shared/rules.ts';
 import type { Outcome } from './outcome.ts';
@@ -21,6 +21,7 @@ const OTHER_ADVICE: Readonly<Record<string, string>> = {
   'internal-error': DOCTOR,
 };
 const OWN_RULE = 'The rule is one of your policy, and can be changed there.';
+const FLOORS_RULE = "The rule is the floor's, so only an administrator can change it.";
 const ABANDONED = 'If it is still wanted, have the agent try again.';
 const RAN_AFTER_ASKING: readonly Outcome[] = ['approved', 'prompted'];
 
@@ -30,6 +31,8 @@ export function adviceOn(records: readonly FullRecord[], outcome: Outcome): Call
   const last = objections.findLast(({ decision }) => decision === 'blocked') ?? objections[0];
   if (!last || last.decision === 'error' || last.ruleIds.length === 0) return undefined;
   const { ruleIds, phase } = last;
+  if (namesFloor(last.reason))
+    return { text: RAN_AFTER_ASKING.includes(outcome) ? undefined : FLOORS_RULE, canExcept: false };
   // They are the strictest first, but what no exception lifts has to be dealt with before the rest.
   const ruleId = ruleIds.find((id) => !areLiftable([id])) ?? (ruleIds[0] as string);
   const text = (at(RULES, ruleId) as Rule | undefined)?.advice ?? (at(OTHER_ADVICE, ruleId) as string) ?? OWN_RULE;
