@@ -2,14 +2,15 @@ import type { Engine } from '../../engine/engine.ts';
 import { quoted } from '../../facts/command-lines.ts';
 import { isWithin } from '../../facts/locations.ts';
 import type { CommandFact } from '../../facts/types.ts';
+import type { Reading } from '../../policy/subject.ts';
 import type { Job } from '../../sandbox/sandbox.ts';
 import { at } from '../../shared/json.ts';
 import type { HeldCall } from './hold.ts';
 
 /** What the sandbox is to run for a call, and where. */
-export function jobOf(engine: Engine, { call, assessment }: HeldCall): Job {
-  const { line = '', directory = '' } = runnableOf(assessment.subject.facts.commands) ?? {};
-  const { roots, bases } = engine.surroundings;
+export function jobOf(engine: Engine, { call }: HeldCall, { facts, surroundings }: Reading): Job {
+  const { line = '', directory = '' } = runnableOf(facts.commands) ?? {};
+  const { roots, bases } = surroundings;
   const inside = roots.find((root) => isWithin(directory, root));
   return {
     command: typeof line === 'string' ? withPipedInput(line, call.arguments) : line.map(quoted).join(' '),

@@ -38,7 +38,9 @@ export async function runSandboxed(parts: Parts, held: HeldCall, passing: Passin
     if (answer.kind === 'refused') hold.refuse(answer.refusal);
     else hold.isRunning = true;
   };
-  const outcome = await runInSandbox({ ...jobOf(engine, held), beforeStart }, settings, hold.signal);
+  // The root is what the container may write, so a flag must not widen it for the floor.
+  const reading = (isFloors && assessment.subject.floorView?.reading) || assessment.subject;
+  const outcome = await runInSandbox({ ...jobOf(engine, held, reading), beforeStart }, settings, hold.signal);
   if (outcome.kind === 'unavailable') {
     hold.isRunning = false;
     hold.refuse({
