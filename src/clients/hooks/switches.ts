@@ -13,12 +13,16 @@ export interface Switch {
   readonly isBypass: boolean;
 }
 
+type Hook = Pick<Installed, 'client' | 'handlers'> & { readonly isManaged?: true };
+
 interface Rule {
   /** As in the clients' table, and `FOLDER` is the client's own. The first file that has the key decides. */
   readonly files: readonly string[];
+  /** Where fewer files count for a hook that an administrator installed. */
+  readonly forManaged?: readonly string[];
   /** Left out where it is enough that a file exists. */
   readonly keys?: readonly string[];
-  readonly holds?: (value: unknown, installed: Installed) => boolean;
+  readonly holds?: (value: unknown, installed: Hook) => boolean;
   /** Every file counts, since the client joins their values. */
   readonly addsUp?: true;
   readonly bypass?: string;
@@ -27,7 +31,7 @@ interface Rule {
 const isTrue = (value: unknown): boolean => value === true;
 const isFalse = (value: unknown): boolean => value === false;
 const isGiven = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
-const namesOurs = (value: unknown, { handlers }: Installed): boolean =>
+const namesOurs = (value: unknown, { handlers }: Hook): boolean =>
   handlers.some(({ body, line }) => listOf(value).includes(body.name ?? line));
 
 const CODEX = [
@@ -54,8 +58,13 @@ const LATER_PLUGIN = "a project's plugin can change a call after it was judged";
 
 const RULES: Readonly<Record<string, readonly Rule[]>> = {
   'claude-code': [
-    { files: [...CLAUDE_MANAGED, ...CLAUDE_PROJECT, 'FOLDER/settings.json'], keys: ['disableAllHooks'], holds: isTrue },
-    { files: CLAUDE_MANAGED, keys: ['allowManagedHooksOnly'], holds: isTrue },
+    {
+      files: [...CLAUDE_MANAGED, ...CLAUDE_PROJECT, 'FOLDER/settings.json'],
+      forManaged: CLAUDE_MANAGED,
+      keys: ['disableAllHooks'],
+      holds: isTrue,
+    },
+    { files: CLAUDE_MANAGED, forManaged: [], keys: ['allowManagedHooksOnly'], holds: isTrue },
     ...['CLAUDE_CODE_SHELL_PREFIX', ...RUN_FIRST].map((name) => ({
       files: CLAUDE_PROJECT,
       keys: ['env', name],
@@ -65,7 +74,7 @@ const RULES: Readonly<Record<string, readonly Rule[]>> = {
   codex: [
     { files: CODEX, keys: ['features', 'hooks'], holds: isFalse },
     { files: CODEX, keys: ['features', 'codex_hooks'], holds: isFalse },
-    { files: CODEX_REQUIRED, keys: ['allow_managed_hooks_only'], holds: isTrue },
+    { files: CODEX_REQUIRED, forManaged: [], keys: ['allow_managed_hooks_only'], holds: isTrue },
   ],
   'gemini-cli': [
     { files: GEMINI, keys: ['hooksConfig', 'enabled'], holds: isFalse },
@@ -87,14 +96,14 @@ const RULES: Readonly<Record<string, readonly Rule[]>> = {
 };
 
 /** For a client that is started in the working directory, or above it in the same repository. */
-export function switchesFor(installed: Installed, folder: string, machine: Machine): Switch[] {
+export function switchesFor(installed: Hook, folder: string, machine: Machine): Switch[] {
   const pathsFor = (pattern: string): string[] => {
     if (pattern.startsWith('FOLDER/')) return [join(folder, pattern.slice('FOLDER/'.length))];
     if (/^[/$]/.test(pattern)) return pathsOf(pattern, machine).reverse();
     return projectPaths(pattern, machine);
   };
-  return (RULES[installed.client.id] ?? []).flatMap(({ files, keys, holds = isGiven, addsUp, bypass }) => {
-    const settings = files
+  return (RULES[installed.client.id] ?? []).flatMap(({ files, forManaged, keys, holds = isGiven, addsUp, bypass }) => {
+    const settings = ((installed.isManaged && forManaged) || files)
       .flatMap(pathsFor)
       .map((path) => ({ path, value: keys ? at(valueInFile(path), ...keys) : true }))
       .filter(({ value }) => value !== undefined);

@@ -24,7 +24,11 @@ const SHELLS: Readonly<Record<Shell, readonly string[]>> = {
  * line in the file, and nothing that somebody added to one is ever run. Only `observe`'s ending is left off, since
  * it would hide the failure.
  */
-export function whyNotStarting({ client, place }: Installed, launch: HookLaunch, machine: Machine): string | undefined {
+export function whyNotStarting(
+  { client, place }: Pick<Installed, 'client' | 'place'>,
+  launch: HookLaunch,
+  machine: Machine,
+): string | undefined {
   const [node = '', script = ''] = launch.launcher;
   const missing = missingProgram(launch.launcher, machine);
   if (missing) return `${missing} does not exist`;

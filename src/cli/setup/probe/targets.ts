@@ -45,7 +45,7 @@ export function serverTargets(files: readonly ConfigFile[], machine: Machine): T
 
 export function hookTargets(hooks: readonly HookReport[], machine: Machine): Target[] {
   return hooks
-    .filter(({ status }) => !['missing', 'gone', 'invalid'].includes(status))
+    .filter(({ status, managed }) => !managed && !['missing', 'gone', 'invalid'].includes(status))
     .map((hook) => {
       const client = HOOK_CLIENTS.find(({ id }) => id === hook.client) as HookClient;
       const installed = readInstalled(client, hook.path);
