@@ -1,9 +1,12 @@
 // The hooks' part of the doctor's report.
 import { UserError } from '../../shared/errors.ts';
+import { readTextFile } from '../../shared/text-file.ts';
 import { hookFileOf, hookFolderOf, isOnMachine } from '../hook-files.ts';
 import type { Machine } from '../locations.ts';
 import type { Risk } from '../risks.ts';
 import { type Installed, objectionTo, readInstalled } from './installed.ts';
+import type { HookLaunch } from './line.ts';
+import { type Managed, readManaged } from './managed.ts';
 import { hookReceipt } from './receipts.ts';
 import { switchesFor } from './switches.ts';
 import { HOOK_CLIENTS, type HookClient } from './table.ts';
@@ -17,6 +20,8 @@ export interface HookReport {
   readonly client: string;
   readonly title: string;
   readonly path: string;
+  /** Set where `path` is an administrator's file. */
+  readonly managed?: true | undefined;
   /** `guarded`, or what the first risk is about. */
   readonly status: HookStatus;
   readonly guarded: boolean;
@@ -45,36 +50,63 @@ const TRUST_REASONS: Readonly<Record<Exclude<Trust, 'trusted'>, string>> = {
   disabled: 'the hook is switched off in the list of hooks',
 };
 
+interface Finding extends Pick<HookReport, 'path' | 'managed' | 'trust'> {
+  readonly launch?: HookLaunch | undefined;
+  readonly faults: readonly Fault[];
+}
+
 export function inspectHooks(how: HookInspection): HookReport[] {
   return HOOK_CLIENTS.filter((client) => isOnMachine(client, how.machine)).map((client) => {
-    const path = hookFileOf(client.id, how.machine);
-    const installed = readOrExplain(client, path);
-    const known = typeof installed === 'string' ? undefined : installed;
-    const trust = known && trustIn(known);
-    const faults: Fault[] = known
-      ? [...faultsOf(known, how), ...(known.isPresent ? obstaclesTo(known, trust, how.machine) : [])]
-      : [
-          [
-            'invalid',
-            String(installed).replace(/\.$/, ''),
-            `Correct the file, then run "portcullis protect ${client.id}".`,
-          ],
-        ];
-    const home = known?.launch?.home ?? how.home;
+    const { path, managed, launch, trust, faults } = hookThatCounts(client, how);
+    const home = launch?.home ?? how.home;
     const called = home === undefined ? undefined : how.lastCalled(client.id, home);
     return {
       client: client.id,
       title: client.title,
       path,
+      managed,
       status: faults[0]?.[0] ?? 'guarded',
       guarded: faults.length === 0,
-      mode: known?.launch?.mode,
+      mode: launch?.mode,
       trust,
       lastCalledAt: called === undefined ? null : new Date(called).toISOString(),
       tried: !client.isUntried,
       risks: faults.map(([, reason, guide]) => ({ id: 'builtin-unguarded', reason, guide })),
     };
   });
+}
+
+/** One hook that works is enough. Of two that do not, the user can mend their own. */
+function hookThatCounts(client: HookClient, how: HookInspection): Finding {
+  const own = ownHook(client, how);
+  const managed = own.faults.length > 0 ? readManaged(client, how.machine) : undefined;
+  if (!managed) return own;
+  const faults = [...faultsOfManaged(managed, how.machine), ...obstaclesTo(managed, undefined, how.machine)];
+  if (faults.length > 0 && own.launch) return own;
+  return { path: managed.place.path, managed: true, launch: managed.launch, faults };
+}
+
+function ownHook(client: HookClient, how: HookInspection): Finding {
+  const path = hookFileOf(client.id, how.machine);
+  const installed = readOrExplain(client, path);
+  if (typeof installed === 'string') {
+    const guide = `Correct the file, then run "portcullis protect ${client.id}".`;
+    return { path, faults: [['invalid', installed.replace(/\.$/, ''), guide]] };
+  }
+  const trust = trustIn(installed);
+  const obstacles = installed.isPresent ? obstaclesTo(installed, trust, how.machine) : [];
+  return { path, launch: installed.launch, trust, faults: [...faultsOf(installed, how), ...obstacles] };
+}
+
+function faultsOfManaged(managed: Managed, machine: Machine): Fault[] {
+  const { client, place, lacking, launch } = managed;
+  const guide = `Ask an administrator to correct it, or run "portcullis protect ${client.id}".`;
+  const objection = objectionTo(client, readTextFile(place.path) ?? '');
+  if (objection && place.path.endsWith('.json')) return [['invalid', objection, guide]];
+  if (lacking.length > 0) return [['altered', `the managed hook does not see every ${lacking.join(', ')}`, guide]];
+  if (!launch) return [['altered', 'the managed hook is not the line of the manual, so it was not tried', guide]];
+  const cause = whyNotStarting(managed, launch, machine);
+  return cause ? [['broken', `the managed hook does not start: ${cause}`, guide]] : [];
 }
 
 function faultsOf(installed: Installed, { home, machine }: HookInspection): Fault[] {
@@ -100,7 +132,7 @@ function faultsOf(installed: Installed, { home, machine }: HookInspection): Faul
   return cause ? [['broken', `the hook does not start: ${cause}`, `${run}.`]] : [];
 }
 
-function obstaclesTo(installed: Installed, trust: Trust | undefined, machine: Machine): Fault[] {
+function obstaclesTo(installed: Installed | Managed, trust: Trust | undefined, machine: Machine): Fault[] {
   const { client } = installed;
   const faults = switchesFor(installed, hookFolderOf(client, machine), machine).map(
     ({ reason, isBypass }): Fault =>
