@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Agent } from '../hooks/agents.ts';
 import { HIGH, LOW, startEndpoint } from '../support/providers.ts';
@@ -175,6 +175,28 @@ describe.concurrent('a floor', () => {
     expect(floor).toMatchObject({ path: PATH, guards: { 'sensitive-path': 'deny' }, policies: [{ name: 'no-tofu' }] });
   });
 
+  test('holds a server to the rules for the name of its command, whatever it is called', async (context) => {
+    const world = worldWith(context, undefined, 'mode: observe');
+    await wrapped(await connect(world), 'query', {});
+    const [{ server }] = await world.records();
+    world.setFloor(`profiles: { default: { tools: { "${server}:drop": deny, "db:*": allow, "*": deny } } }
+policies:
+  - { name: inner, match: { tool: "${server}:fetch" }, rules: [{ action: deny, when: { response_matches: INTERNAL } }] }`);
+    const proxy = await connect(world, { flags: ['--name', 'db'], answer: () => textResult('INTERNAL') });
+    expect(await wrapped(proxy, 'drop', {})).toContain(`[the floor, ${PATH}:1]`);
+    expect((await wrapped(proxy, 'fetch', {})).match(/withheld|the floor/g)).toEqual(['withheld', 'the floor']);
+    expect(await wrapped(proxy, 'query', {})).toBeUndefined();
+  });
+
+  test('gets no offer of an exception in the log', async (context) => {
+    const world = worldWith(context, FLOOR);
+    await hooked(world, 'Bash', TOFU);
+    await hooked(world, 'Bash', { command: 'iptables -F' });
+    const { stdout } = await world.run(['log']);
+    const { callId } = (await world.records()).find(({ ruleIds }) => !ruleIds.includes('no-tofu'));
+    expect(stdout.match(/portcullis except \w+/g)).toEqual([`portcullis except ${callId}`]);
+  });
+
   test('asks about every call, whatever was granted', async (context) => {
     const asks = 'profiles: { default: { tools: { run_command: approve } } }';
     const world = worldWith(context, undefined, asks);
@@ -234,4 +256,67 @@ policies:
   expect(await wrapped(proxy, 'run_command', { command: 'echo harmless' })).toContain('did not run');
   world.setFloor(rules(false) + judgeAt(floors));
   await context.expect.poll(write).toContain('scored its risk high');
+});
+
+test('doctor knows the manual’s hook in managed settings, and what is wrong with one', async (context) => {
+  const world = worldWith(context, undefined);
+  const manual = readFileSync(new URL('../../docs/teams.md', import.meta.url), 'utf8');
+  const lineFor = (id, script = world.program.at(-1)) =>
+    /^NODE_OPTIONS=.*/m.exec(manual)[0].replace(/\/usr\S+ \S+ hook \S+/, `${process.execPath} ${script} hook ${id}`);
+  const json = (events, command, more = {}) =>
+    JSON.stringify({
+      ...more,
+      hooks: Object.fromEntries(events.map((event) => [event, [{ hooks: [{ type: 'command', command }] }]])),
+    });
+  const write = (path, text) => world.write(join(world.home, path), text);
+  const statuses = async () => {
+    const { hooks } = JSON.parse((await world.run(['doctor', '--json'])).stdout);
+    return hooks.filter(({ managed }) => managed).map(({ status }) => status);
+  };
+  const events = ['PreToolUse', 'PostToolUse', 'UserPromptSubmit'];
+  const claude = (more) =>
+    write(
+      'etc/claude-code/managed-settings.json',
+      json([...events, 'PostToolUseFailure'], lineFor('claude-code'), more),
+    );
+  const codex = (some) =>
+    write(
+      'etc/codex/requirements.toml',
+      some.map((event) => `[[hooks.${event}]]\n[[hooks.${event}.hooks]]\ncommand = "${lineFor('codex')}"\n`).join(''),
+    );
+  const gemini = (script) =>
+    write(
+      'etc/gemini-cli/settings.json',
+      json(['BeforeTool', 'AfterTool', 'BeforeAgent'], lineFor('gemini-cli', script)),
+    );
+  write('.claude/settings.json', '{"disableAllHooks": true}');
+  for (const folder of ['.codex', '.gemini']) mkdirSync(join(world.home, folder));
+  claude({ allowManagedHooksOnly: true });
+  codex(events);
+  gemini();
+  expect(await statuses()).toEqual(['guarded', 'guarded', 'guarded']);
+  claude({ disableAllHooks: true });
+  codex(events.slice(1));
+  gemini(join(world.home, 'gone/portcullis.js'));
+  expect(await statuses()).toEqual(['off', 'altered', 'broken']);
+});
+
+test('the floor’s sandbox does not mount the root that a flag names', async (context) => {
+  const boxed = 'sandbox: { engine: docker }\nprofiles: { default: { tools: { run_command: sandbox } } }';
+  const world = worldWith(context, undefined, boxed);
+  // It starts nothing, and notes the arguments of a run.
+  const docker = world.write(
+    join(world.home, 'bin/docker'),
+    '#!/bin/sh\ncase "$*" in *harmless) printf %s "$*" >"$0.run";; esac\n',
+  );
+  chmodSync(docker, 0o755);
+  world.program.splice(-2, 0, 'env', `PATH=${dirname(docker)}`);
+  const wide = dirname(world.write(join(world.home, 'wide/a.txt'), ''));
+  const proxy = await connect(world, { flags: ['--root', wide] });
+  const started = () =>
+    wrapped(proxy, 'run_command', { command: 'echo harmless' }).then(() => readFileSync(`${docker}.run`, 'utf8'));
+  expect(await started()).toContain(wide);
+  world.setFloor(boxed);
+  await context.expect.poll(started).not.toContain(wide);
+  expect(await started()).toContain(world.project);
 });
