@@ -42,6 +42,7 @@ test.skipIf(isWindows)('the wizard hides the key, keeps it private, and goes on 
     ['be kept?', ENTER],
     ['servers now?', ENTER],
     ['Protect 1 server in 1 file?', 'y'],
+    ['See whether it all starts', 'n'],
   ]);
   expect(status).toBe(0);
   expect(screen).not.toContain(KEY);

@@ -1,14 +1,18 @@
 // Set-ups that worked before `protect`, and must work after it.
 import { chmodSync, mkdirSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Names } from '../../src/clients/names.ts';
 import { planProtection } from '../../src/clients/plan.ts';
 import { stablePath } from '../../src/clients/stable-path.ts';
 import { surveyFiles } from '../../src/clients/survey.ts';
+import { NETWORK_VARIABLES } from '../../src/shared/http/network.ts';
 import { identifyServer } from '../../src/transport/server-identity.ts';
 import { BIN, World } from '../support/world.ts';
 import { install, isWindows, json, machineOf, readCursor, reportOf, snapshot, writeCursor } from './homes.ts';
+
+// A plan that is made in this process would hand on the proxy of the machine that runs the tests.
+for (const name of NETWORK_VARIABLES) vi.stubEnv(name, undefined);
 
 const url = 'https://mcp.example.com/mcp';
 const NOTES = { command: 'npx', args: ['-y', 'notes-server@1.0.0'] };
