@@ -79,8 +79,8 @@ export async function startChild(
 }
 
 /** A desktop client's PATH lacks what a version manager installed, and `npx` is beside the Node.js that runs us. */
-export function widerPath(): string {
-  return [process.env.PATH || [], dirname(process.execPath)].flat().join(delimiter);
+export function widerPath(environment = process.env): string {
+  return [environment.PATH || [], dirname(process.execPath)].flat().join(delimiter);
 }
 
 /** Node.js throws some failures at once, and reports the others later. */
