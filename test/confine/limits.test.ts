@@ -163,6 +163,30 @@ test('git commits in a linked worktree, whose hooks and configuration stay as th
   expect(await server.tries('read', mainFile)).toBe(REFUSED);
 });
 
+test("what git's configuration and hooks lead to is read-only too", async (context) => {
+  const world = worldWith(context, 'bubblewrap');
+  const git = gitIn(world);
+  git('init', '--quiet');
+  git('config', 'include.path', '../team.settings');
+  world.write('team.settings', '[core]\r\n\thooksPath = "our hooks" # shared\r\n');
+  for (const path of ['our hooks/pre-push', 'scripts/check', 'scripts/build']) world.write(path, 'true');
+  symlinkSync('../scripts/check', join(world.project, 'our hooks/pre-commit'));
+  const server = startServer(world, { flags: ['--confine'] });
+  const fixed = ['team.settings', 'our hooks/pre-push', 'our hooks/new', 'scripts/check'];
+  expect(await server.triesEach('write', fixed)).toEqual(all(fixed, REFUSED));
+  expect(await server.tries('write', 'scripts/build')).toBe('done');
+  await server.end();
+  expect(server.stderr).not.toMatch(/appeared|replaced/);
+});
+
+test('a config file that links into a secret folder does not bring the secret back', async (context) => {
+  const world = worldWith(context, 'bubblewrap');
+  world.write('.aws/credentials', 'PASSWORD=k8Jq2mZp7Lw4');
+  symlinkSync('.aws/credentials', join(world.project, '.mcp.json'));
+  const paths = ['.mcp.json', '.aws/credentials'];
+  expect(await startServer(world, { flags: ['--confine'] }).triesEach('read', paths)).toEqual(all(paths, REFUSED));
+});
+
 test('a server starts from its package in the home, under a version manager, and cannot change either', async (context) => {
   const world = worldWith(context, 'bubblewrap');
   const script = (path, text) => writeFileSync(world.write(`../${path}`, ''), text);

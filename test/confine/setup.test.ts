@@ -1,9 +1,9 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { compilePolicy } from '../../src/policy/policy.ts';
 import { reportOf } from '../clients/homes.ts';
-import { SERVER, startServer, worldWith } from './support.ts';
+import { ENGINES, SERVER, startServer, worldWith } from './support.ts';
 
 const CURSOR = '../.cursor/mcp.json';
 const PROTECT = ['protect', '--no-hooks', '--yes'];
@@ -59,6 +59,42 @@ test('with an engine that does not work, protect changes nothing and doctor call
   const report = await reportOf(world);
   expect(confinedIn(report)).toEqual({});
   expect(report.checks).toContainEqual(expect.objectContaining({ id: 'confine', status: 'problem' }));
+});
+
+test.for(ENGINES)('with %s, lock and doctor --probe confine what a wrapper would', async (engine, context) => {
+  const world = worldWith(context, engine);
+  const diary = world.write('../Documents/diary', 'text');
+  world.write(
+    'server.mjs',
+    `${world.read(SERVER)}\nfs.writeFileSync(process.argv[2], String(fs.existsSync(process.env.DIARY)));`,
+  );
+  const entry = (name, ...flags) => ({
+    command: world.program[0],
+    args: [world.program[1], 'wrap', '--name', name, ...flags, '--', 'node', 'server.mjs', name],
+    env: { DIARY: diary },
+  });
+  const mcpServers = { flagged: entry('flagged', '--confine'), named: entry('named'), free: entry('free') };
+  world.write('.mcp.json', JSON.stringify({ mcpServers }));
+  world.policy(`confine: { engine: ${engine}, servers: { named: { network: none } } }`);
+  for (const command of [['lock'], ['doctor', '--probe']]) {
+    for (const name in mcpServers) world.write(name, '');
+    const { stdout } = await world.run([...command, '--yes']);
+    expect(stdout).toMatch(/Wrote .*3 servers|3 guarded/);
+    expect(Object.keys(mcpServers).map((name) => world.read(name))).toEqual(['false', 'false', 'true']);
+  }
+});
+
+test('lock does not start a confined server whose engine confines nothing', async (context) => {
+  const world = worldWith(context);
+  const engine = '#!/bin/sh\nwhile [ "$1" != -- ]; do shift; done; shift; exec "$@"';
+  chmodSync(world.write('../engines/bwrap', engine), 0o755);
+  const args = ['wrap', '--confine', '--', 'node', '-e', "fs.writeFileSync('started', '')"];
+  world.write('.mcp.json', JSON.stringify({ mcpServers: { notes: { command: 'portcullis', args } } }));
+  const { status, stderr } = await world.run(['lock', '--yes'], {
+    env: { PATH: `${world.home}/engines:${world.env.PATH}` },
+  });
+  expect([status, existsSync(join(world.project, 'started'))]).toEqual([1, false]);
+  expect(stderr).toContain('the sandbox does not hide');
 });
 
 test('the log shows which calls went to a confined server', async (context) => {

@@ -6,7 +6,7 @@ import { serveSessions } from '../remote/support.ts';
 import { sourcesLoaded } from '../support/loaded.ts';
 import { connect } from '../support/wire.ts';
 import { World } from '../support/world.ts';
-import { confine, gitIn, REFUSED, startServer, worldWith } from './support.ts';
+import { confine, ENGINES, gitIn, REFUSED, startServer, worldWith } from './support.ts';
 
 /** Starts a server that would leave a file, with `bwrap` as the only program on PATH. */
 async function startWithEngine(world, script) {
@@ -113,6 +113,32 @@ test('the person is warned of a config file that appears, a secret that is repla
   expect(server.stderr.match(/\S+(?= appeared)/g)).toEqual(
     ['.cursor/mcp.json', '.git/commondir'].map((path) => join(world.project, path)),
   );
+});
+
+test.for(ENGINES)('with %s, the person is told what the private home kept or lacked', async (engine, context) => {
+  const world = worldWith(context, engine);
+  for (const path of ['Documents/diary', 'Shown/file']) world.write(`../${path}`, 'text');
+  confine(world, engine, '{ network: none, read: ~/Shown/file }');
+  const server = startServer(world);
+  await server.triesEach('read', ['~/Documents/diary', '~/missing']);
+  await server.triesEach('write', ['~/Documents/new/report', '~/Documents/other', '~/.cache/state']);
+  await server.end();
+  expect(server.stderr.match(/(?<=probe: \{ ).*?(?= \})/g)).toEqual([
+    'read: [~/Documents/diary]',
+    'write: [~/Documents]',
+  ]);
+  expect(server.stderr).toContain(`${world.home}/Documents lies in its private home, ${world.ours}/confined/probe-`);
+  expect(server.stderr).not.toContain("Portcullis's own");
+});
+
+test('the person is told when another policy takes the place of the one that confines a server', async () => {
+  const world = new World();
+  confine(world, 'auto');
+  world.write('portcullis.yaml', 'mode: protect');
+  await world.run(['trust', '--yes']);
+  const said = async (name) => (await world.run(['wrap', '--name', name, '--', process.execPath, '-e', '0'])).stderr;
+  expect(await said('probe')).toMatch(/portcullis\.yaml replaces .*policy\.yaml, so it is NOT confined/);
+  expect(await said('other')).not.toContain('confine');
 });
 
 test('observe confines nothing and says so, as does an edit while the server runs', async () => {

@@ -10,7 +10,7 @@ import type { Policy } from '../../policy/policy.ts';
 import { Changes } from '../../sandbox/confine/changes.ts';
 import { Failures } from '../../sandbox/confine/failures.ts';
 import { KEEPER, readProbe } from '../../sandbox/confine/keeper.ts';
-import { explainFailure, prepareLaunch } from '../../sandbox/confine/launch.ts';
+import { explainFailure, type Launch, prepareLaunch } from '../../sandbox/confine/launch.ts';
 import type { Request } from '../../sandbox/confine/types.ts';
 import { findProgram } from '../../sandbox/programs.ts';
 import { messageOf, UserError } from '../../shared/errors.ts';
@@ -27,7 +27,7 @@ export interface ConfinedServer {
   lookOnceMore(): Promise<void>;
 }
 
-type Server = Pick<Request, 'name' | 'source' | 'commandLine' | 'settings'>;
+type Server = Pick<Request, 'name' | 'source' | 'commandLine' | 'settings' | 'workingDirectory' | 'environment'>;
 
 const START_WAIT_MS = 30_000;
 const MAX_COMPLAINT_LENGTH = 4096;
@@ -39,13 +39,8 @@ export async function startConfined(
   policy: Policy,
   meanwhile: () => Promise<unknown>,
 ): Promise<ConfinedServer> {
-  const refusal = (cause: string): UserError =>
-    new UserError(`${server.name} cannot be confined, so it was not started: ${cause}`);
-  const request = requestFor(server, settings, policy);
-  const launch = await prepareLaunch(request, widerPath()).catch((error: unknown) => {
-    throw refusal(messageOf(error));
-  });
-  const [failures, changes] = [new Failures(request, launch.view), new Changes(request, launch.view)];
+  const { request, launch } = await prepareConfined(server, settings, policy);
+  const [failures, changes] = [new Failures(request, launch), new Changes(request, launch)];
   let complaint = '';
   const link = await startChild(launch.program, launch.words, {
     ...launch,
@@ -61,7 +56,7 @@ export async function startConfined(
   if (probe !== 'confined') {
     if (probe === 'exposed') link.stop('now');
     await link.ended;
-    throw refusal(explainFailure(launch, probe, complaint));
+    throw refusal(server, explainFailure(launch, probe, complaint));
   }
   return {
     link,
@@ -74,14 +69,30 @@ export async function startConfined(
   };
 }
 
+/** What it gives starts the server only if the probe passes. */
+export async function prepareConfined(
+  server: Server,
+  settings: Settings,
+  policy: Policy,
+): Promise<{ request: Request; launch: Launch }> {
+  const request = requestFor(server, settings, policy);
+  const launch = await prepareLaunch(request, widerPath()).catch((error: unknown) => {
+    throw refusal(server, messageOf(error));
+  });
+  return { request, launch };
+}
+
+function refusal({ name }: Server, cause: string): UserError {
+  return new UserError(`${name} cannot be confined, so it was not started: ${cause}`);
+}
+
 function requestFor(server: Server, { home, auditPath }: Settings, policy: Policy): Request {
-  const [command, ...commandArguments] = server.commandLine;
-  const workingDirectory = process.cwd();
+  const { commandLine, workingDirectory } = server;
   const surroundings = findSurroundings({
     workingDirectory,
     root: policy.root,
     allowlist: policy.allowlist,
-    serverFolders: foldersAmong(commandArguments, workingDirectory),
+    serverFolders: foldersAmong(commandLine.slice(1), workingDirectory),
     clientRoots: [],
   });
   const logFiles = ['', '-wal', '-shm'].map((end) => realLocation(auditPath + end));
@@ -93,8 +104,7 @@ function requestFor(server: Server, { home, auditPath }: Settings, policy: Polic
   });
   return {
     ...server,
-    ...findServer(command),
-    workingDirectory,
+    ...findServer(server),
     roots: surroundings.roots,
     userHome: surroundings.home,
     ourHome: realLocation(home),
@@ -113,12 +123,18 @@ function isProjectPolicy(path: string): boolean {
 }
 
 /** As `startChild` would find it, and with the same words where it cannot. */
-function findServer(command: string): Pick<Request, 'program' | 'environment'> {
+function findServer({
+  commandLine: [command],
+  workingDirectory,
+  environment,
+}: Server): Pick<Request, 'program' | 'environment'> {
   const isPath = command.includes('/');
-  const own = isPath ? findProgram(basename(command), resolve(dirname(command))) : findProgram(command);
-  if (own) return { program: own, environment: process.env };
-  const program = isPath ? undefined : findProgram(command, widerPath());
-  if (program) return { program, environment: { ...process.env, PATH: widerPath() } };
-  const code = isPath && existsSync(command) ? 'EACCES' : 'ENOENT';
+  const path = resolve(workingDirectory, command);
+  const own = isPath ? findProgram(basename(path), dirname(path)) : findProgram(command, environment.PATH ?? '');
+  if (own) return { program: own, environment };
+  const PATH = widerPath(environment);
+  const program = isPath ? undefined : findProgram(command, PATH);
+  if (program) return { program, environment: { ...environment, PATH } };
+  const code = isPath && existsSync(path) ? 'EACCES' : 'ENOENT';
   throw new UserError(describeFailure(command, Object.assign(new Error(code), { code })));
 }

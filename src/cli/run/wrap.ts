@@ -1,4 +1,7 @@
+import { homePolicyPath, type PolicyText } from '../../policy/lookup.ts';
 import { cachingParser } from '../../policy/parse-cache.ts';
+import type { Policy } from '../../policy/policy.ts';
+import { readTextFile } from '../../shared/text-file.ts';
 import { isWebAddress } from '../../shared/web-address.ts';
 import { startChild } from '../../transport/child.ts';
 import type { WrapFlags } from '../common/options.ts';
@@ -12,16 +15,31 @@ export async function wrap(commandLine: readonly [string, ...string[]], flags: W
   const policy = await policyFor(flags, settings, { parse: cachingParser(settings.state) });
   const loadRest = () => import('./run-proxy.ts');
   const files = [...policy.initial.files, ...(policy.initial.floor?.files ?? [])];
-  const mayBeConfined = flags.confine || files.some(({ document }) => document.confine?.servers);
+  const replaced = replacedConfinement(policy.initial, settings.home);
+  const mayBeConfined = flags.confine || replaced || files.some(({ document }) => document.confine?.servers);
   const confined = mayBeConfined
     ? await (await import('./confine-choice.ts')).startIfConfined(
         commandLine,
         flags,
         settings,
         policy.initial,
+        replaced,
         loadRest,
       )
     : undefined;
   const child = confined?.link ?? (isWebAddress(command) ? undefined : await startChild(command, commandArguments));
   return (await loadRest()).runProxy(commandLine, flags, settings, policy, child, confined);
+}
+
+/** The home's policy, where another has taken its place and it may have confined a server. */
+function replacedConfinement({ files }: Policy, home: string): PolicyText | undefined {
+  const path = homePolicyPath(home);
+  if (files.some((file) => file.path === path)) return undefined;
+  try {
+    const text = readTextFile(path);
+    return text?.includes('confine') ? { path, text, trusted: true } : undefined;
+  } catch {
+    // It is not in force, so it need not be readable.
+    return undefined;
+  }
 }

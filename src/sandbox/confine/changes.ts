@@ -1,7 +1,10 @@
 // Mounts are made once, at the start. This tells the person what they have come to miss since.
+import { existsSync } from 'node:fs';
 import { messageOf } from '../../shared/errors.ts';
+import type { Launch } from './launch.ts';
 import { identityOf } from './moved-secrets.ts';
-import { accessTo, grantLine } from './paths.ts';
+import { accessTo, foldersAbove, grantLine } from './paths.ts';
+import { strayFiles } from './private-home.ts';
 import type { Request, View } from './types.ts';
 import { coversIn } from './view.ts';
 
@@ -12,13 +15,16 @@ const PAUSE_PER_LOOK = 200;
 export class Changes {
   readonly #request: Request;
   readonly #view: View;
+  readonly #privateHome: string;
+  readonly #started = Date.now();
   readonly #known: Map<string, string | undefined>;
   readonly #told = new Set<string>();
   #roots = (): readonly string[] => [];
 
-  constructor(request: Request, view: View) {
+  constructor(request: Request, { view, privateHome }: Launch) {
     this.#request = request;
     this.#view = view;
+    this.#privateHome = privateHome;
     this.#known = new Map(view.covered.map((path) => [path, identityOf(path)]));
   }
 
@@ -40,6 +46,7 @@ export class Changes {
       const line = grantLine(name, 'write', root, userHome);
       this.#tell(`the root ${root} came after the start, so the server cannot see it. To allow it: ${line}`);
     }
+    this.#noteStrays();
     for (const folder of this.#view.writable) {
       try {
         const { hidden, readOnly } = await coversIn(folder, this.#request, true);
@@ -48,6 +55,24 @@ export class Changes {
       } catch (error) {
         this.#tell(`new config files go unnoticed: ${messageOf(error)}`);
       }
+    }
+  }
+
+  /** Such a write succeeds, and the person would look for the file in vain. */
+  #noteStrays(): void {
+    const { name, userHome } = this.#request;
+    try {
+      for (const path of strayFiles(this.#privateHome, userHome, this.#view, this.#started)) {
+        const folders = foldersAbove(path).filter((folder) => folder.length > userHome.length);
+        const place = folders.find((folder) => existsSync(folder)) ?? folders.at(-1) ?? path;
+        const line = grantLine(name, 'write', place, userHome);
+        const first = existsSync(place) ? '' : 'create it and ';
+        this.#tell(
+          `what it wrote to ${place} lies in its private home, ${this.#privateHome}. For the real place, ${first}add to the policy: ${line}`,
+        );
+      }
+    } catch {
+      // The server changes its home while we look. The next look may do better.
     }
   }
 

@@ -1,5 +1,6 @@
 // Reads a confined server's errors for a path that it was refused, and tells the person what would allow it.
 import { dirname, resolve } from 'node:path';
+import type { Launch } from './launch.ts';
 import { accessTo, grantLine, routeTo } from './paths.ts';
 import type { Request, View } from './types.ts';
 
@@ -18,11 +19,13 @@ const LIMITS = { paths: 16, told: 20 };
 export class Failures {
   readonly #request: Request;
   readonly #view: View;
+  readonly #privateHome: string;
   readonly #told = new Set<string>();
 
-  constructor(request: Request, view: View) {
+  constructor(request: Request, { view, privateHome }: Launch) {
     this.#request = request;
     this.#view = view;
+    this.#privateHome = privateHome;
   }
 
   /** Only an error counts: a result may quote any text. */
@@ -38,7 +41,7 @@ export class Failures {
   }
 
   #read(text: string): void {
-    const { name, settings, workingDirectory } = this.#request;
+    const { name, settings, workingDirectory, userHome } = this.#request;
     if (settings.network !== 'any' && NO_NETWORK.test(text)) {
       const cause = 'npx and uvx need it for their first start';
       this.#tell(`it failed to reach the network, which "network" under confine.servers limits for ${name}. ${cause}.`);
@@ -46,7 +49,9 @@ export class Failures {
     const lines = text.split('\n').filter((line) => FAILURE.test(line));
     const found = lines.flatMap((line) => [...line.matchAll(PATH)].map((match) => ({ line, match })));
     for (const { line, match } of found.slice(0, LIMITS.paths)) {
-      const path = resolve(workingDirectory, match.slice(1).find(Boolean) ?? '');
+      const named = resolve(workingDirectory, match.slice(1).find(Boolean) ?? '');
+      // With srt, that is what the server takes for the home.
+      const path = named.startsWith(`${this.#privateHome}/`) ? userHome + named.slice(this.#privateHome.length) : named;
       const advice = this.#adviceOn(path, ON_WRITING.test(line));
       if (advice) this.#tell(`it failed on ${path}, ${advice}`);
     }

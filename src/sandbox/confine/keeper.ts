@@ -10,7 +10,7 @@ const SHELL_NAME = /^[a-z_]\w*$/i;
 function script(carriers: readonly string[]): string {
   const restore = carriers.map((name) => `-u ${name} `).join('') + carriers.map((name) => `"$${name}" `).join('');
   return `cd "$1" || exit; shift; unset OLDPWD
-while [ "$1" != -- ]; do if [ -s "$1" ] && [ -r "$1" ]; then printf '${EXPOSED}'; exit 1; fi; shift; done; shift
+while [ "$1" != -- ]; do if [ -s "$1" ] && [ -r "$1" ]; then printf '${EXPOSED}'; echo "the sandbox does not hide $1" >&2; exit 1; fi; shift; done; shift
 while [ "$1" != -- ]; do export "$1"; shift; done; shift
 printf '${CONFINED}'; trap : TERM INT HUP; exec 9>&2 2>/dev/null
 (exec ${carriers.length > 0 ? `/usr/bin/env ${restore}` : ''}"$@" 2>&9 9>&-); exit`;

@@ -27,6 +27,7 @@ const NO_NAMESPACES =
 export interface Launch extends Start {
   readonly engine: ConfiningEngine;
   readonly view: View;
+  readonly privateHome: string;
 }
 
 /** The engine for these settings, and its program. */
@@ -88,7 +89,7 @@ export async function prepareLaunch(request: Request, searchPath: string): Promi
   // srt finds Node.js and its helpers by PATH, and runs them outside the sandbox.
   const PATH = (request.environment.PATH ?? '').split(delimiter).map(spell).join(delimiter);
   const start = await engine.start(program, request, view, privateHome, (variables) => inside({ ...variables, PATH }));
-  return { ...start, environment: { ...start.environment, PATH: enginePath }, engine, view };
+  return { ...start, environment: { ...start.environment, PATH: enginePath }, engine, view, privateHome };
 }
 
 /** Why the keeper never said that the server is confined, and what to do. */

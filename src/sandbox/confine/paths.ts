@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { readTextFile } from '../../shared/text-file.ts';
 import type { Access, Link } from './types.ts';
 
 const MAX_LINKS = 40;
@@ -67,4 +68,13 @@ export function grantLine(server: string, key: 'read' | 'write', path: string, u
 
 function yamlText(text: string): string {
   return /^(~\/|[a-z/])[\w./-]*$/i.test(text) ? text : JSON.stringify(text);
+}
+
+/** One that we cannot read, the server could not have read either. */
+export function readSettings(path: string): string | undefined {
+  try {
+    return readTextFile(path);
+  } catch {
+    return undefined;
+  }
 }

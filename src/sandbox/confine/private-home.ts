@@ -2,8 +2,7 @@
 import { hash } from 'node:crypto';
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { readTextFile } from '../../shared/text-file.ts';
-import { accessTo, foldersAbove, routeTo } from './paths.ts';
+import { accessTo, foldersAbove, readSettings, routeTo } from './paths.ts';
 import type { Request, View } from './types.ts';
 
 const ALL = /^/;
@@ -23,6 +22,8 @@ const LOGIN_IN_URL = /(?<=:\/\/)[^/\s]*@/g;
 /** These would lead to folders that are shared, or not there. */
 const MOVING_VARIABLES =
   /^(npm_config_(cache|userconfig)|(UV|PIP)_CACHE_DIR|UV_TOOL_DIR|XDG_(\w+_HOME|RUNTIME_DIR)|TMPDIR|TE?MP)$/i;
+const STATE = /^(\.|(Library|go|snap|node_modules)$)/;
+const MAX_STRAY_ENTRIES = 2000;
 
 export function withoutMovedFolders(environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(environment).filter(([name]) => !MOVING_VARIABLES.test(name)));
@@ -63,20 +64,29 @@ export function preparePrivateHome(request: Request, view: View, mounted: boolea
   return home;
 }
 
+/**
+ * Files that the server has written in its home since `time`, as paths in the real one: the first under each name there.
+ * Programs keep their state under other names, so these were probably meant for the person.
+ */
+export function strayFiles(home: string, userHome: string, view: View, time: number): string[] {
+  let entries = 0;
+  const firstIn = (path: string): string | undefined => {
+    if (++entries > MAX_STRAY_ENTRIES || view.places.has(join(userHome, path))) return undefined;
+    const status = lstatSync(join(home, path), { throwIfNoEntry: false });
+    if (!status?.isDirectory()) return status?.isFile() && status.ctimeMs >= time ? join(userHome, path) : undefined;
+    return readdirSync(join(home, path)).reduce<string | undefined>(
+      (found, name) => found ?? firstIn(join(path, name)),
+      undefined,
+    );
+  };
+  return readdirSync(home).flatMap((name) => (STATE.test(name) ? [] : (firstIn(name) ?? [])));
+}
+
 /** The server may have left a link on the way, for us or the engine to write through. */
 function clearWayTo(path: string, home: string): void {
   for (const folder of foldersAbove(path).reverse()) {
     if (folder.length <= home.length || lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) continue;
     rmSync(folder, { force: true });
     mkdirSync(folder, { recursive: true });
-  }
-}
-
-/** One that we cannot read, the server could not have read either. */
-function readSettings(path: string): string | undefined {
-  try {
-    return readTextFile(path);
-  } catch {
-    return undefined;
   }
 }

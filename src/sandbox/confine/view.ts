@@ -8,6 +8,7 @@ import { UserError } from '../../shared/errors.ts';
 import { LOCAL_SETTINGS } from '../bubblewrap.ts';
 import type { Covers } from '../types.ts';
 import { findCovers } from '../workspace.ts';
+import { gitObeys } from './git-hooks.ts';
 import { movedSecrets } from './moved-secrets.ts';
 import { accessTo, foldersAbove, grantLine, type Route, routeTo } from './paths.ts';
 import { installationsOf, isInstalled, packageOf, pathFolders, systemPaths } from './runtime.ts';
@@ -40,7 +41,7 @@ export async function planView(request: Request, engineProgram?: string): Promis
 }
 
 /** What has to be hidden or read-only in a folder. */
-export async function coversIn(folder: string, { knows }: Request, isWritable: boolean): Promise<Covers> {
+export async function coversIn(folder: string, { knows, userHome }: Request, isWritable: boolean): Promise<Covers> {
   const covers = await findCovers(folder, {
     isSecret: knows.isSecret,
     isReadOnly: isWritable ? knows.isReadOnly : undefined,
@@ -52,10 +53,11 @@ export async function coversIn(folder: string, { knows }: Request, isWritable: b
   const harmless = await Promise.all(covers.hidden.map(knows.isHarmless));
   const isFixed = (path: string, index: number): boolean =>
     isWritable && !!harmless[index] && knows.isReadOnly(path, false);
+  const obeyed = isWritable ? gitObeys(folder, userHome).filter((path) => path.startsWith(`${folder}/`)) : [];
   return {
     kind: 'covers',
     hidden: covers.hidden.filter((_, index) => !harmless[index]),
-    readOnly: [...covers.readOnly, ...covers.hidden.filter(isFixed)],
+    readOnly: outermost([...covers.readOnly, ...covers.hidden.filter(isFixed), ...obeyed]),
   };
 }
 
@@ -159,13 +161,14 @@ class Plan {
       Promise.all(writable.map((folder) => search(folder, true))),
       Promise.all(readable.map((folder) => search(folder, false))),
     ]);
+    const secrets = [...inWritable, ...inReadable].flatMap(({ hidden }) => hidden);
     for (const path of inWritable.flatMap(({ readOnly }) => readOnly)) {
       const real = routeTo(path)?.real;
-      if (real && named.get(real) !== 'write' && accessTo(real, this.#places) === 'write') this.#cover(real, 'read');
+      // A config file may be a link into a hidden folder, where a mount of its own would show it.
+      if (!real || secrets.some((secret) => isWithin(real, secret))) continue;
+      if (named.get(real) !== 'write' && accessTo(real, this.#places) === 'write') this.#cover(real, 'read');
     }
-    for (const path of [...inWritable, ...inReadable].flatMap(({ hidden }) => hidden)) {
-      this.#cover(path, named.get(path) ?? 'hidden');
-    }
+    for (const path of secrets) this.#cover(path, named.get(path) ?? 'hidden');
     for (const path of [ourHome, ...logFiles, LOCAL_SETTINGS]) {
       const real = routeTo(path)?.real;
       if (real && !named.has(real) && (accessTo(real, this.#places) ?? 'hidden') !== 'hidden')

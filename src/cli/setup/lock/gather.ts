@@ -54,7 +54,7 @@ export async function gather(project: string, home: string, yes: boolean): Promi
   const agreed = await consent(
     startable,
     yes,
-    'This starts these servers without their wrappers, so unconfined, and lists their tools. None is called.',
+    'This starts these servers without their wrappers, confined only where a wrapper would confine them, and lists their tools. None is called.',
   );
   if (agreed.length < startable.length) throw new UserError('nothing was started.');
 

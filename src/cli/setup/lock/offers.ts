@@ -16,6 +16,7 @@ import { RemoteLink } from '../../../transport/remote/link.ts';
 import { absolute } from '../../common/settings.ts';
 import { shakeHands } from '../probe/exchanges.ts';
 import { Failure, type Run, withRun } from '../probe/trial-run.ts';
+import { confinedStart } from './confined.ts';
 
 export interface Asking {
   readonly start: Start;
@@ -35,14 +36,14 @@ const LIMITS = { messageBytes: 2 ** 26, depth: 200 };
 const CAPABILITIES = { roots: {}, sampling: {}, elicitation: { form: {}, url: {} } };
 
 /** Canonical JSON by name, as in a `LockedServer`. */
-export function offersOf(asking: Asking): Promise<Map<string, string>> {
-  const { start, isRemote, throughCmd, project } = asking;
+export async function offersOf(asking: Asking): Promise<Map<string, string>> {
+  const { start, isRemote, throughCmd, project, home } = asking;
   const wrapper = readWrapper(start.words);
   const words = wrapper?.server ?? start.words;
   const work = (run: Run): Promise<Map<string, string>> => listAll(run, project);
   if (wrapper && (isRemote || isWebAddress(words[0] ?? ''))) return withRemote(wrapper, asking, work);
   if (words.length === 0) throw new Failure('absent', 'its wrapper names no server');
-  return withRun({ ...start, words }, { limitMs: LIMIT_MS, throughCmd }, work);
+  return withRun((await confinedStart(start, home)) ?? { ...start, words }, { limitMs: LIMIT_MS, throughCmd }, work);
 }
 
 async function listAll(run: Run, project: string): Promise<Map<string, string>> {
