@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { all, confine, ENGINES, gitIn, greeter, REFUSED, SERVER, startServer, worldWith } from './support.ts';
 
@@ -212,6 +212,38 @@ test('a server starts from its package in the home, under a version manager, and
   expect(await server.triesEach('read', unseen)).toEqual(all(unseen, REFUSED));
   const fixed = ['~/code/server/dist/main.mjs', '~/code/node_modules/core/index.mjs', '~/.manager/shims/runtime'];
   expect(await server.triesEach('write', fixed)).toEqual(all(fixed, REFUSED));
+});
+
+test('Python finds its interpreter and its modules in the home, and a link in .venv shows nothing else', async (context) => {
+  const world = worldWith(context, 'bubblewrap');
+  const seen = [
+    'pythons/3/bin/python3.12',
+    'pythons/3/lib/os.py',
+    '.local/lib/python3.12/a.py',
+    'extra/b.py',
+    'tool/src/c.py',
+  ];
+  const unseen = ['extra/.env', 'tool/.env', 'other/bin/notes', '.local/lib/more'];
+  for (const path of [...seen, ...unseen, 'tool/pyproject.toml', 'tool/.venv/pyvenv.cfg'])
+    world.write(`../${path}`, 'text');
+  for (const [path, target] of [
+    ['project/.venv/bin/python', seen[0]],
+    ['project/venv/bin/python', 'other/bin/notes'],
+    ['tool/.venv/bin/tool', process.execPath],
+  ]) {
+    mkdirSync(join(world.home, path, '..'), { recursive: true });
+    symlinkSync(resolve(world.home, target), join(world.home, path));
+  }
+  const server = startServer(world, {
+    flags: ['--confine'],
+    server: [join(world.home, 'tool/.venv/bin/tool'), SERVER],
+    env: { PYTHONPATH: `${world.home}/extra:${world.home}` },
+  });
+  const [shown, kept] = [seen, unseen].map((paths) => paths.map((path) => `~/${path}`));
+  expect(await server.tries('read', '.venv/bin/python')).toBe('text');
+  expect(await server.triesEach('read', shown)).toEqual(all(shown, 'text'));
+  expect(await server.triesEach('read', kept)).toEqual(all(kept, REFUSED));
+  expect(await server.triesEach('write', shown)).toEqual(all(shown, REFUSED));
 });
 
 test('a link that a server leaves in its home is not written through at the next start', async (context) => {

@@ -1,9 +1,11 @@
 // What a server has to read in order to start: the system, the programs on its PATH, and its own package.
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { isWithin } from '../../facts/locations.ts';
 import { NETWORK_PATHS, SYSTEM_PATHS } from '../bubblewrap.ts';
 import { findProgram } from '../programs.ts';
 import { foldersAbove, type Route, routeTo } from './paths.ts';
+import type { Request } from './types.ts';
 
 const MORE_SYSTEM_PATHS = `
   /nix/store /snap /opt/homebrew /opt/local /home/linuxbrew/.linuxbrew /sys/devices/system/cpu
@@ -17,6 +19,8 @@ const BESIDE_BIN = ['lib', 'lib64', 'libexec', 'include', 'ssl/cacert.pem', 'con
 const SHIMS = /\/(shims|\.volta\/bin)$/;
 const VERSION_CHOICES = ['.tool-versions', '.python-version', '.node-version', '.config/mise/config.toml'];
 const MANIFESTS = ['package.json', 'pyproject.toml', 'setup.py', 'requirements.txt', 'deno.json', 'Gemfile'];
+const ENVIRONMENTS = ['.venv', 'venv', '.env', 'env'];
+const PYTHON = /\/bin\/(python|pypy)[\d.]*t?$/;
 const SCRIPT = /\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$/;
 
 export function systemPaths(environment: NodeJS.ProcessEnv): string[] {
@@ -51,6 +55,34 @@ export function installationsOf(program: string, searchPath: string): string[] {
   });
 }
 
+/** The Python that a project's virtual environment links to. Without it, `uv run` deletes the environment and makes another. */
+export function pythonOf(root: string): string[] {
+  return ENVIRONMENTS.flatMap((name) => {
+    const python = join(root, name, 'bin/python');
+    const real = routeTo(python)?.real ?? '';
+    return PYTHON.test(real) ? [...installation(dirname(real)), python] : [];
+  });
+}
+
+/** Where `pip install --user` puts packages. */
+export function userPackages(userHome: string): string[] {
+  const folder = join(userHome, '.local/lib');
+  const names = routeTo(folder)?.isFolder ? readdirSync(folder) : [];
+  return names.filter((name) => name.startsWith('python')).map((name) => join(folder, name));
+}
+
+/** Code that no word of the command line names: what variables add, and the project that is installed in its own environment. */
+export function importedFolders({ program, environment, roots }: Request): string[] {
+  const named = [environment.PYTHONPATH, environment.NODE_PATH].flatMap((list) => list?.split(delimiter) ?? []);
+  const project = resolve(program, '../../..');
+  // A root could otherwise pass for an environment, and have the folder above it shown.
+  const isOwn =
+    !roots.some((root) => isWithin(program, root)) &&
+    existsSync(resolve(program, '../../pyvenv.cfg')) &&
+    hasManifest(project);
+  return [...named.filter(isAbsolute), ...(isOwn ? [project] : [])];
+}
+
 /** Where only a package manager puts files. */
 export function isInstalled(path: string): boolean {
   return isInBin(path) || modulesAround(path) !== undefined;
@@ -61,9 +93,13 @@ export function packageOf({ real }: Route, isProgram: boolean, isTooWide: (folde
   if (isInstalled(real) || !(isProgram || SCRIPT.test(real))) return [];
   const above = foldersAbove(real);
   const near = above.filter((folder) => !isTooWide(folder));
-  const top = near.find((folder) => MANIFESTS.some((name) => existsSync(join(folder, name))));
+  const top = near.find(hasManifest);
   const own = top ?? (near[0] === above[0] && SCRIPT.test(real) ? near[0] : undefined);
   return [...(own ? [own] : []), ...above.map((folder) => join(folder, 'node_modules'))];
+}
+
+function hasManifest(folder: string): boolean {
+  return MANIFESTS.some((name) => existsSync(join(folder, name)));
 }
 
 function isInBin(path: string): boolean {

@@ -11,7 +11,16 @@ import { findCovers } from '../workspace.ts';
 import { gitObeys } from './git-hooks.ts';
 import { movedSecrets } from './moved-secrets.ts';
 import { accessTo, foldersAbove, grantLine, type Route, routeTo } from './paths.ts';
-import { installationsOf, isInstalled, packageOf, pathFolders, systemPaths } from './runtime.ts';
+import {
+  importedFolders,
+  installationsOf,
+  isInstalled,
+  packageOf,
+  pathFolders,
+  pythonOf,
+  systemPaths,
+  userPackages,
+} from './runtime.ts';
 import type { Access, Link, Request, View } from './types.ts';
 
 /** Most of a project's files are in these, and none of its secrets. A library's own `credentials.json` is code. */
@@ -21,16 +30,21 @@ const SHARED_FOLDER = /^(\/private)?\/(tmp|var\/tmp|var|run|opt|srv|mnt|media)$/
 /** `engineProgram` is given where a part of the engine runs inside. */
 export async function planView(request: Request, engineProgram?: string): Promise<View> {
   const plan = new Plan(request);
-  const { commandLine, environment, program, userHome } = request;
+  const { commandLine, environment, program, userHome, roots } = request;
   const searchPath = environment.PATH ?? '';
   const named = plan.showGranted();
   for (const path of systemPaths(environment)) plan.showToRead(routeTo(path));
   const files = commandLine.slice(1).flatMap((word) => plan.argument(word) ?? []);
   const programs = [program, ...files, ...(engineProgram ? [engineProgram] : [])];
-  const installations = programs.flatMap((one) => installationsOf(one, searchPath));
+  const installations = [
+    ...programs.flatMap((one) => installationsOf(one, searchPath)),
+    ...roots.flatMap(pythonOf),
+    ...userPackages(userHome),
+  ];
   for (const path of new Set([...pathFolders(searchPath, userHome), ...installations])) plan.showInstalled(path);
   const packages = [program, ...files].flatMap((path) => plan.showOwnFile(path, path === program));
-  const view = await plan.covered(packages, named);
+  const imported = importedFolders(request).flatMap((folder) => plan.showImported(folder));
+  const view = await plan.covered([...packages, ...imported], named);
   for (const path of plan.secretArguments) {
     if (request.knows.isOurs(path) || (accessTo(path, view.places) ?? 'hidden') !== 'hidden') continue;
     request.tell(
@@ -115,6 +129,15 @@ class Plan {
     const route = routeTo(path);
     if (!route || (this.#leadsOut(route) && !isInstalled(route.real))) return;
     if (accessTo(route.real, this.#places) || !this.#isClosed(route.real)) this.showToRead(route);
+  }
+
+  /** Returns the folder, if this added it. */
+  showImported(folder: string): string[] {
+    const route = routeTo(folder);
+    if (!route || this.#leadsOut(route) || this.#isClosed(route.real)) return [];
+    const isNew = !accessTo(route.real, this.#places);
+    this.showToRead(route);
+    return isNew ? [route.real] : [];
   }
 
   /** The file that an argument names, if any. */
