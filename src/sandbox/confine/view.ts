@@ -8,9 +8,19 @@ import { UserError } from '../../shared/errors.ts';
 import { LOCAL_SETTINGS } from '../bubblewrap.ts';
 import type { Covers } from '../types.ts';
 import { findCovers } from '../workspace.ts';
+import { gitObeys } from './git-hooks.ts';
 import { movedSecrets } from './moved-secrets.ts';
 import { accessTo, foldersAbove, grantLine, type Route, routeTo } from './paths.ts';
-import { installationsOf, isInstalled, packageOf, pathFolders, systemPaths } from './runtime.ts';
+import {
+  importedFolders,
+  installationsOf,
+  isInstalled,
+  packageOf,
+  pathFolders,
+  pythonOf,
+  systemPaths,
+  userPackages,
+} from './runtime.ts';
 import type { Access, Link, Request, View } from './types.ts';
 
 /** Most of a project's files are in these, and none of its secrets. A library's own `credentials.json` is code. */
@@ -20,16 +30,21 @@ const SHARED_FOLDER = /^(\/private)?\/(tmp|var\/tmp|var|run|opt|srv|mnt|media)$/
 /** `engineProgram` is given where a part of the engine runs inside. */
 export async function planView(request: Request, engineProgram?: string): Promise<View> {
   const plan = new Plan(request);
-  const { commandLine, environment, program, userHome } = request;
+  const { commandLine, environment, program, userHome, roots } = request;
   const searchPath = environment.PATH ?? '';
   const named = plan.showGranted();
   for (const path of systemPaths(environment)) plan.showToRead(routeTo(path));
   const files = commandLine.slice(1).flatMap((word) => plan.argument(word) ?? []);
   const programs = [program, ...files, ...(engineProgram ? [engineProgram] : [])];
-  const installations = programs.flatMap((one) => installationsOf(one, searchPath));
+  const installations = [
+    ...programs.flatMap((one) => installationsOf(one, searchPath)),
+    ...roots.flatMap(pythonOf),
+    ...userPackages(userHome),
+  ];
   for (const path of new Set([...pathFolders(searchPath, userHome), ...installations])) plan.showInstalled(path);
   const packages = [program, ...files].flatMap((path) => plan.showOwnFile(path, path === program));
-  const view = await plan.covered(packages, named);
+  const imported = importedFolders(request).flatMap((folder) => plan.showImported(folder));
+  const view = await plan.covered([...packages, ...imported], named);
   for (const path of plan.secretArguments) {
     if (request.knows.isOurs(path) || (accessTo(path, view.places) ?? 'hidden') !== 'hidden') continue;
     request.tell(
@@ -40,7 +55,7 @@ export async function planView(request: Request, engineProgram?: string): Promis
 }
 
 /** What has to be hidden or read-only in a folder. */
-export async function coversIn(folder: string, { knows }: Request, isWritable: boolean): Promise<Covers> {
+export async function coversIn(folder: string, { knows, userHome }: Request, isWritable: boolean): Promise<Covers> {
   const covers = await findCovers(folder, {
     isSecret: knows.isSecret,
     isReadOnly: isWritable ? knows.isReadOnly : undefined,
@@ -52,10 +67,11 @@ export async function coversIn(folder: string, { knows }: Request, isWritable: b
   const harmless = await Promise.all(covers.hidden.map(knows.isHarmless));
   const isFixed = (path: string, index: number): boolean =>
     isWritable && !!harmless[index] && knows.isReadOnly(path, false);
+  const obeyed = isWritable ? gitObeys(folder, userHome).filter((path) => path.startsWith(`${folder}/`)) : [];
   return {
     kind: 'covers',
     hidden: covers.hidden.filter((_, index) => !harmless[index]),
-    readOnly: [...covers.readOnly, ...covers.hidden.filter(isFixed)],
+    readOnly: outermost([...covers.readOnly, ...covers.hidden.filter(isFixed), ...obeyed]),
   };
 }
 
@@ -115,6 +131,15 @@ class Plan {
     if (accessTo(route.real, this.#places) || !this.#isClosed(route.real)) this.showToRead(route);
   }
 
+  /** Returns the folder, if this added it. */
+  showImported(folder: string): string[] {
+    const route = routeTo(folder);
+    if (!route || this.#leadsOut(route) || this.#isClosed(route.real)) return [];
+    const isNew = !accessTo(route.real, this.#places);
+    this.showToRead(route);
+    return isNew ? [route.real] : [];
+  }
+
   /** The file that an argument names, if any. */
   argument(word: string): string | undefined {
     const path = this.#pathIn(word);
@@ -159,13 +184,14 @@ class Plan {
       Promise.all(writable.map((folder) => search(folder, true))),
       Promise.all(readable.map((folder) => search(folder, false))),
     ]);
+    const secrets = [...inWritable, ...inReadable].flatMap(({ hidden }) => hidden);
     for (const path of inWritable.flatMap(({ readOnly }) => readOnly)) {
       const real = routeTo(path)?.real;
-      if (real && named.get(real) !== 'write' && accessTo(real, this.#places) === 'write') this.#cover(real, 'read');
+      // A config file may be a link into a hidden folder, where a mount of its own would show it.
+      if (!real || secrets.some((secret) => isWithin(real, secret))) continue;
+      if (named.get(real) !== 'write' && accessTo(real, this.#places) === 'write') this.#cover(real, 'read');
     }
-    for (const path of [...inWritable, ...inReadable].flatMap(({ hidden }) => hidden)) {
-      this.#cover(path, named.get(path) ?? 'hidden');
-    }
+    for (const path of secrets) this.#cover(path, named.get(path) ?? 'hidden');
     for (const path of [ourHome, ...logFiles, LOCAL_SETTINGS]) {
       const real = routeTo(path)?.real;
       if (real && !named.has(real) && (accessTo(real, this.#places) ?? 'hidden') !== 'hidden')
