@@ -26,15 +26,20 @@ export function confinementOf(files: readonly PolicyFile[], server: string, aske
   return strangers.reduce(narrowed, granted);
 }
 
-/** As a server starts now. An administrator's floor holds in `observe` too, and the user can only narrow its network. */
+/**
+ * As a server starts now. An administrator's floor holds in `observe` too, and the user can only narrow its network.
+ * The user chooses `server`, so the floor also goes by `derivedName`, which the server's command gives it.
+ */
 export function confinementInForce(
   { files, floor }: Policy,
   server: string,
   asked: boolean,
   observes: boolean,
+  derivedName = server,
 ): Confinement | undefined {
   const own = observes ? undefined : confinementOf(files, server, asked);
-  const demanded = floor && floor.mode !== 'observe' ? confinementOf(floor.files, server, false) : undefined;
+  const binding = floor && floor.mode !== 'observe' ? floor.files : [];
+  const demanded = confinementOf(binding, server, false) ?? confinementOf(binding, derivedName, false);
   return demanded ? { ...demanded, network: narrowedNetwork(demanded.network, own?.network ?? 'any') } : own;
 }
 

@@ -70,4 +70,5 @@ test("an administrator's floor confines a server, also in observe, and the user 
     });
   expect(confinementInForce(policy, 'y', false, false)).toEqual({ ...DEFAULTS, write: ['/mine'] });
   expect(confinementInForce(policy, 'y', true, true)).toBeUndefined();
+  expect(confinementInForce(policy, 'renamed', false, true, 'x')).toMatchObject({ network: ['a.test'] });
 });

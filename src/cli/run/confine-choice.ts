@@ -21,7 +21,7 @@ export async function startIfConfined(
   const { source, name: guessed } = identifyServer(commandLine, process.cwd());
   const name = givenName(flags, settings) || guessed;
   const asked = flags.confine ?? false;
-  const confinement = confinementInForce(policy, name, asked, policy.mode === 'observe');
+  const confinement = confinementInForce(policy, name, asked, policy.mode === 'observe', guessed);
   if (replaced && !confinementOf(policy.files, name, false) && (await namesServer(replaced, name, settings))) {
     const outcome = confinement ? 'its setting there does not count' : 'it is NOT confined';
     warn(

@@ -60,9 +60,10 @@ async function settingsOf(
   const policy =
     (home ?? config) ? await policyOf({ ...flags, ...(home && { home }), ...(config && { config }) }) : usual;
   const mode = flagValue(wrapper, '--mode') ?? policy?.mode ?? '';
-  const name = pinnedName(entry) ?? identityOf(entry, identifyServer).name;
+  const derived = identityOf(entry, identifyServer).name;
+  const name = pinnedName(entry) ?? derived;
   const asked = wrapper.flags.some((flag) => flag.name === '--confine');
-  return policy && confinementInForce(policy, name, asked, (MODE_ALIASES[mode] ?? mode) === 'observe');
+  return policy && confinementInForce(policy, name, asked, (MODE_ALIASES[mode] ?? mode) === 'observe', derived);
 }
 
 /** A server whose policy does not load is not called confined. */

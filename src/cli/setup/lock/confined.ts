@@ -32,7 +32,7 @@ export async function confinedStart(start: Start, usualHome: string): Promise<St
       flagValue(wrapper, '--name') || environment.MCP_SERVER_ID || settings.variables.MCP_SERVER_ID || guessed;
     const mode = flagValue(wrapper, '--mode') ?? policy.mode;
     const asked = wrapper.flags.some((flag) => flag.name === '--confine');
-    const confinement = confinementInForce(policy, name, asked, (MODE_ALIASES[mode] ?? mode) === 'observe');
+    const confinement = confinementInForce(policy, name, asked, (MODE_ALIASES[mode] ?? mode) === 'observe', guessed);
     if (!confinement) return undefined;
     const server = { name, source, commandLine, settings: confinement, workingDirectory, environment };
     const { launch } = await prepareConfined(server, settings, policy);
