@@ -4,7 +4,7 @@ import { World } from '../support/world.ts';
 
 test.each([
   [['log', 'verfy'], 'log: unknown command "verfy". Did you mean "verify"?'],
-  [['pins', 'list-them'], 'pins: unknown command "list-them". Use one of: diff, accept, reset.'],
+  [['pins', 'list-them'], 'pins: unknown command "list-them". Use one of: diff, accept, reject, reset.'],
   [['taint', 'clear', 'now'], "too many arguments for 'clear'"],
   [['wrap', '--mode', 'protct', 'server'], `argument 'protct' is invalid. Did you mean "protect"?`],
   [['check'], "missing required argument 'tool'"],

@@ -78,7 +78,7 @@ it('a server that adds 2,000 tools is announced in a few lines, once', async () 
   const proxy = await connect(world, { tools: [tool('first')] });
   await proxy.client.request('tools/list');
   proxy.tools = Array.from({ length: 2000 }, (_, index) => tool(`tool_${index}`));
-  for (const _ of ['once', 'again']) expect((await proxy.client.request('tools/list')).result.tools).toEqual([]);
+  for (const _ of ['once', 'again']) expect((await proxy.client.request('tools/list')).result.tools).toHaveLength(2000);
   expect(await world.records()).toHaveLength(11);
   expect(proxy.stderr.trim().split('\n')).toHaveLength(11);
   expect(proxy.stderr).toContain('too many to name');
