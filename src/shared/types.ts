@@ -3,6 +3,11 @@ export const MODES = ['observe', 'protect', 'strict'] as const;
 export type Mode = (typeof MODES)[number];
 export const MODE_ALIASES: Readonly<Record<string, Mode>> = { monitor: 'observe', enforce: 'protect' };
 
+/** `mode` is as a client's entry spells it. */
+export function meansObserve(mode: string): boolean {
+  return (MODE_ALIASES[mode] ?? mode) === 'observe';
+}
+
 export const JUDGE_PROVIDERS = ['none', 'gemini', 'ollama', 'openai'] as const;
 export type JudgeProvider = (typeof JUDGE_PROVIDERS)[number];
 

@@ -8,7 +8,7 @@ import { confinementInForce } from '../../policy/confinement.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { tryEngine } from '../../sandbox/confine/launch.ts';
 import { messageOf, UserError } from '../../shared/errors.ts';
-import { type Confinement, MODE_ALIASES } from '../../shared/types.ts';
+import { type Confinement, meansObserve } from '../../shared/types.ts';
 import { isWebAddress } from '../../shared/web-address.ts';
 import { widerPath } from '../../transport/child.ts';
 import { identifyServer } from '../../transport/server-identity.ts';
@@ -63,7 +63,7 @@ async function settingsOf(
   const derived = identityOf(entry, identifyServer).name;
   const name = pinnedName(entry) ?? derived;
   const asked = wrapper.flags.some((flag) => flag.name === '--confine');
-  return policy && confinementInForce(policy, name, asked, (MODE_ALIASES[mode] ?? mode) === 'observe', derived);
+  return policy && confinementInForce(policy, name, asked, meansObserve(mode), derived);
 }
 
 /** A server whose policy does not load is not called confined. */

@@ -4,7 +4,7 @@ import type { LoginStatus } from '../../clients/login.ts';
 import { requireClient } from '../../clients/selection.ts';
 import { notesOn } from '../../shared/hook-notes.ts';
 import { printable } from '../../shared/terminal.ts';
-import { MODE_ALIASES } from '../../shared/types.ts';
+import { meansObserve } from '../../shared/types.ts';
 import type { HomeFlags, PolicyFlags } from '../common/options.ts';
 import { type Colour, counted, paint, printJson } from '../common/output.ts';
 import type { Check } from './doctor-checks.ts';
@@ -83,7 +83,7 @@ function printProbes(probes: readonly ProbeReport[]): void {
 }
 
 function printReport({ seatbeltConfig, mcpConfigs, hooks, clientRisks, checks, summary }: DoctorReport): void {
-  const observes: Observes = ({ mode = seatbeltConfig.effective.mode }) => (MODE_ALIASES[mode] ?? mode) === 'observe';
+  const observes: Observes = ({ mode = seatbeltConfig.effective.mode }) => meansObserve(mode);
   for (const config of mcpConfigs) printConfig(config, observes);
   printHooks(hooks, observes);
   for (const { client, guarded, reason, guide } of clientRisks) {

@@ -4,7 +4,7 @@ import type { Start } from '../../../clients/start.ts';
 import { flagValue, readWrapper } from '../../../clients/wrapper.ts';
 import { isFolder } from '../../../facts/surroundings.ts';
 import { confinementInForce } from '../../../policy/confinement.ts';
-import { MODE_ALIASES } from '../../../shared/types.ts';
+import { meansObserve } from '../../../shared/types.ts';
 import { identifyServer } from '../../../transport/server-identity.ts';
 import { policyFor } from '../../common/policy-setup.ts';
 import { absolute, readSettings } from '../../common/settings.ts';
@@ -32,7 +32,7 @@ export async function confinedStart(start: Start, usualHome: string): Promise<St
       flagValue(wrapper, '--name') || environment.MCP_SERVER_ID || settings.variables.MCP_SERVER_ID || guessed;
     const mode = flagValue(wrapper, '--mode') ?? policy.mode;
     const asked = wrapper.flags.some((flag) => flag.name === '--confine');
-    const confinement = confinementInForce(policy, name, asked, (MODE_ALIASES[mode] ?? mode) === 'observe', guessed);
+    const confinement = confinementInForce(policy, name, asked, meansObserve(mode), guessed);
     if (!confinement) return undefined;
     const server = { name, source, commandLine, settings: confinement, workingDirectory, environment };
     const { launch } = await prepareConfined(server, settings, policy);

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { notesOn } from '../../../shared/hook-notes.ts';
 import { printable } from '../../../shared/terminal.ts';
-import { MODE_ALIASES } from '../../../shared/types.ts';
+import { meansObserve } from '../../../shared/types.ts';
 import type { Advice, DoctorView, Snippet } from '../../shapes.ts';
 import { sentence } from '../format.ts';
 import type { Tone } from '../outcomes.ts';
@@ -57,7 +57,7 @@ export function Setup({ pulse }: ViewProps): JSX.Element {
 function Findings({ report, titleOf }: { report: DoctorView; titleOf: (client: string) => string }): JSX.Element {
   const configs = report.mcpConfigs.filter(({ servers, parseError }) => servers.length > 0 || parseError);
   // An entry's own mode beats the policy's.
-  const observes = (mode = report.seatbeltConfig.effective.mode): boolean => (MODE_ALIASES[mode] ?? mode) === 'observe';
+  const observes = (mode = report.seatbeltConfig.effective.mode): boolean => meansObserve(mode);
   return (
     <>
       {configs.length === 0 && (
