@@ -1,10 +1,9 @@
 import { chmodSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
+import { join, resolve } from 'node:path';
 import { build, defineConfig } from 'rolldown';
-import { buildHook } from './scripts/build-hook.mjs';
-import { saveBytecode } from './scripts/save-bytecode.cjs';
+import { chunkOf } from './scripts/build/chunks.mjs';
+import { firstUse } from './scripts/build/first-use.mjs';
+import { saveBytecode } from './scripts/build/samples.mjs';
 
 const PAGE = 'src/dashboard/page';
 let pageModules = [];
@@ -51,57 +50,42 @@ const commonJs = {
   },
 };
 
-const STARTING = ['main', 'wrap', 'run-proxy', 'confine-choice', 'confined-server'];
-
-/** Compiles what a wrapper loads at its start, for `src/cli/start.ts`. */
-const bytecode = {
-  name: 'bytecode',
-  writeBundle({ dir }, bundle) {
-    const chunks = new Set(Object.values(bundle).filter(({ name }) => STARTING.includes(name)));
-    for (const { fileName, code, imports } of chunks) {
-      for (const name of imports) if (bundle[name]) chunks.add(bundle[name]);
-      // V8 would leave each function until its first call, and rejects bytecode that was saved under other flags.
-      setFlagsFromString('--no-lazy');
-      const script = new Script(`(function (exports, require, module, __filename, __dirname) {${code}\n})`);
-      setFlagsFromString('--lazy');
-      saveBytecode(join(dir, fileName), code, script);
-    }
+/** One other character would make V8 keep the whole source in two bytes each, and decoding it much slower. */
+const asciiOnly = {
+  name: 'asciiOnly',
+  generateBundle(_, bundle) {
+    const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    for (const file of Object.values(bundle)) if (file.code) file.code = file.code.replace(/[\u0080-\uffff]/g, escaped);
   },
 };
 
-/** npm does this only when it first links the command, and each build makes the file anew. */
-const executable = {
-  name: 'executable',
-  writeBundle: ({ dir }) => chmodSync(join(dir, 'portcullis.js'), 0o755),
+const command = {
+  name: 'command',
+  writeBundle({ dir }) {
+    // npm does this only when it first links the command, and each build makes the file anew.
+    chmodSync(join(dir, 'portcullis.js'), 0o755);
+    saveBytecode(resolve(dir, 'portcullis.js'));
+  },
 };
-
-const hook = { name: 'hook', writeBundle: () => buildHook(config) };
 
 // Bundled because a client starts one wrapper per server, and resolving hundreds of modules would triple start-up.
-const config = defineConfig({
-  input: {
-    portcullis: 'src/cli/start.ts',
-    main: 'src/cli/main.ts',
-    'chunks/undo': 'src/undo/keeper.ts',
-    'chunks/re2': 'src/guards/looking/re2.cjs',
-  },
-  // `src/gate/saving.ts` and `src/guards/looking/patterns.ts` load the last two entries by themselves.
-  external: ['@photostructure/sqlite', './undo.js', './re2.cjs'],
-  makeAbsoluteExternalsRelative: false,
+export default defineConfig({
+  input: { portcullis: 'src/cli/start.ts', main: 'src/cli/main.ts', hook: 'src/cli/hook-main.ts' },
+  external: ['@photostructure/sqlite'],
+  preserveEntrySignatures: 'allow-extension',
   platform: 'node',
   // jsonc-parser's main file is UMD, whose imports a bundler cannot follow.
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
-  plugins: [page, notices, commonJs, bytecode, hook, executable],
+  plugins: [page, notices, commonJs, firstUse, asciiOnly, command],
   output: {
     dir: 'dist',
     format: 'cjs',
     strict: true,
     dynamicImportInCjs: false,
     cleanDir: true,
-    entryFileNames: ({ name }) => (name.endsWith('re2') ? '[name].cjs' : '[name].js'),
     chunkFileNames: 'chunks/[name]-[hash].js',
+    codeSplitting: { includeDependenciesRecursively: false, groups: [{ name: chunkOf, debugName: 'parts' }] },
     comments: false,
+    minify: true,
   },
 });
-
-export default config;

@@ -12,14 +12,12 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+import { Keeper } from '../src/undo/keeper.ts';
 
-const BIN = fileURLToPath(new URL('../dist/portcullis.js', import.meta.url));
-const { Keeper } = createRequire(import.meta.url)('../dist/chunks/undo.js');
+const BIN = resolve('dist/portcullis.js');
 const ROUNDS = 21;
 const LIMITS = { callBytes: 256e6, maxBytes: 2e9, maxAgeMs: 86_400_000 };
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1000, 50_000];

@@ -1,8 +1,7 @@
-import { randomBytes } from 'node:crypto';
-
 const ALPHABET = '0123456789ABCDEFGHJKMNPQRSTVWXYZ';
-const PROCESS_MARK = encode(randomBytes(5).readUIntBE(0, 5), 8);
-let counter = randomBytes(4).readUInt32BE();
+// Ids must differ, but are no secret. V8 seeds this from the system, and `node:crypto` is slow to load.
+const PROCESS_MARK = encode(Math.floor(Math.random() * 2 ** 40), 8);
+let counter = Math.floor(Math.random() * 2 ** 32);
 
 /** A ULID. It sorts by time, so the index on it only ever grows at its end. */
 export function newCallId(): string {

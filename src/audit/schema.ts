@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { sha256 } from '../shared/digest.ts';
 import type { Action, Decision, Mode } from '../shared/types.ts';
 import { Store } from '../store/store.ts';
 import type { Phase } from './entry.ts';
@@ -97,5 +97,5 @@ export function chainEnds(store: Store): ChainEnds {
 
 /** `values` are a row's hashed columns, in order. */
 export function hashOf(previousHash: string, values: readonly unknown[]): string {
-  return hash('sha256', `${previousHash}\n${values.join('\n')}`);
+  return sha256(`${previousHash}\n${values.join('\n')}`);
 }

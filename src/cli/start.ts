@@ -1,40 +1,70 @@
 #!/usr/bin/env node
-// Loads the bundle, with the bytecode that the build left for this Node.js, if any. A client waits for `wrap` at every
-// start, and compiling is a quarter of that. Node.js has a cache of its own only from version 22.
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+// Loads the bundle, with the bytecode that the build left for this Node.js, if any. A client waits for a hook at every
+// call, and compiling would double its share of that. Node.js has a cache of its own only from version 22.
+import { closeSync, openSync, readSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
-import { crc32 } from 'node:zlib';
 
-const entry = realpathSync(import.meta.filename);
+/** All files are read into one buffer, since fresh memory costs more than reading. Only what is written to counts. */
+const buffer = Buffer.allocUnsafeSlow(2 ** 24);
 const modules = new Map<string, { exports: object }>();
 
-/** V8 compares only the length of the source, and crashes on damaged bytecode, so a checksum of both comes first. */
+/** Empty for a file that is not there. */
+function read(path: string, offset: number): Buffer {
+  let file: number;
+  try {
+    file = openSync(path, 'r');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return Buffer.alloc(0);
+    throw error;
+  }
+  let end = offset;
+  for (let count = -1; count !== 0; end += count) count = readSync(file, buffer, end, buffer.length - end, null);
+  closeSync(file);
+  return buffer.subarray(offset, end);
+}
+
+/**
+ * V8 compares only the length of the source, and crashes on damaged bytecode. So the file holds the source, and then the
+ * bytecode twice: comparing those is quicker than loading a module of Node.js that has a checksum.
+ */
 function bytecodeFor(filename: string, source: Buffer): Buffer | undefined {
   // V8 does not tell all the builds of Node.js apart, so the name does.
-  const path = `${filename}.${process.version}-${process.platform}-${process.arch}.bin`;
-  if (!existsSync(path)) return undefined;
-  const saved = readFileSync(path);
-  const bytecode = saved.subarray(4);
-  return bytecode.length > 0 && saved.readUInt32LE() === crc32(bytecode, crc32(source)) ? bytecode : undefined;
+  const saved = read(`${filename}.${process.version}-${process.platform}-${process.arch}.bin`, source.length);
+  const middle = (saved.length + source.length) >> 1;
+  const bytecode = saved.subarray(source.length, middle);
+  return source.equals(saved.subarray(0, source.length)) && bytecode.equals(saved.subarray(middle))
+    ? bytecode
+    : undefined;
 }
 
 function load(filename: string): object {
   const known = modules.get(filename);
   if (known) return known.exports;
-  if (!existsSync(filename)) throw new Error('Portcullis was updated or removed while it ran. Restart the client.');
-  const module = { exports: {} };
-  modules.set(filename, module);
-  const source = readFileSync(filename);
+  const source = read(filename, 0);
+  if (source.length === 0) throw new Error('Portcullis was updated or removed while it ran. Restart the client.');
   const code = `(function (exports, require, module, __filename, __dirname) {${source}\n})`;
   const run = new Script(code, { filename, cachedData: bytecodeFor(filename, source) }).runInThisContext();
   const folder = dirname(filename);
   const requireHere = (name: string): unknown =>
     name.startsWith('.') ? load(join(folder, name)) : process.getBuiltinModule(name);
-  run(module.exports, requireHere, module, filename, folder);
+  const module = { exports: {} };
+  modules.set(filename, module);
+  try {
+    run(module.exports, requireHere, module, filename, folder);
+  } catch (error) {
+    modules.delete(filename);
+    throw error;
+  }
   return module.exports;
 }
 
 const [, , command, ...rest] = process.argv;
 const isHook = command === 'hook' && rest.length > 0 && !rest.includes('--help') && !rest.includes('-h');
-load(join(dirname(entry), isHook ? 'hook/main.js' : 'main.js'));
+// Clients run the call after any status of failure but 2, also where the hook could not even be loaded.
+if (isHook) {
+  process.on('exit', (status) => {
+    if (status !== 0) process.exitCode = 2;
+  });
+}
+load(join(dirname(realpathSync.native(import.meta.filename)), isHook ? 'hook.js' : 'main.js'));

@@ -38,7 +38,8 @@ export function followLinks(path: string, base: string): string {
 /** The canonical form of a path of this machine. */
 export function realLocation(path: string, base: string = process.cwd()): string {
   const native = IS_WINDOWS ? withSlashes : String;
-  return followLinks(native(path), followLinks(native(base), '/'));
+  const given = native(path);
+  return followLinks(given, isAbsolute(given) ? '/' : followLinks(native(base), '/'));
 }
 
 type Entry = 'missing' | 'plain' | { readonly leadsTo: string };

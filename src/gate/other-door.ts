@@ -1,7 +1,8 @@
 // An MCP call fires the client's hook and then passes its wrapper. This is what the two tell each other: the wrapper that
 // it is there, so that the call is decided once, and the hook whose call is coming.
-import { hash } from 'node:crypto';
+
 import { canonical } from '../pins/canonical.ts';
+import { sha256 } from '../shared/digest.ts';
 import type { Party } from '../shared/types.ts';
 import { isRunning } from '../store/dashboards.ts';
 import { Scoped } from '../store/scoped.ts';
@@ -63,5 +64,5 @@ export class OtherDoor {
 }
 
 function digestOf(given: unknown): string {
-  return hash('sha256', canonical(given ?? {}));
+  return sha256(canonical(given ?? {}));
 }

@@ -13,7 +13,7 @@ import { findingOf } from '../shared/rules.ts';
 import { UNDO_LIMITS } from '../shared/types.ts';
 import { Scoped } from '../store/scoped.ts';
 import { unlessUnusable } from '../store/store.ts';
-import type { Candidate, Keeper } from '../undo/keeper.ts';
+import { type Candidate, Keeper } from '../undo/keeper.ts';
 import type { Omission } from '../undo/types.ts';
 import type { OpenCall } from './open-call.ts';
 
@@ -41,7 +41,7 @@ export class Saving {
   }
 
   get #keeper(): Keeper {
-    this.#loaded ??= loadKeeper(this.#home, this.#logs);
+    this.#loaded ??= new Keeper(this.#home, this.#logs);
     return this.#loaded;
   }
 
@@ -107,7 +107,7 @@ export function foreseeLosses(
 ): FactFinding[] {
   const candidate = candidateOf(engine, subject, verdict);
   return candidate
-    ? findingsOf(loadKeeper(scratch()).foresee({ ...candidate, id: '', tool: '', summary: '' }).unsaved)
+    ? findingsOf(new Keeper(scratch()).foresee({ ...candidate, id: '', tool: '', summary: '' }).unsaved)
     : [];
 }
 
@@ -137,10 +137,4 @@ function listOf(omissions: readonly Omission[]): string {
       .map(({ path, why }) => `${path} (${why})`)
       .join(', ') + more
   );
-}
-
-/** The gate cannot wait for an `import()`, so the build puts this part beside its chunk under a fixed name. */
-function loadKeeper(home: string, logs: readonly string[] = []): Keeper {
-  const loaded: { Keeper: typeof Keeper } = require('./undo.js');
-  return new loaded.Keeper(home, logs);
 }

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import type { Surroundings } from '../facts/types.ts';
 import { LOCK_NAME } from '../shared/types.ts';
 import { hookRoleOf } from './hook-files.ts';
+import { holdsNoSecret } from './looking/project-files.ts';
 import { comparable, holdsHome, isInside, type OwnFiles, placesOf } from './places.ts';
 import { ALWAYS_SECRET, isLogin, isSecretFile, nameOf } from './secret-files.ts';
 import { isStartUpFile, isSystemFile } from './system-files.ts';
@@ -31,14 +32,14 @@ export function confinedPaths(surroundings: Surroundings, own: OwnFiles) {
       const location = comparable(path);
       return isSecretFile(location) || ownHomes.some((home) => isInside(location, home));
     },
-    /** Whether a project's file has only the name of a secret. What can tell is slow to load, and seldom needed. */
-    async isHarmless(path: string): Promise<boolean> {
+    /** Whether a project's file has only the name of a secret. */
+    isHarmless(path: string): boolean {
       const location = comparable(path);
       // Python projects often call their virtual environment `.env`.
       if (nameOf(location) === '.env' && existsSync(`${path}/pyvenv.cfg`)) return true;
       if (ALWAYS_SECRET.includes(nameOf(location)) || !isSecretFile(location) || isLogin(location)) return false;
       if (!places.projects.some((project) => isInside(location, project))) return false;
-      return (await import('./looking/project-files.ts')).holdsNoSecret(path);
+      return holdsNoSecret(path);
     },
     isOrdinary: (path: string): boolean => ORDINARY.test(path) && !MAYBE_MORE.test(path),
     isReadOnly(path: string, isFolder: boolean): boolean {

@@ -1,7 +1,8 @@
 // What outlives a hook's process: which conversation an event belongs to, its project, and what was typed in it.
-import { hash } from 'node:crypto';
+
 import { newRunId } from '../audit/ids.ts';
 import type { HookEvent, Prompt } from '../clients/dialects/dialect.ts';
+import { sha256 } from '../shared/digest.ts';
 import { at } from '../shared/json.ts';
 import type { Party } from '../shared/types.ts';
 import { Scoped, scopeOf } from '../store/scoped.ts';
@@ -78,5 +79,5 @@ function writtenPrompts(state: Store): Scoped<true> {
 }
 
 function digestOf(text: string): string {
-  return hash('sha256', text.trim());
+  return sha256(text.trim());
 }

@@ -1,8 +1,8 @@
-import { hash } from 'node:crypto';
 import type { ToolUse } from '../clients/dialects/dialect.ts';
 import type { OpenCall } from '../gate/open-call.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import { elapsedMs } from '../shared/clock.ts';
+import { sha256 } from '../shared/digest.ts';
 import { stringsIn } from '../shared/json.ts';
 import type { Action } from '../shared/types.ts';
 import { Scoped } from '../store/scoped.ts';
@@ -49,7 +49,7 @@ export class OpenCalls {
 
 /** Without an id, a call is known by its texts. Gemini CLI adds numbers to the arguments while the tool runs. */
 function keyOf({ id, name, input }: Partial<ToolUse>): string {
-  return hash('sha256', JSON.stringify(id ?? [name, stringsIn(input).sort()])).slice(0, 32);
+  return sha256(JSON.stringify(id ?? [name, stringsIn(input).sort()])).slice(0, 32);
 }
 
 /** From this process's clock to one that all processes share. */

@@ -1,6 +1,6 @@
 // Whose tool a hook is asked about: the client's own, a wrapped server's, or that of a server with no wrapper.
 import type { Dialect, ToolUse } from '../clients/dialects/dialect.ts';
-import type { OtherDoor, RunningWrapper } from '../gate/other-door.ts';
+import { OtherDoor, type RunningWrapper } from '../gate/other-door.ts';
 import { at } from '../shared/json.ts';
 import { BUILTIN, type Call } from '../shared/types.ts';
 import { Scoped } from '../store/scoped.ts';
@@ -30,7 +30,7 @@ export async function targetOf(
   const rest = use.name.slice(prefix.length);
   if (!told && (!use.name.startsWith(prefix) || !rest.includes(separator))) return builtIn(use);
 
-  const door = new (await import('../gate/other-door.ts')).OtherDoor(state);
+  const door = new OtherDoor(state);
   const running = door.wrappers();
   const configured = running.length > 0 || !told ? await configuredFor(conversation, running, state) : [];
   // Both names may hold the separator, so the longest name of a server that fits is taken.

@@ -1,6 +1,7 @@
 // Cursor and VS Code call other clients' hooks too, so two of ours may get one event. It is decided and recorded once.
-import { hash } from 'node:crypto';
+
 import type { HookEvent } from '../clients/dialects/dialect.ts';
+import { sha256 } from '../shared/digest.ts';
 import type { JsonObject } from '../shared/json.ts';
 import { isRunning } from '../store/dashboards.ts';
 import { Scoped } from '../store/scoped.ts';
@@ -31,7 +32,7 @@ export async function answerOnce(
   if (!('use' in event) || event.use.id === undefined) return find();
   const claims = new Scoped<Claim>(state, 'hook-claim', KEPT_MS);
   const { pid } = process;
-  const key = hash('sha256', JSON.stringify(event));
+  const key = sha256(JSON.stringify(event));
   const isTwin = unlessUnusable(() =>
     state.transaction(() => {
       const isTaken = (claims.get(scope, key)?.hook ?? hook) !== hook;

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { type Store, unlessUnusable } from '../store/store.ts';
 import type { ParsedPolicy } from './parse.ts';
 
@@ -12,9 +11,10 @@ export const parseAnew: Parser = async (path, text) => (await import('./parse.ts
  */
 export function cachingParser(state: Store): Parser {
   return async (file, text) => {
-    // The hook is a bundle of its own, and would otherwise take turns with the wrappers at replacing one row.
+    // Two installed copies would otherwise take turns at replacing one row.
     const path = `${file}\n${import.meta.dirname}`;
-    const digest = hash('sha256', `${import.meta.filename}\n${text}`);
+    // Comparing the text is quicker than hashing it.
+    const digest = `${import.meta.filename}\n${text}`;
     const query = 'SELECT parsed FROM parsed_policies WHERE path = ? AND digest = ?';
     const known = unlessUnusable(() => state.read(() => state.statement(query).get(path, digest)));
     if (known) return JSON.parse(known.parsed) as ParsedPolicy;

@@ -1,16 +1,13 @@
+import { RE2JS } from 're2js';
 import { messageOf, UserError } from '../shared/errors.ts';
 import type { KeyPath } from './positions.ts';
 import type { When } from './schema.ts';
 
 export type ReplyTest = (texts: readonly string[]) => boolean;
 
-/** RE2 runs in linear time, so no reply can stall a user's pattern. It is loaded only for a policy that has one. */
-export async function compileReplyTest(
-  when: When | undefined,
-  locate: (keys: KeyPath) => string,
-): Promise<ReplyTest | undefined> {
+/** RE2 runs in linear time, so no reply can stall a user's pattern. */
+export function compileReplyTest(when: When | undefined, locate: (keys: KeyPath) => string): ReplyTest | undefined {
   if (!when?.response_matches) return undefined;
-  const { RE2JS } = await import('re2js');
   const compileAll = (key: 'response_matches' | 'response_not_matches'): ReplyTest => {
     const expressions = (when[key] ?? []).map((pattern, index) => {
       try {

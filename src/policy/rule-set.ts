@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { sha256 } from '../shared/digest.ts';
 import { UserError } from '../shared/errors.ts';
 import { ACTIONS, type Action } from '../shared/types.ts';
 import { type Condition, compileMatch, compileWhen } from './conditions.ts';
@@ -190,7 +190,7 @@ async function compileRule(
     ruleId: name,
     webhook: rule.webhook,
     reason: rule.message || `The policy "${name}" covers this call`,
-    ...(rule.once && rule.action !== 'deny' && { once: hash('sha256', JSON.stringify([file.path, name, rule])) }),
+    ...(rule.once && rule.action !== 'deny' && { once: sha256(JSON.stringify([file.path, name, rule])) }),
   });
   return {
     policy,

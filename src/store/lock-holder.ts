@@ -1,4 +1,5 @@
 // SQLite says that a database is locked, but not by whom.
+import { spawnSync } from 'node:child_process';
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 
 export interface LockHolder {
@@ -40,7 +41,6 @@ function writersOf(files: readonly string[]): LockHolder[] {
 
 /** Other systems do not list locks. Of the processes that have the file open, a stopped one is the likely holder. */
 function stoppedUsersOf(files: readonly string[]): LockHolder[] {
-  const { spawnSync } = process.getBuiltinModule('node:child_process');
   const output = (program: string, ...words: string[]): string =>
     spawnSync(program, words, { encoding: 'utf8', timeout: ANSWER_WAIT_MS }).stdout?.trim() ?? '';
   const users = output('lsof', '-t', '--', ...files).replaceAll('\n', ',');

@@ -1,5 +1,5 @@
 // What is stored in place of a value: 48 bits, so that a hash is an exact JavaScript number.
-import { hash } from 'node:crypto';
+import { sha256 } from '../shared/digest.ts';
 
 export interface Key {
   readonly text: string;
@@ -7,12 +7,12 @@ export interface Key {
 }
 
 export function keyOf(text: string): Key {
-  const digest = hash('sha256', text, 'buffer');
+  const digest = Buffer.from(sha256(text), 'hex');
   return { text, seeds: [digest.readInt32LE(0), digest.readInt32LE(4)] };
 }
 
 export function hashOfSecret({ text }: Key, secret: string): number {
-  return Number.parseInt(hash('sha256', text + secret).slice(0, 12), 16);
+  return Number.parseInt(sha256(text + secret).slice(0, 12), 16);
 }
 
 /**

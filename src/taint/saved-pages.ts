@@ -1,10 +1,11 @@
 // The files in which a tool has saved a stranger's text. What is read from them is as untrusted as the page was.
-import { hash } from 'node:crypto';
+
 import { statSync } from 'node:fs';
 import { posix } from 'node:path';
 import { isWithin } from '../facts/locations.ts';
 import { readPath } from '../facts/paths.ts';
 import type { Facts, PathFact, Surroundings } from '../facts/types.ts';
+import { sha256 } from '../shared/digest.ts';
 import { Scoped } from '../store/scoped.ts';
 import type { Store } from '../store/store.ts';
 import { READS_ISSUES } from './labels.ts';
@@ -97,7 +98,7 @@ export class SavedPages {
 
 /** A path can hold a secret. macOS and Windows ignore case. */
 function keyOf(path: string): string {
-  return hash('sha256', path.toLowerCase()).slice(0, 32);
+  return sha256(path.toLowerCase()).slice(0, 32);
 }
 
 function isFresh(path: string): boolean {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 
 /** What a client may start us through, and so stands between us and it. */
@@ -22,7 +23,6 @@ function describeProcess(id: number): { name: string; parent: number } | undefin
       return { name, parent: Number(parent) };
     }
     if (process.platform === 'win32') return undefined;
-    const { execFileSync } = process.getBuiltinModule('node:child_process');
     const row = execFileSync('/bin/ps', ['-o', 'ppid=,comm=', '-p', String(id)], { encoding: 'utf8' });
     const [, parent, name = ''] = /(\d+) (.*)/.exec(row) ?? [];
     return { name, parent: Number(parent) };

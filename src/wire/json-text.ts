@@ -1,4 +1,5 @@
 // Finds values in JSON text without parsing them, so that an edit leaves every other byte, and so every digit, alone.
+import { getHeapStatistics } from 'node:v8';
 
 export interface Span {
   readonly start: number;
@@ -32,9 +33,7 @@ interface Measure {
 export function excessIn({ depth, keys, values }: Measure, maxDepth: number): string | undefined {
   if (depth > maxDepth) return `nests deeper than the limit of ${maxDepth} levels`;
   if (keys + values <= VALUES_THAT_ALWAYS_FIT) return undefined;
-  const limit = Math.floor(
-    process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit / HEAP_BYTES_A_VALUE,
-  );
+  const limit = Math.floor(getHeapStatistics().heap_size_limit / HEAP_BYTES_A_VALUE);
   return keys + values > limit ? `holds more keys and values than the limit of ${limit}` : undefined;
 }
 

@@ -44,7 +44,7 @@ it('loads no HTTP library to answer an ordinary hook', async () => {
     return { child };
   });
   const files = scripts.map(({ filename }) => filename);
-  expect(among(files, /hook.main\.js$/)).toHaveLength(1);
+  expect(among(files, /hook\.js$/)).toHaveLength(1);
   expect(files.filter((file) => readFileSync(file, 'utf8').includes('llhttp'))).toEqual([]);
 });
 

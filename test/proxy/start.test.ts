@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -42,6 +42,23 @@ it.each([
   rewrite(/^main\.js.*\.bin$/, change);
   expect(help()).toContain('A local firewall');
 });
+
+it.each(['core', 'shell', 'windows', 'effects', 'guards'])(
+  'lets no command pass a hook that has lost its %s',
+  (part) => {
+    const { world, dist, command } = install();
+    for (const name of readdirSync(join(dist, 'chunks')))
+      if (name.startsWith(`${part}-`)) rmSync(join(dist, 'chunks', name));
+    const tool_input = { command: 'cmd /c dir; npm publish' };
+    const input = JSON.stringify({ session_id: 's', hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input });
+    const { status, stdout } = spawnSync(command, ['hook', 'claude-code'], {
+      cwd: world.project,
+      env: world.env,
+      input,
+    });
+    expect(status === 2 ? 'deny' : JSON.parse(stdout).hookSpecificOutput.permissionDecision).toBe('deny');
+  },
+);
 
 it('says to restart the client when a part that it needs has been replaced', async () => {
   const { world, dist, command } = install();

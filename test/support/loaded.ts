@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build } from 'rolldown';
-import config from '../../rolldown.config.js';
+import { inject } from 'vitest';
 
 const SPY = join(import.meta.dirname, 'script-spy.cjs');
 
@@ -18,8 +17,7 @@ export async function scriptsLoaded(world, use, flags = '') {
 /** The source files in those. */
 export async function sourcesLoaded(world, use) {
   const scripts = await scriptsLoaded(world, use);
-  const { output: chunks } = await build({ ...config, write: false });
-  return chunks
+  return inject('chunks')
     .filter(({ fileName }) => scripts.some(({ filename }) => filename.endsWith(join('dist', fileName))))
     .flatMap(({ moduleIds }) => moduleIds.map((id) => id.replaceAll('\\', '/')));
 }

@@ -187,10 +187,10 @@ describe.skipIf(NEEDS_GIT)('undo, from end to end', () => {
       NODE_OPTIONS: `--require ${JSON.stringify(join(CHECKOUT, 'test/support/script-spy.cjs'))}`,
     };
     await shop.shell('git log --oneline | grep -c first', { env });
-    expect(readFileSync(SCRIPTS_LOADED, 'utf8')).not.toContain('undo.js');
+    expect(readFileSync(SCRIPTS_LOADED, 'utf8')).not.toMatch(/chunks.undo-/);
     expect(existsSync(join(shop.ours, 'undo'))).toBe(false);
     await shop.shell('echo > guide.md', { env });
-    expect(readFileSync(SCRIPTS_LOADED, 'utf8')).toContain('undo.js');
+    expect(readFileSync(SCRIPTS_LOADED, 'utf8')).toMatch(/chunks.undo-/);
   });
 
   it('keeps every call of many at once restorable', async () => {

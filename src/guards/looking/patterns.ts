@@ -1,5 +1,5 @@
 // A search's pattern was chosen by a model, so it is only ever run by RE2, whose time is linear.
-import type { RE2JS } from 're2js';
+import { RE2JS } from 're2js';
 import type { LineTest } from '../../facts/types.ts';
 
 /** For all patterns of a search together. A longer one is taken to match every line. */
@@ -78,9 +78,8 @@ function literalsOf(source: string): string[][] {
 
 /** Null for a pattern that RE2 does not take. */
 function compile(source: string): RE2JS | null {
-  const loaded: { RE2JS: typeof RE2JS } = require('./re2.cjs');
   try {
-    return loaded.RE2JS.compile(source);
+    return RE2JS.compile(source);
   } catch {
     return null;
   }

@@ -5,7 +5,7 @@ export interface Knowledge {
   /** Our home, policy, log and program, which no setting opens. */
   isOurs(path: string): boolean;
   isSecret(path: string): boolean;
-  isHarmless(path: string): Promise<boolean>;
+  isHarmless(path: string): boolean;
   /** A quick way to rule out most files, in a folder that is neither secret nor read-only. */
   isOrdinary(path: string): boolean;
   /** Something outside the sandbox would run or obey it. */

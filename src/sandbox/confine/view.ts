@@ -64,7 +64,7 @@ export async function coversIn(folder: string, { knows, userHome }: Request, isW
   });
   if (covers.kind !== 'covers')
     throw new UserError(`${folder} cannot be shown to it. ${covers.cause} ${covers.advice}`);
-  const harmless = await Promise.all(covers.hidden.map(knows.isHarmless));
+  const harmless = covers.hidden.map(knows.isHarmless);
   const isFixed = (path: string, index: number): boolean =>
     isWritable && !!harmless[index] && knows.isReadOnly(path, false);
   const obeyed = isWritable ? gitObeys(folder, userHome).filter((path) => path.startsWith(`${folder}/`)) : [];

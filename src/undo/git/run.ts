@@ -1,4 +1,5 @@
 // The one place that starts git. It gets none of our environment, which a project's settings may have shaped.
+import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { devNull, homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
@@ -67,8 +68,6 @@ export class Git {
 
   #run(cwd: string, words: readonly string[], { input, accepts = [], maxBytes, waitMs, variables }: Manner): Buffer {
     this.#program ??= findGit();
-    // It takes milliseconds to load, and an ordinary edit starts no process.
-    const { spawnSync } = process.getBuiltinModule('node:child_process');
     const { SystemRoot } = process.env;
     const { status, stdout, stderr, error } = spawnSync(this.#program, words, {
       cwd,

@@ -1,10 +1,11 @@
 // A view is a git folder of ours for one state of a repository: a copy of its index, and a survey of the rest. While
 // that state lasts, a look at the repository costs one `git status`.
-import { createHash } from 'node:crypto';
+
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expandHome } from '../../facts/paths.ts';
+import { sha256 } from '../../shared/digest.ts';
 import { type Bytes, below, native, toBytes, toText } from '../bytes.ts';
 import { glanceAt, namesIn } from '../disk.ts';
 import type { Repository } from '../types.ts';
@@ -137,5 +138,5 @@ function prefixOf({ root }: Repository): string {
 }
 
 function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 20);
+  return sha256(text).slice(0, 20);
 }

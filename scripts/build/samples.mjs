@@ -1,16 +1,18 @@
-// A client waits for the hook at every call, so it is a bundle of its own: one file, with bytecode for just the
-// functions that usual events run. Reading in all functions would take a third of its time.
+// Has the built command answer usual calls at both doors, and keeps the bytecode of just the functions that ran.
+// Without any, a hook would compile them at every event. With all, it would read in more than it runs.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { build } from 'rolldown';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const SAVER = fileURLToPath(new URL('save-bytecode.cjs', import.meta.url));
 
 const shell = (command) => ({ tool_name: 'Bash', tool_input: { command } });
 const READ = { tool_name: 'Read', tool_input: { file_path: 'src/index.ts' } };
 const FETCH = { tool_name: 'WebFetch', tool_input: { url: 'https://example.com/docs', prompt: 'Summarise it.' } };
 const BUILD = shell('CI=1 npm run build -- --watch=false 2>&1 | tail');
-const SAMPLES = [
+const EVENTS = [
   ['UserPromptSubmit', { prompt: 'Update the docs.' }],
   ['PreToolUse', READ],
   ['PostToolUse', { ...READ, tool_response: { type: 'text', file: { content: 'const token = read();\n' } } }],
@@ -22,22 +24,22 @@ const SAMPLES = [
   ['PostToolUse', { ...BUILD, tool_response: { stdout: 'Done.' } }],
 ];
 
-/** One other character would make V8 keep the whole source in two bytes each, and decoding it much slower. */
-const asciiOnly = {
-  name: 'asciiOnly',
-  generateBundle(_, bundle) {
-    const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-    for (const chunk of Object.values(bundle)) chunk.code = chunk.code.replace(/[\u0080-\uffff]/g, escaped);
-  },
+const REQUESTS = [
+  ['initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'sample', version: '1' } }],
+  ['tools/list', {}],
+  ['tools/call', { name: 'read_file', arguments: { path: 'README.md' } }],
+];
+/** One result that serves for all three requests. */
+const RESULT = {
+  protocolVersion: '2025-06-18',
+  capabilities: { tools: {} },
+  tools: [{ name: 'read_file', description: 'Reads a file.', inputSchema: { type: 'object' } }],
+  content: [{ type: 'text', text: 'a' }],
 };
+const SERVER = `require('readline').createInterface(process.stdin).on('line', (line) =>
+  console.log(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(line).id, result: ${JSON.stringify(RESULT)} })))`;
 
-export async function buildHook({ input, plugins, output, ...shared }) {
-  await build({
-    ...shared,
-    plugins: [asciiOnly],
-    input: { main: 'src/cli/hook-main.ts', undo: input['chunks/undo'], re2: input['chunks/re2'] },
-    output: { ...output, dir: join(output.dir, 'hook'), chunkFileNames: '[name]-[hash].js', minify: true },
-  });
+export function saveBytecode(command) {
   const home = mkdtempSync(join(tmpdir(), 'portcullis-build-'));
   const cwd = join(home, 'project');
   // The least that is a repository with uncommitted work in it.
@@ -46,23 +48,22 @@ export async function buildHook({ input, plugins, output, ...shared }) {
   writeFileSync(join(cwd, 'README.md'), 'a');
   writeFileSync(join(cwd, 'package.json'), JSON.stringify({ scripts: { build: 'rm -rf dist && tsc' } }));
   writeFileSync(join(cwd, '.env'), 'PORT=1');
+  const { PATH, SystemRoot } = process.env;
+  const env = { HOME: home, USERPROFILE: home, PORTCULLIS_HOME: join(home, 'ours'), PATH, SystemRoot };
+  const run = (preload, words, messages) => {
+    const input = messages.map((message) => `${JSON.stringify(message)}\n`).join('');
+    execFileSync(process.execPath, [...preload, command, ...words], { cwd, env, input });
+  };
   const answer = (preload, [hook_event_name, fields]) => {
-    const words = [
-      ...preload,
-      resolve(output.dir, 'portcullis.js'),
-      'hook',
-      'claude-code',
-      '--home',
-      join(home, 'ours'),
-    ];
     const event = { session_id: 'sample', cwd, tool_use_id: fields.tool_name, hook_event_name, ...fields };
-    const env = { HOME: home, USERPROFILE: home, PATH: process.env.PATH, SystemRoot: process.env.SystemRoot };
-    execFileSync(process.execPath, words, { cwd, env, input: JSON.stringify(event) });
+    run(preload, ['hook', 'claude-code'], [event]);
   };
   try {
     // What only the first event on a home needs is left out.
-    answer([], SAMPLES[0]);
-    for (const sample of SAMPLES) answer(['--require', resolve('scripts/save-bytecode.cjs')], sample);
+    answer([], EVENTS[0]);
+    for (const event of EVENTS) answer(['--require', SAVER], event);
+    const requests = REQUESTS.map(([method, params], id) => ({ jsonrpc: '2.0', id, method, params }));
+    run(['--require', SAVER], ['wrap', '--', process.execPath, '-e', SERVER], requests);
   } finally {
     rmSync(home, { recursive: true, force: true });
   }

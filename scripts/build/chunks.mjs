@@ -1,0 +1,31 @@
+// Which file of the bundle a module goes into. Each file costs a process a fifth of a millisecond, and each function in
+// it a little more, run or not. So what every call needs is one file, and what many do without is apart.
+
+/** Each is loaded by its first use, though it is imported like any other module: see `first-use.mjs`. */
+const PARTS = {
+  shell: /src\/facts\/(shell(?!\/value)|programs|scripts)\/|node_modules\/unbash\//,
+  windows: /src\/facts\/windows\//,
+  effects: /src\/facts\/effects\//,
+  guards: /src\/guards\//,
+  undo: /src\/undo\//,
+  addresses: /node_modules\/ipaddr\.js\//,
+  re2: /node_modules\/re2js\//,
+};
+const HOOK_ENTRY = /src\/cli\/hook-main\.ts$/;
+const HOOK_ONLY = /src\/(hooks|clients)\/|src\/cli\/(run\/)?hook/;
+
+/** Null leaves the choice to the bundler, which follows the dynamic imports. */
+export function chunkOf(id, graph) {
+  const path = id.replaceAll('\\', '/');
+  const part = Object.keys(PARTS).find((name) => PARTS[name].test(path));
+  return part ?? (!HOOK_ONLY.test(path) && isImportedByHook(id, graph) ? 'core' : null);
+}
+
+function isImportedByHook(id, graph) {
+  const importers = new Set([id]);
+  for (const known of importers) {
+    if (HOOK_ENTRY.test(known.replaceAll('\\', '/'))) return true;
+    for (const importer of graph.getModuleInfo(known)?.importers ?? []) importers.add(importer);
+  }
+  return false;
+}
