@@ -1,6 +1,6 @@
 import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Store } from '../store/store.ts';
+import { type Store, unlessUnusable } from '../store/store.ts';
 import { DEFAULT_POLICY } from './default-policy.ts';
 import { keptPolicy, mayHaveHadPolicy, noteEarlierUse } from './kept.ts';
 import { isTrusted, wasEverTrusted } from './trust.ts';
@@ -59,11 +59,10 @@ function findOwnTexts(lookup: PolicyLookup, onNewHome: 'create' | 'fail'): Polic
 /** Before a process's first look. A running wrapper looks twice instead, and must not hold up its calls. */
 export function awaitProjectFiles({ named, state, workingDirectory }: PolicyLookup): void {
   if (named !== undefined || !state) return;
-  awaitSave(workingDirectory, () =>
-    Object.keys(PROJECT_FILES)
-      .map((name) => join(workingDirectory, name))
-      .some((path) => !existsSync(path) && wasEverTrusted(state, path)),
-  );
+  const paths = Object.keys(PROJECT_FILES).map((name) => join(workingDirectory, name));
+  const isMissing = (): boolean => paths.some((path) => !existsSync(path) && wasEverTrusted(state, path));
+  // A store that cannot tell means waiting, and must not keep a wrapper from starting.
+  awaitSave(workingDirectory, () => unlessUnusable(isMissing) ?? true);
 }
 
 export function findProjectFiles(folder: string): Pick<PolicyText, 'path' | 'text'>[] {

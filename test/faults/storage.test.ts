@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { needs, Rig } from './rig.ts';
 
@@ -183,6 +183,9 @@ describe.concurrent.each([
   test('that is a folder refuses calls until it is gone', async (context) => {
     const rig = new Rig(context);
     mkdirSync(rig.file(name), { recursive: true });
+    // As if an editor were saving in the project while the wrapper starts, which makes it ask the store.
+    const saving = setInterval(() => utimesSync(rig.project, new Date(), new Date()), 20);
+    context.onTestFinished(() => clearInterval(saving));
     const wrapper = rig.wrap();
     await expectOutage(rig, wrapper, refusal);
     rmSync(rig.file(name), { recursive: true });
