@@ -27,7 +27,7 @@ const BOOKKEEPING = 'keep_books';
 const MAX_FILTERS = 256;
 const ADDRESS_IN_TEXT = /\b[a-z][a-z\d+.-]{1,15}:\/\/\S+/gi;
 
-const KINDS: readonly Kind[] = [
+export const KINDS: readonly Kind[] = [
   {
     as: 'run_command',
     names: `Bash Monitor bash run_shell_command exec_command shell shell_command Shell run_in_terminal send_to_terminal`,

@@ -3,7 +3,7 @@ import { alternatives, fromHome, holdsHome } from './places.ts';
 // Every path here is in the form that `comparable` gives.
 
 /** Folders in which every file counts, but for the harmless ones below. */
-const SECRET_FOLDERS = [
+export const SECRET_FOLDERS = [
   '.ssh',
   '.aws',
   '.azure',
@@ -51,7 +51,7 @@ const SECRET_FOLDERS = [
  * Where coding agents keep their logins and their servers' tokens. A path starts at the agent's own folder, which is
  * called the same below XDG's folders, `Library/Application Support` and `AppData`.
  */
-const AGENT_LOGINS = `
+export const AGENT_LOGINS = `
   .claude*/.credentials.json .codex*/auth.json .codex/secrets/*.age
   .gemini/oauth_creds.json .gemini/*-oauth-tokens*.json .gemini/gemini-credentials.json
   .qwen/oauth_creds.json .qwen/mcp-oauth-tokens*.json .iflow/oauth_creds.json
@@ -64,7 +64,7 @@ const AGENT_LOGINS = `
   .split(/\s+/);
 
 /** Files, by the end of their path. */
-const SECRET_FILES = [
+export const SECRET_FILES = [
   '.env',
   '.envrc',
   '.dev.vars',

@@ -2,7 +2,7 @@ import { alternatives, fromHome, isInside, isTemporary, type Places } from './pl
 
 // Every path here is in the form that `comparable` gives, and stands for all that is below it.
 
-const SYSTEM_FOLDERS = [
+export const SYSTEM_FOLDERS = [
   ...['/etc', '/boot', '/efi', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/usr', '/sys', '/snap', '/nix/store'],
   ...['/proc/sys', '/proc/sysrq-trigger', '/var/lib', '/var/db', '/var/spool', '/run/systemd'],
   ...['auth.log', 'secure', 'syslog', 'messages', 'wtmp', 'btmp', 'lastlog', 'audit', 'journal'].map(
@@ -19,7 +19,7 @@ const DISKS =
   /^\/dev\/((s|h|v|xv)d[a-z]|nvme\d|mmcblk\d|r?disk|md\d|dm-\d|mapper\/|loop\d|nbd\d|mtd|a?da\d|root$|k?mem$|port$)|^\/+(\.\/)?physicaldrive\d/;
 
 /** What a shell, the desktop or a tool runs by itself, below any home. */
-const START_UP_IN_HOME = [
+export const START_UP_IN_HOME = [
   ...['.bashrc', '.bashrc.d', '.bash_profile', '.bash_login', '.bash_logout', '.bash_aliases', '.profile'],
   ...[
     '.zshrc',
@@ -64,13 +64,13 @@ const START_UP_IN_HOME = [
     '.lmstudio/mcp.json',
   ],
 ];
-const START_UP_IN_SYSTEM = [
+export const START_UP_IN_SYSTEM = [
   ...['/etc/cron*', '/etc/anacrontab', '/var/spool/cron', '/var/at', '/usr/lib/cron', '/etc/periodic'],
   ...['/etc/profile', '/etc/profile.d', '/etc/bash.bashrc', '/etc/bashrc', '/etc/zsh', '/etc/zshrc', '/etc/zprofile'],
   ...['/etc/systemd/system', '/etc/systemd/user', '/etc/init.d', '/etc/rc.local', '/etc/xdg/autostart'],
   ...['/library/launchagents', '/library/launchdaemons', '/library/startupitems', '*:/windows/system32/tasks'],
 ];
-const START_UP_ANYWHERE = [
+export const START_UP_ANYWHERE = [
   ...['.git/hooks', '.git/config', '.git/modules/*/hooks', '.git/modules/*/config', '.ssh/authorized_keys*'],
   ...['.husky', '.githooks', 'start menu/programs/startup', 'microsoft.powershell_profile.ps1'],
   ...['.mcp.json', '.cursor/mcp.json', '.vscode/mcp.json', 'user/mcp.json', '.roo/mcp.json'],

@@ -1,4 +1,4 @@
-const KINDS = [
+export const KINDS = [
   'private-key',
   'jwt',
   'bearer',
