@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { GUARD_SETTINGS, RULE_IDS } from '../shared/rules.ts';
 import { APPROVAL_MODES, CATEGORIES, JUDGE_PROVIDERS, ROLES } from '../shared/types.ts';
+import { describeKeys } from './descriptions.ts';
 import {
   action,
   duration,
@@ -92,43 +93,38 @@ const host = text.regex(
 );
 const places = optional(z.union([z.array(text), text.transform((path) => [path])]));
 const confinedServer = section({
-  network: z
-    .union([z.array(host), oneOf('network', ['any', 'none'])])
-    .optional()
-    .describe('any (the default), none, or a list of hosts.'),
-  read: places.describe('More files and folders that it may read.'),
-  write: places.describe('More files and folders that it may change.'),
+  network: z.union([z.array(host), oneOf('network', ['any', 'none'])]).optional(),
+  read: places,
+  write: places,
 });
 
 /** One schema for our files and for those of Blockade, Rampart and mcp-seatbelt, whose keys do not collide. */
 export const policySchema = section({
   $schema: z.string().optional(),
   version: numeric(z.literal(['1', 1], 'the only version is "1"')).optional(),
-  mode: mode.optional().describe('observe only records; protect stops high findings; strict also stops medium ones.'),
-  root: text.optional().describe('The project folder, relative to this file.'),
-  allowlist: optional(section({ paths: optional(z.array(text)) })).describe('More folders that count as the project.'),
+  mode: mode.optional(),
+  root: text.optional(),
+  allowlist: optional(section({ paths: optional(z.array(text)) })),
   guards: optional(
     section(Object.fromEntries(RULE_IDS.map((id) => [id, oneOf('setting', GUARD_SETTINGS).optional()]))),
-  ).describe('What each built-in rule does.'),
+  ),
   default_profile: text.optional(),
-  profiles: profiles.describe('Short form: the most specific pattern decides.'),
-  default_role: text.optional().describe("Blockade's older name for default_profile."),
-  roles: profiles.describe("Blockade's older name for profiles."),
-  default_action: action.optional().describe('For a call that neither form matches.'),
-  policies: optional(z.array(longFormPolicy)).describe('Long form: the first matching rule of each policy decides.'),
+  profiles: profiles,
+  default_role: text.optional(),
+  roles: profiles,
+  default_action: action.optional(),
+  policies: optional(z.array(longFormPolicy)),
   exceptions: optional(
     z.array(
       section({
         rule: text.meta({ examples: RULE_IDS }),
-        match: optional(
-          section({ ...callers, project: patterns.describe('Folders, in or below which the call runs.') }),
-        ),
+        match: optional(section({ ...callers, project: patterns })),
         when: optional(section(callConditions)),
         expires_at: moment.optional(),
       }),
     ),
-  ).describe("Each lifts one rule, built in or the policy's own, for the calls that match."),
-  tools: optional(z.record(z.string(), toolHints)).describe('What a tool or argument is, where the guess is wrong.'),
+  ),
+  tools: optional(z.record(z.string(), toolHints)),
   refusal: oneOf('form of refusal', ['error', 'result']).optional(),
   approval: optional(section({ mode: oneOf('mode', APPROVAL_MODES).optional(), timeout: wait.optional() })),
   judge: optional(
@@ -137,7 +133,7 @@ export const policySchema = section({
       model: text.optional(),
       url: text.optional(),
       timeout: wait.optional(),
-      results: flag.optional().describe('Also have untrusted results scored.'),
+      results: flag.optional(),
     }),
   ),
   sandbox: optional(
@@ -156,15 +152,15 @@ export const policySchema = section({
       engine: oneOf('engine', ['auto', 'bubblewrap', 'srt']).optional(),
       servers: optional(z.record(z.string(), confinedServer.nullable())),
     }),
-  ).describe("Servers that start inside the operating system's sandbox, by name or pattern."),
+  ),
   pins: optional(section({ enabled: flag.optional() })),
   taint: optional(
     section({
       enabled: flag.optional(),
-      untrusted: patterns.describe('Tools whose results may hold what a stranger wrote.'),
-      trusted: patterns.describe('Tools whose results do not.'),
-      outbound: patterns.describe('Tools whose arguments leave this machine.'),
-      local: patterns.describe('Tools whose arguments do not.'),
+      untrusted: patterns,
+      trusted: patterns,
+      outbound: patterns,
+      local: patterns,
     }),
   ),
   secrets: optional(section({ replies: oneOf('setting', ['pass', 'mask', 'block']).optional() })),
@@ -172,11 +168,11 @@ export const policySchema = section({
   undo: optional(
     section({
       enabled: flag.optional(),
-      max_call: size.optional().describe('The most that is saved before one call.'),
-      max_size: size.optional().describe('The most that is kept in all.'),
+      max_call: size.optional(),
+      max_size: size.optional(),
       max_age: duration.optional(),
     }),
-  ).describe('What a call destroys on this disk is saved first, for "portcullis undo".'),
+  ),
   limits: optional(
     section({
       message_size: size.refine((bytes) => bytes <= 2 ** 28, 'the most is 256MiB').optional(),
@@ -192,7 +188,7 @@ export const policySchema = section({
       ).optional(),
     }),
   ),
-  tests: z.unknown().optional().describe("Rampart's test cases, which are not read."),
+  tests: z.unknown().optional(),
 });
 
 export type PolicyDocument = z.output<typeof policySchema>;
@@ -201,5 +197,7 @@ export type Match = z.output<typeof match>;
 export type LongFormRule = z.output<typeof rule>;
 
 export function policyJsonSchema(): object {
-  return { ...z.toJSONSchema(policySchema, { io: 'input' }), title: 'Portcullis policy' };
+  const schema = { ...z.toJSONSchema(policySchema, { io: 'input' }), title: 'Portcullis policy' };
+  describeKeys(schema);
+  return schema;
 }

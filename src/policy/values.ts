@@ -64,25 +64,30 @@ export function oneOrMore<Schema extends z.ZodType>(schema: Schema) {
   return z.union([list, schema.transform((value) => [value])]);
 }
 
-function parsedBy(parse: (value: string) => number | undefined, example: string) {
+function parsedBy(title: string, parse: (value: string) => number | undefined, example: string) {
   const expected = `expected ${example}`;
-  return z.string(expected).transform((value, context) => {
-    const parsed = parse(value.trim());
-    if (parsed === undefined || !(parsed > 0)) context.addIssue(`${expected}, not "${value}"`);
-    return parsed ?? 0;
-  });
+  return z
+    .string(expected)
+    .meta({ title })
+    .transform((value, context) => {
+      const parsed = parse(value.trim());
+      if (parsed === undefined || !(parsed > 0)) context.addIssue(`${expected}, not "${value}"`);
+      return parsed ?? 0;
+    });
 }
 
 /** A capital M could be months. */
 export const duration = parsedBy(
+  'duration',
   (value) =>
     parseDuration(
       value.replace(/(?<=\d) (?=[a-z])|(?<=[a-z]) (?=\d)/gi, '').replace(/MS|[SHD]/g, (unit) => unit.toLowerCase()),
     ),
   'a duration such as 30s, 1h or 90d',
 );
-export const size = parsedBy(parseSize, 'a size such as 64MiB or 1GB');
+export const size = parsedBy('size', parseSize, 'a size such as 64MiB or 1GB');
 export const moment = parsedBy(
+  'date',
   (value) =>
     /^\d{4}-\d\d-\d\d($|[T ].*(Z|[+-]\d\d:\d\d)$)/.test(value) && isRealDay(value) ? Date.parse(value) : undefined,
   'a date such as 2027-01-31, or a time with its zone such as 2027-01-31T18:00:00Z',
