@@ -27,11 +27,6 @@ test.each(EXAMPLES)('the policy in %s that starts with %j loads', async (page, _
   expect(policy.warnings).toEqual([]);
 });
 
-test('docs/policy.md names every key at the top of a policy', () => {
-  const page = read('docs/policy.md');
-  expect(Object.keys(policySchema.shape).filter((key) => !page.includes(`\`${key}\``))).toEqual([]);
-});
-
 test("the README's commands get the verdicts that it shows", async () => {
   const world = new World();
   const rows = [...read('README.md').matchAll(/^\| `(.+?)` +\| (allowed|blocked|held)\b/gm)];

@@ -4,11 +4,11 @@ import { CHECKOUT } from '../support/world.ts';
 
 const FENCED = /^```(\w*)\n([\s\S]*?)^```$/gm;
 
-export const PAGES = ['.', 'docs'].flatMap((folder) =>
-  readdirSync(join(CHECKOUT, folder))
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => join(folder, name)),
-);
+export const PAGES = [...readdirSync(CHECKOUT), ...filesBelow('docs')].filter((path) => path.endsWith('.md'));
+
+export function filesBelow(folder) {
+  return readdirSync(join(CHECKOUT, folder), { recursive: true }).map((name) => join(folder, name));
+}
 
 export function read(path) {
   return readFileSync(join(CHECKOUT, path), 'utf8');

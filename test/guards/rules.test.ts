@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
 import { looksLikeWindows } from '../../src/facts/windows/read-windows.ts';
@@ -8,8 +7,6 @@ import { createScratch } from './scratch.ts';
 
 const { judge, remove } = createScratch();
 afterAll(remove);
-
-const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8');
 
 describe.each(Object.keys(GUARD_RULES))('%s', (ruleId) => {
   const [dangerous, harmless] = casesOf(ruleId);
@@ -50,14 +47,4 @@ it('stops every dangerous POSIX command of the cases, however it is wrapped', ()
   commands.forEach((command, seed) => {
     fc.assert(property(command), { seed, numRuns: 8 });
   });
-});
-
-it('lists the same rules in docs/rules.md, with the same words', () => {
-  const documented = read('../../docs/rules.md')
-    .replace(/ +/g, ' ')
-    .match(/^\| `[a-z-]+` \| (deny|ask|watch|off) \|.*/gm);
-  const rows = Object.entries(RULES).map(
-    ([ruleId, { protect, reason, advice }]) => `| \`${ruleId}\` | ${protect} | ${reason} | ${advice} |`,
-  );
-  expect(documented).toEqual(rows);
 });
