@@ -3,9 +3,16 @@
 
 /** Each is loaded by its first use, though it is imported like any other module: see `first-use.mjs`. */
 const PARTS = {
-  shell: /src\/facts\/(shell(?!\/value)|programs|scripts)\/|node_modules\/unbash\//,
+  shell:
+    /src\/facts\/(shell(?!\/value)|programs|windows\/read-windows|scripts\/(runners|project-scripts))|node_modules\/unbash\//,
+  scripts: /src\/facts\/scripts\//,
   windows: /src\/facts\/windows\//,
-  effects: /src\/facts\/effects\//,
+  effects: /src\/facts\/effects\/(?!description)/,
+  languages: /src\/facts\/(code|sql|urls)/,
+  facts: /src\/facts\/(?!locations|paths|surroundings|worktrees|shell\/value)/,
+  poison: /src\/pins\/(poison|standing|review|reminders)/,
+  taint: /src\/taint\/(?!taint|memory|labels|sinks|saved-pages|secrets)/,
+  pruning: /src\/audit\/(prune|surplus|trusted-time)/,
   guards: /src\/guards\//,
   undo: /src\/undo\//,
   addresses: /node_modules\/ipaddr\.js\//,

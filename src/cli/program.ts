@@ -85,7 +85,7 @@ function addServerCommands(program: Command): void {
 
 function addPolicyCommands(program: Command): void {
   policyOptions(program.command('check'))
-    .description('show the verdict for a call and why, without a server; exits 2 unless it is allowed')
+    .description('show the verdict for a call and why, without a server; exits 2 if it is stopped')
     .argument('<tool>', 'a tool, as TOOL or SERVER:TOOL, or resources/read or prompts/get')
     .argument('[json]', 'its arguments, or - to read them from standard input', '{}')
     .option('--json', 'print the verdict as JSON')

@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 
 /** All files are read into one buffer, since fresh memory costs more than reading. Only what is written to counts. */
-const buffer = Buffer.allocUnsafeSlow(2 ** 24);
+const buffer = Buffer.allocUnsafeSlow(2 ** 22);
 const modules = new Map<string, { exports: object }>();
 
 /** Empty for a file that is not there. */

@@ -171,16 +171,16 @@ export class Store {
     if (!present) this.#completeMovedFile();
     this.close();
     deferSuspension();
-    mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
-    // SQLite would make the file readable to everyone. Its side files copy this mode.
     if (!statSync(this.path, { throwIfNoEntry: false })) {
+      mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
       if (this.#options.witness) rmSync(this.#options.witness, { force: true });
+      // SQLite would make the file readable to everyone. Its side files copy this mode.
       closeSync(openSync(this.path, 'a', 0o600));
       this.#isFresh = true;
     }
     const inode = statSync(this.path).ino;
     const database = openDatabase(this.path, this.#lockWaitMs);
-    const file = realpathSync(this.path);
+    const file = realpathSync.native(this.path);
     this.#connection = { database, statements: new Map(), inode, walPath: `${file}-wal` };
     // SQLite falls back to reading only, and stays with that when the disk can be written again.
     if (['', '-wal', '-shm'].some((ending) => isReadOnly(file + ending))) setImmediate(() => this.close());
