@@ -114,7 +114,7 @@ function showOutcome(plan: Plan, steps: readonly Step[], undoId: string | undefi
   if (steps.length === 0) console.log('All is already as it was before that call.');
   if (undoId)
     console.log(
-      `Took back ${counted(steps.length - left.length, 'change')}. To have them again: portcullis undo ${undoId}`,
+      `Took back ${counted(steps.length - left.length, 'change')}. To reverse this undo: portcullis undo ${undoId}`,
     );
   if (left.length === 0) return;
   console.log('Left alone:');
