@@ -55,7 +55,7 @@ function setUp() {
   writeFileSync(join(project, 'src/cart.js'), 'export const items = [];\n');
   run('git', 'init', '--quiet');
   run('git', 'add', 'src');
-  run('git', '-c', 'user.name=Sam', '-c', 'user.email=sam@example.test', 'commit', '--message', 'Add a cart');
+  run('git', '-c', 'user.name=You', '-c', 'user.email=you@example.test', 'commit', '--message', 'Add a cart');
   appendFileSync(join(project, 'src/cart.js'), '// An afternoon of work, in no commit.\n');
   run('portcullis', 'protect', '--yes');
 }

@@ -50,20 +50,17 @@ export function saveBytecode(command) {
   writeFileSync(join(cwd, '.env'), 'PORT=1');
   const { PATH, SystemRoot } = process.env;
   const env = { HOME: home, USERPROFILE: home, PORTCULLIS_HOME: join(home, 'ours'), PATH, SystemRoot };
-  const run = (preload, words, messages) => {
+  const run = (words, messages) => {
     const input = messages.map((message) => `${JSON.stringify(message)}\n`).join('');
-    execFileSync(process.execPath, [...preload, command, ...words], { cwd, env, input });
-  };
-  const answer = (preload, [hook_event_name, fields]) => {
-    const event = { session_id: 'sample', cwd, tool_use_id: fields.tool_name, hook_event_name, ...fields };
-    run(preload, ['hook', 'claude-code'], [event]);
+    execFileSync(process.execPath, ['--require', SAVER, command, ...words], { cwd, env, input });
   };
   try {
-    // What only the first event on a home needs is left out.
-    answer([], EVENTS[0]);
-    for (const event of EVENTS) answer(['--require', SAVER], event);
+    for (const [hook_event_name, fields] of EVENTS) {
+      const event = { session_id: 'sample', cwd, tool_use_id: fields.tool_name, hook_event_name, ...fields };
+      run(['hook', 'claude-code'], [event]);
+    }
     const requests = REQUESTS.map(([method, params], id) => ({ jsonrpc: '2.0', id, method, params }));
-    run(['--require', SAVER], ['wrap', '--', process.execPath, '-e', SERVER], requests);
+    run(['wrap', '--', process.execPath, '-e', SERVER], requests);
   } finally {
     rmSync(home, { recursive: true, force: true });
   }

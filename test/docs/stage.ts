@@ -19,7 +19,7 @@ const PROGRAMS = {
 };
 const FILES = {
   '../.claude/settings.json': '{}\n',
-  '../.gitconfig': '[user]\nname = Sam\nemail = sam@example.test\n[init]\ndefaultBranch = main\n',
+  '../.gitconfig': '[user]\nname = You\nemail = you@example.test\n[init]\ndefaultBranch = main\n',
   '.gitignore': '.env\n',
   '.env': 'DATABASE_PASSWORD=made-up-for-the-guide\n',
   'src/cart.js': 'export const items = [];\n',
@@ -126,7 +126,7 @@ export class Stage {
       .reduce((lines, [id, shown]) => lines.replaceAll(id, shown), output)
       .replaceAll(realpathSync(BIN), '/usr/lib/node_modules/mcp-portcullis/dist/portcullis.js')
       .replaceAll(process.execPath, '/usr/bin/node')
-      .replaceAll(this.world.home, '/home/sam')
+      .replaceAll(this.world.home, '/home/you')
       .replace(/\d{4}-\d\d-\d\d \d\d:\d\d:\d\d/g, TIME)
       .replace(/ +$/gm, '')
       .trimEnd();

@@ -46,7 +46,7 @@ export async function review(
   const clients = new Set([...doneServers.map(({ file }) => file.clients[0].title), ...doneSteps.map(titleOf)]);
   if (clients.size === 0) return false;
   printLines(
-    `${verb}ed ${tally(doneServers, doneSteps).join(', and ')}. Restart ${[...clients].join(', ')} to take it up.`,
+    `${verb}ed ${tally(doneServers, doneSteps).join(', and ')}. Restart ${[...clients].join(', ')} for this to take effect.`,
   );
   if (doneSteps.length > 0) console.log('A session that stays open may save its old settings over the new ones.');
   if (doneServers.length > 0 || doneSteps.some(({ installed }) => installed.whole !== undefined))
