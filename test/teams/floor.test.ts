@@ -260,7 +260,7 @@ policies:
 
 test('doctor knows the manual’s hook in managed settings, and what is wrong with one', async (context) => {
   const world = worldWith(context, undefined);
-  const manual = readFileSync(new URL('../../docs/teams.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/reference/teams.md', import.meta.url), 'utf8');
   const lineFor = (id, script = world.program.at(-1)) =>
     /^NODE_OPTIONS=.*/m.exec(manual)[0].replace(/\/usr\S+ \S+ hook \S+/, `${process.execPath} ${script} hook ${id}`);
   const json = (events, command, more = {}) =>
