@@ -1,4 +1,4 @@
-// What confinement with bubblewrap adds to a wrapper's start-up and to a call. docs/confine.md has the method.
+// What confinement with bubblewrap adds to a wrapper's start-up and to a call. docs/figures.md has the method.
 //   npm run bench:confine -- [FILES IN THE PROJECT]
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';

@@ -1,4 +1,4 @@
-// Scores a configured model on model-labelled calls. docs/judge.md says how to run it.
+// Scores a configured model on model-labelled calls. docs/reference/judge.md says how to run it.
 import { parseArgs } from 'node:util';
 import { describeJudge, Judge, type JudgeSettings } from '../src/judge/judge.ts';
 import { TIERS, type Tier } from '../src/judge/score.ts';
