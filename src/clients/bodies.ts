@@ -5,7 +5,6 @@ import { type JsonObject, listOf } from '../shared/json.ts';
 import { isWebAddress } from '../shared/web-address.ts';
 import { type Entry, serverOf, URL_KEYS, wrapperOf } from './entry.ts';
 import { flagsAsHeaders, headersAsFlags, VARIABLE_HEADER_KEYS } from './headers.ts';
-import { withNetwork } from './network.ts';
 import { withTokenMoved } from './secrets.ts';
 import { type Wrapper, wordsOfWrapper } from './wrapper.ts';
 
@@ -32,11 +31,11 @@ export function wrappedBody(entry: Entry, own: Omit<Wrapper, 'server'>): JsonObj
   const typeKeys = TYPE_KEYS.filter((key) => key in body || (key === 'type' && client.needsType));
   const type = Object.fromEntries(typeKeys.map((key) => [key, client.localType]));
   const words = wordsOfWrapper({ ...own, flags: [...own.flags, ...flags], server: [url] });
-  return withNetwork(client, {
+  return {
     ...withCommand(entry, type, words),
     ...members,
     ...without(rest, [...TYPE_KEYS, 'args', entry.commandKey, ...Object.keys(members)]),
-  });
+  };
 }
 
 /** Undefined where the client could not reach the server by itself. */

@@ -1,3 +1,4 @@
+import { meansObserve } from '../shared/types.ts';
 import type { Ability } from './abilities.ts';
 import type { ConfigFile } from './config-file.ts';
 import { type Entry, wrapperOf } from './entry.ts';
@@ -52,5 +53,5 @@ export function findLeakPaths(
 
 function isGuarded(entry: Entry): boolean {
   const wrapper = wrapperOf(entry);
-  return wrapper !== undefined && !/^(observe|monitor)$/.test(flagValue(wrapper, '--mode') ?? '');
+  return wrapper !== undefined && !meansObserve(flagValue(wrapper, '--mode') ?? '');
 }

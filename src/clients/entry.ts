@@ -92,6 +92,11 @@ export function wrapperOf({ launch }: Entry): Wrapper | undefined {
   return launch.kind === 'local' ? launch.wrapper : undefined;
 }
 
+/** With a wrapper or without. */
+export function isRemote(entry: Entry): boolean {
+  return entry.launch.kind === 'remote' || isWebAddress(serverOf(entry)[0] ?? '');
+}
+
 function launchOf(body: JsonObject, commandKey: string, client: Client, folder: string): Launch {
   const command = body[commandKey] ?? undefined;
   const urlKey = URL_KEYS.find((key) => body[key]);

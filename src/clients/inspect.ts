@@ -2,10 +2,9 @@
 
 import { isAbsolute } from 'node:path';
 import { listOf } from '../shared/json.ts';
-import { isWebAddress } from '../shared/web-address.ts';
 import { wrappedBody } from './bodies.ts';
 import type { ConfigFile } from './config-file.ts';
-import { type Entry, serverOf, wrapperOf } from './entry.ts';
+import { type Entry, isRemote, serverOf, wrapperOf } from './entry.ts';
 import { missingProgram, PORTABLE_LAUNCHER } from './launcher.ts';
 import { type Launching, launcherFor } from './launcher-choice.ts';
 import type { Machine } from './locations.ts';
@@ -14,7 +13,7 @@ import { type Identify, identityOf, pinnedName, plainName } from './names.ts';
 import { obstacleTo } from './obstacles.ts';
 import { type Risk, risksOf, secretRisk } from './risks.ts';
 import { redactorFor } from './secrets.ts';
-import { flagValue } from './wrapper.ts';
+import { flagValue, homeOf } from './wrapper.ts';
 
 export interface ServerReport {
   readonly name: string;
@@ -87,7 +86,7 @@ function inspect(file: ConfigFile, entry: Entry, sharesName: boolean, how: Inspe
   const others = [...own, sharesName ? sharedName(entry) : undefined].filter((risk) => risk !== undefined);
   const first = disabled ? undefined : (fault ?? (wrapper ? undefined : unprotected(entry, file)));
   const login = disabled ? undefined : loginUrl(entry);
-  const home = flagValue(wrapper, '--home') ?? flagValue(wrapper, '--root-dir');
+  const home = homeOf(wrapper);
   const [target = ''] = serverOf(entry);
   return {
     name,
@@ -102,7 +101,7 @@ function inspect(file: ConfigFile, entry: Entry, sharesName: boolean, how: Inspe
             ? 'risky'
             : 'protected',
     ...shown(launch.kind === 'local' ? launch.words : []),
-    url: launch.kind === 'remote' || isWebAddress(target) ? hidden(target) : undefined,
+    url: isRemote(entry) ? hidden(target) : undefined,
     protected: wrapper !== undefined,
     mode: flagValue(wrapper, '--mode'),
     invalid: fault !== undefined && !disabled,

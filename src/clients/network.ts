@@ -1,7 +1,8 @@
 // A client reaches a URL with its own proxy and authorities, and may keep those variables from a program that it starts.
 import { NETWORK_VARIABLES } from '../shared/http/network.ts';
 import { isObject, type JsonObject, listOf } from '../shared/json.ts';
-import type { Client } from './table.ts';
+import { type Entry, isRemote } from './entry.ts';
+import type { Machine } from './locations.ts';
 
 const WITHHELD: Readonly<Partial<Record<string, readonly string[]>>> = {
   codex: NETWORK_VARIABLES,
@@ -16,11 +17,12 @@ const WITHHELD: Readonly<Partial<Record<string, readonly string[]>>> = {
  * Only names are written, and all of them, so that the entry holds no password or path and
  * also serves a teammate who sets other ones.
  */
-export function withNetwork({ id, envKey, reference, remote }: Client, body: JsonObject): JsonObject {
-  const names = WITHHELD[id] ?? [];
+export function withNetwork(entry: Entry, body: JsonObject, { environment }: Machine): JsonObject {
+  const { id, envKey, reference, remote } = entry.client;
+  const names = (isRemote(entry) && WITHHELD[id]) || [];
   const own = body[envKey];
   const asked = [...listOf(body.env_vars), ...Object.keys(isObject(own) ? own : {})];
-  if (!names.some((name) => process.env[name] && !asked.includes(name))) return body;
+  if (!names.some((name) => environment[name] && !asked.includes(name))) return body;
   if (remote?.namesVariables) return { ...body, env_vars: [...new Set([...listOf(body.env_vars), ...names])] };
   const references = Object.fromEntries(names.map((name) => [name, reference?.replace('NAME', name)]));
   return { ...body, [envKey]: { ...references, ...(isObject(own) && own) } };

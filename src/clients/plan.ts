@@ -2,7 +2,6 @@
 import { isAbsolute } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../shared/json.ts';
-import { isWebAddress } from '../shared/web-address.ts';
 import { backUp, type Receipt, readReceipt, writeReceipt } from './backups.ts';
 import { unwrappedBody, wrappedBody } from './bodies.ts';
 import { forCmd, goesThroughCmd, UNQUOTED } from './cmd-words.ts';
@@ -18,7 +17,7 @@ import { replaceFile } from './replace-file.ts';
 import { stablePath } from './stable-path.ts';
 import { type Passage, rewrite } from './syntax/rewrite.ts';
 import { syntaxOf } from './syntax/syntaxes.ts';
-import { type Flag, flagValue } from './wrapper.ts';
+import { asksToConfine, type Flag, flagValue, type Wrapper } from './wrapper.ts';
 
 export interface Protection extends Launching {
   readonly home: string;
@@ -62,7 +61,8 @@ export function planProtection(file: ConfigFile, entries: readonly Entry[], how:
   const launcher = launcherFor(file, how);
   const mode = how.mode === undefined ? [] : [{ name: '--mode', value: how.mode }];
   return plan(file, entries, (entry) => {
-    if (wrapperOf(entry)) return file.isManaged ? undefined : update(file, entry, launcher, how);
+    const wrapper = wrapperOf(entry);
+    if (wrapper) return file.isManaged ? undefined : update(file, entry, wrapper, launcher, how);
     if (entry.merged && wrapperOf(entry.merged)) return undefined;
     const obstacle = obstacleTo(entry, file);
     if (obstacle) return obstacle;
@@ -73,7 +73,7 @@ export function planProtection(file: ConfigFile, entries: readonly Entry[], how:
       ...confineFlag(entry, how),
       ...(isShared ? [] : how.localFlags),
     ];
-    const usual = wrappedBody(entry, { launcher, flags });
+    const usual = withNetwork(entry, wrappedBody(entry, { launcher, flags }), how.machine);
     const wrapped = goesThroughCmd(entry.client, how.platform) ? forCmd(withBody(entry, usual)) : usual;
     if (!wrapped) return UNQUOTED;
     const { source } = identityOf(entry, how.identify);
@@ -107,15 +107,13 @@ export function carryOut({ file, text, changes }: Plan, home: string): void {
  * A wrapped entry changes only for another mode or network, to be confined, or where its launcher is gone, soon will be,
  * or is unfit for the file.
  */
-function update(file: ConfigFile, entry: Entry, own: readonly string[], how: Protection): Outcome {
-  const wrapper = wrapperOf(entry);
-  if (!wrapper) return undefined;
+function update(file: ConfigFile, entry: Entry, wrapper: Wrapper, own: readonly string[], how: Protection): Outcome {
   const isUnfit = own !== how.launcher && file.scope === 'global' && wrapper.launcher.every(isAbsolute);
   const isReplaced = isUnfit || missingProgram(wrapper.launcher, how.machine);
   const launcher = isReplaced ? own : wrapper.launcher.map((word) => stablePath(word));
   const keepsMode = how.mode === undefined || how.mode === flagValue(wrapper, '--mode');
   const confine = confineFlag(entry, how);
-  const body = isWebAddress(wrapper.server[0] ?? '') ? withNetwork(entry.client, entry.body) : entry.body;
+  const body = withNetwork(entry, entry.body, how.machine);
   const isSame = keepsMode && confine.length === 0 && body === entry.body;
   if (isSame && isDeepStrictEqual(launcher, wrapper.launcher)) return undefined;
   const others = wrapper.flags.filter(({ name }) => name !== '--mode');
@@ -128,7 +126,7 @@ function update(file: ConfigFile, entry: Entry, own: readonly string[], how: Pro
 }
 
 function confineFlag(entry: Entry, { confines, identify, machine }: Protection): Flag[] {
-  if (!confines || wrapperOf(entry)?.flags.some(({ name }) => name === '--confine')) return [];
+  if (!confines || asksToConfine(wrapperOf(entry))) return [];
   return obstacleToConfining(entry, identityOf(entry, identify), machine.userHome) ? [] : [{ name: '--confine' }];
 }
 

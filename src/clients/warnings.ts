@@ -1,8 +1,7 @@
 // What the doctor has to say of the clients' files beyond the risks of each server.
 import { at, isObject, type JsonObject, jsonIn } from '../shared/json.ts';
-import { isWebAddress } from '../shared/web-address.ts';
 import type { ConfigFile } from './config-file.ts';
-import { type Entry, serverOf, wrapperOf } from './entry.ts';
+import { type Entry, isRemote, wrapperOf } from './entry.ts';
 import type { Machine } from './locations.ts';
 import type { Risk } from './risks.ts';
 import { settingsVariables } from './settings-variables.ts';
@@ -45,8 +44,8 @@ function aboutEntry(entry: Entry, file: ConfigFile, machine: Machine): Risk[] {
       reason: `${where} is wrapped, though ${entry.obstacle}`,
       guide: 'Run "portcullis unprotect" for it.',
     });
-  const isRemote = isWebAddress(serverOf(entry)[0] ?? '');
-  const key = ['headers', 'transportType'].find((name) => isRemote && (entry.body[name] ?? 'stdio') !== 'stdio');
+
+  const key = ['headers', 'transportType'].find((name) => isRemote(entry) && (entry.body[name] ?? 'stdio') !== 'stdio');
   if (key)
     warnings.push({
       id: 'left-over-key',

@@ -49,6 +49,14 @@ export function flagValue(wrapper: Wrapper | undefined, name: string): string | 
   return wrapper?.flags.findLast((flag) => flag.name === name)?.value;
 }
 
+export function homeOf(wrapper: Wrapper | undefined): string | undefined {
+  return flagValue(wrapper, '--home') ?? flagValue(wrapper, '--root-dir');
+}
+
+export function asksToConfine(wrapper: Wrapper | undefined): boolean {
+  return wrapper?.flags.some(({ name }) => name === '--confine') ?? false;
+}
+
 function readFlags(words: readonly string[]): { flags: Flag[]; rest: string[] } {
   const flags: Flag[] = [];
   let index = 0;

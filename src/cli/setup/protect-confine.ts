@@ -5,6 +5,7 @@ import type { Entry } from '../../clients/entry.ts';
 import { withBody, wrapperOf } from '../../clients/entry.ts';
 import { identityOf, pinnedName } from '../../clients/names.ts';
 import type { Plan } from '../../clients/plan.ts';
+import { asksToConfine } from '../../clients/wrapper.ts';
 import { inline } from '../../engine/tuning/policy-text.ts';
 import { homePolicyPath } from '../../policy/lookup.ts';
 import { tryEngine } from '../../sandbox/confine/launch.ts';
@@ -27,7 +28,7 @@ export function confinementNotes(entries: readonly Entry[], plans: readonly Plan
   const lines = new Map<string, string>();
   for (const change of plans.flatMap(({ changes }) => changes)) {
     const entry = withBody(change.entry, change.wanted);
-    if (!wrapperOf(entry)?.flags.some(({ name }) => name === '--confine')) continue;
+    if (!asksToConfine(wrapperOf(entry))) continue;
     const identity = identityOf(entry, identifyServer);
     const { network, read, write, note } = proposeConfinement(entry, identity);
     const setting = { network, read: read.length > 0 ? read : undefined, write: write.length > 0 ? write : undefined };

@@ -3,6 +3,7 @@ import { wrappedBody } from '../../../clients/bodies.ts';
 import { withBody } from '../../../clients/entry.ts';
 import { PORTABLE_LAUNCHER } from '../../../clients/launcher.ts';
 import { thisMachine } from '../../../clients/locations.ts';
+import { withNetwork } from '../../../clients/network.ts';
 import { surveyFiles } from '../../../clients/survey.ts';
 import type { LockedServer } from '../../../pins/lock/file.ts';
 import { isProjectFile } from '../../../pins/lock/place.ts';
@@ -44,7 +45,7 @@ export async function gather(project: string, home: string, yes: boolean): Promi
       // As a wrapper's words, a URL and its headers have their variables filled in like any command.
       const isRemote = launch.kind === 'remote';
       const asCommand = isRemote
-        ? withBody(entry, wrappedBody(entry, { launcher: PORTABLE_LAUNCHER, flags: [] }))
+        ? withBody(entry, withNetwork(entry, wrappedBody(entry, { launcher: PORTABLE_LAUNCHER, flags: [] }), machine))
         : entry;
       const target = serverTarget(asCommand, file, all, machine);
       return { ...target, isRemote, start: launch.kind === 'invalid' ? launch.reason : target.start };

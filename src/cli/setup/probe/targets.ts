@@ -11,7 +11,7 @@ import type { Machine } from '../../../clients/locations.ts';
 import { redactorFor } from '../../../clients/secrets.ts';
 import { settingsVariables } from '../../../clients/settings-variables.ts';
 import { environmentOf, projectOf, type Start, startOf } from '../../../clients/start.ts';
-import { flagValue } from '../../../clients/wrapper.ts';
+import { homeOf } from '../../../clients/wrapper.ts';
 import { secretValuesOf } from '../../../secrets/known-values.ts';
 import { randomValuesIn } from '../../../secrets/random-values.ts';
 import { Redactor } from '../../../secrets/redactor.ts';
@@ -70,7 +70,7 @@ export function hookTargets(hooks: readonly HookReport[], machine: Machine): Tar
 
 export function serverTarget(entry: Entry, file: ConfigFile, files: readonly ConfigFile[], machine: Machine): Target {
   const { client, launch, name } = entry;
-  const wrapper = wrapperOf(entry);
+
   const start = entry.isForbidden ? String(entry.obstacle) : startOf(entry, file, machine);
   const redactor = redactorFor(entry);
   if (typeof start !== 'string') redactor.learn(filledSecrets(entry, start));
@@ -94,7 +94,7 @@ export function serverTarget(entry: Entry, file: ConfigFile, files: readonly Con
     fromProject: [...parts.map(({ path }) => path), ...projectSettings(client.id, there)],
     start,
     throughCmd: goesThroughCmd(client, process.platform),
-    home: flagValue(wrapper, '--home') ?? flagValue(wrapper, '--root-dir'),
+    home: homeOf(wrapperOf(entry)),
     redactor,
   };
 }
