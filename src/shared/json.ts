@@ -45,3 +45,8 @@ export function jsonIn(text: string): unknown {
     return undefined;
   }
 }
+
+/** Every character as JSON's `\uXXXX`. */
+export function unicodeEscaped(text: string): string {
+  return text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}

@@ -9,6 +9,9 @@ const BYTES: Readonly<Record<string, number>> = {
   gib: 2 ** 30,
 };
 
+/** A timer that is set for longer than this fires at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** Milliseconds in `500ms`, `90d` or `1h30m`; undefined for anything else. */
 export function parseDuration(text: string): number | undefined {
   if (!/^(\d+(\.\d+)?(ms|[smhd]))+$/.test(text)) return undefined;

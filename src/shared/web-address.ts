@@ -4,6 +4,11 @@ export function isWebAddress(word: string): boolean {
   return /^https?:\/\//i.test(word);
 }
 
+/** Undefined unless the text is a whole `http` or `https` URL. */
+export function webUrl(text: string): URL | undefined {
+  return (isWebAddress(text) && URL.parse(text)) || undefined;
+}
+
 /** Only the plain spellings, for callers to whom "elsewhere" is the careful answer. */
 export function isThisMachine(host: string): boolean {
   return THIS_MACHINE.test(host);
