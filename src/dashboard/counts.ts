@@ -1,7 +1,9 @@
 // What is counted over many calls.
+
+import { made } from '../shared/maps.ts';
 import type { Activity, CallFilter } from './activity.ts';
 import { linesOf, whoseOf } from './calls.ts';
-import { type IndexedCall, type IndexedConversation, made } from './log-index.ts';
+import type { IndexedCall, IndexedConversation } from './log-index.ts';
 import { noCounts, OUTCOMES, type Outcome, totalOf } from './outcome.ts';
 import type { Period } from './periods.ts';
 import type { ConversationPage, Counts, Names, Overview, Tally } from './shapes.ts';

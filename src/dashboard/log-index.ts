@@ -1,5 +1,6 @@
 import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
 import { chainEnds } from '../audit/schema.ts';
+import { made } from '../shared/maps.ts';
 import { BUILTIN, type Decision } from '../shared/types.ts';
 import { scopeOf } from '../store/scoped.ts';
 import type { Store } from '../store/store.ts';
@@ -247,15 +248,6 @@ export class LogIndex {
     this.#last = { seq, hash: this.#hashAt(seq) };
     this.#reached = Number.POSITIVE_INFINITY;
   }
-}
-
-export function made<Key, Value>(all: Map<Key, Value>, key: Key, make: () => NoInfer<Value>): Value {
-  let value = all.get(key);
-  if (value === undefined) {
-    value = make();
-    all.set(key, value);
-  }
-  return value;
 }
 
 function joined(first: Gathered, later: Gathered | undefined): Gathered {

@@ -61,6 +61,33 @@ test('with an engine that does not work, protect changes nothing and doctor call
   expect(report.checks).toContainEqual(expect.objectContaining({ id: 'confine', status: 'problem' }));
 });
 
+test("doctor reads an entry's policy where its wrapper would, as lock does", async (context) => {
+  const world = worldWith(context, 'bubblewrap');
+  const entry = (flags, more) => ({ command: 'portcullis', args: ['wrap', ...flags, '--', 'notes-server'], ...more });
+  const everyServer = 'confine: { servers: { "*": } }';
+  world.write('../other/portcullis.yaml', everyServer);
+  world.write('../beside/confining.yaml', everyServer);
+  const mcpServers = {
+    free: entry([]),
+    elsewhere: entry([], { cwd: '../other' }),
+    relative: entry(['--config', 'confining.yaml'], { cwd: '../beside' }),
+    filled: entry(['--config', '${userHome}/beside/confining.yaml']),
+    unfilled: entry(['--confine'], { env: { KEY: '${input:key}' } }),
+    rooted: entry(['--confine', '--root', 'gone']),
+  };
+  world.write(CURSOR, JSON.stringify({ mcpServers }));
+  const confined = async () =>
+    Object.entries(confinedIn(await reportOf(world))).flatMap(([name, engine]) => (engine ? name : []));
+  expect(await confined()).toEqual(['elsewhere', 'relative', 'filled', 'unfilled', 'rooted']);
+  expect((await world.run(['doctor'])).stderr).toContain(`--root: there is no folder ${join(world.project, 'gone')}`);
+
+  // This client starts its servers outside any project, so the one around the doctor confines none of them.
+  world.write(CURSOR, '{}');
+  world.write('portcullis.yaml', everyServer);
+  world.write('../.config/Claude/claude_desktop_config.json', JSON.stringify({ mcpServers: { free: entry([]) } }));
+  expect(await confined()).toEqual([]);
+});
+
 test.for(ENGINES)('with %s, lock and doctor --probe confine what a wrapper would', async (engine, context) => {
   const world = worldWith(context, engine);
   const diary = world.write('../Documents/diary', 'text');

@@ -27,7 +27,7 @@ export interface ConfinedServer {
   lookOnceMore(): Promise<void>;
 }
 
-type Server = Pick<Request, 'name' | 'source' | 'commandLine' | 'settings' | 'workingDirectory' | 'environment'>;
+export type Server = Pick<Request, 'name' | 'source' | 'commandLine' | 'settings' | 'workingDirectory' | 'environment'>;
 
 const START_WAIT_MS = 30_000;
 const MAX_COMPLAINT_LENGTH = 4096;

@@ -1,34 +1,39 @@
 // Which servers would start confined, and whether their engine works.
-import type { ConfigFile } from '../../clients/config-file.ts';
-import { type Entry, wrapperOf } from '../../clients/entry.ts';
-import type { ConfigReport } from '../../clients/inspect.ts';
-import { identityOf, pinnedName } from '../../clients/names.ts';
-import { flagValue } from '../../clients/wrapper.ts';
-import { confinementInForce } from '../../policy/confinement.ts';
-import type { Policy } from '../../policy/policy.ts';
-import { tryEngine } from '../../sandbox/confine/launch.ts';
-import { messageOf, UserError } from '../../shared/errors.ts';
-import { type Confinement, meansObserve } from '../../shared/types.ts';
-import { isWebAddress } from '../../shared/web-address.ts';
-import { widerPath } from '../../transport/child.ts';
-import { identifyServer } from '../../transport/server-identity.ts';
-import type { PolicyFlags } from '../common/options.ts';
-import { policyFor } from '../common/policy-setup.ts';
-import { readSettings } from '../common/settings.ts';
-import type { Check } from './doctor-checks.ts';
 
-/** `reports` are those of `files`, entry for entry. `policy` is the doctor's own. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ConfigFile } from '../../clients/config-file.ts';
+import { type Entry, isRemote, wrapperOf } from '../../clients/entry.ts';
+import type { ConfigReport } from '../../clients/inspect.ts';
+import type { Machine } from '../../clients/locations.ts';
+import { projectOf, type Start, startOf } from '../../clients/start.ts';
+import { PROJECT_FILES } from '../../policy/lookup.ts';
+import { tryEngine } from '../../sandbox/confine/launch.ts';
+import { ignoreUserError, messageOf } from '../../shared/errors.ts';
+import { made } from '../../shared/maps.ts';
+import { widerPath } from '../../transport/child.ts';
+import type { PolicyFlags } from '../common/options.ts';
+import type { Check } from './doctor-checks.ts';
+import { confinementAt, readSetup, type Setup } from './entry-confinement.ts';
+
+/** `reports` are those of `files`, entry for entry. `usual` is the doctor's own. */
 export async function withConfinement(
   reports: readonly ConfigReport[],
   files: readonly ConfigFile[],
   flags: PolicyFlags,
-  policy: Policy | undefined,
+  usual: Setup | undefined,
+  machine: Machine,
 ): Promise<{ mcpConfigs: ConfigReport[]; checks: Check[] }> {
   const checks: Check[] = [];
-  const engineOf = async (entry: Entry): Promise<string | undefined> => {
-    const settings = await settingsOf(entry, flags, policy);
+  const setups = new Map([[keyOf(flags, machine.workingDirectory), Promise.resolve(usual)]]);
+  // A server whose policy does not load is not called confined.
+  const read = (own: PolicyFlags, folder: string): Promise<Setup | undefined> =>
+    made(setups, keyOf(own, folder), () => readSetup(own, folder).catch(ignoreUserError));
+  const engineOf = async (entry: Entry, file: ConfigFile): Promise<string | undefined> => {
+    if (!wrapperOf(entry) || entry.disabled || isRemote(entry)) return undefined;
+    const confined = await confinementAt(ownStart(entry, file, machine), flags, read);
     try {
-      return settings && (await tryEngine(settings, widerPath()));
+      return confined && (await tryEngine(confined.server.settings, widerPath()));
     } catch (error) {
       const reason = `${entry.name} is to be confined, and will not start`;
       checks.push({ id: 'confine', status: 'problem', reason, guide: messageOf(error) });
@@ -37,42 +42,31 @@ export async function withConfinement(
   };
   const mcpConfigs = await Promise.all(
     reports.map(async (report, index) => {
-      const engines = await Promise.all((files[index]?.entries ?? []).map((entry) => engineOf(entry.merged ?? entry)));
+      const file = files[index] as ConfigFile;
+      const engines = await Promise.all(file.entries.map((entry) => engineOf(entry.merged ?? entry, file)));
       return { ...report, servers: report.servers.map((server, place) => ({ ...server, confined: engines[place] })) };
     }),
   );
   return { mcpConfigs, checks };
 }
 
-async function settingsOf(
-  entry: Entry,
-  flags: PolicyFlags,
-  usual: Policy | undefined,
-): Promise<Confinement | undefined> {
-  const wrapper = wrapperOf(entry);
-  if (!wrapper || entry.disabled || isWebAddress(wrapper.server[0] ?? '')) return undefined;
-  const variable = (name: string): string | undefined => {
-    const value = entry.environment[name];
-    return typeof value === 'string' ? value : undefined;
-  };
-  const home = flagValue(wrapper, '--home') ?? flagValue(wrapper, '--root-dir') ?? variable('PORTCULLIS_HOME');
-  const config = flagValue(wrapper, '--config') ?? variable('MCP_POLICY_PATH');
-  const policy =
-    (home ?? config) ? await policyOf({ ...flags, ...(home && { home }), ...(config && { config }) }) : usual;
-  const mode = flagValue(wrapper, '--mode') ?? policy?.mode ?? '';
-  const derived = identityOf(entry, identifyServer).name;
-  const name = pinnedName(entry) ?? derived;
-  const asked = wrapper.flags.some((flag) => flag.name === '--confine');
-  return policy && confinementInForce(policy, name, asked, meansObserve(mode), derived);
+/** The variables that come from this shell are left out, so that the doctor's flags beat them as they do elsewhere. */
+function ownStart(entry: Entry, file: ConfigFile, machine: Machine): Start {
+  const start = startOf(entry, file, machine);
+  if (typeof start === 'string') {
+    // Only the client can start it, so it is taken as it is written.
+    const words = entry.launch.kind === 'local' ? entry.launch.words : [];
+    const variables = Object.entries(entry.environment).map(([name, value]) => [name, String(value)]);
+    return { words, environment: Object.fromEntries(variables), folder: projectOf(entry, file, machine) };
+  }
+  const own = Object.entries(start.environment).filter(
+    ([name, value]) => name in entry.environment || value !== machine.environment[name],
+  );
+  return { ...start, environment: Object.fromEntries(own) };
 }
 
-/** A server whose policy does not load is not called confined. */
-async function policyOf(flags: PolicyFlags): Promise<Policy | undefined> {
-  try {
-    const settings = readSettings(flags);
-    return (await policyFor(flags, settings, { readOnly: true }).finally(() => settings.state.close())).initial;
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
+/** Reading a policy prints its warnings, so folders that have none of their own share one reading. */
+function keyOf({ home, config, root }: PolicyFlags, folder: string): string {
+  const hasPolicy = Object.keys(PROJECT_FILES).some((name) => existsSync(join(folder, name)));
+  return JSON.stringify([home, config, root, hasPolicy && folder]);
 }

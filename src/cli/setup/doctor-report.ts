@@ -11,7 +11,7 @@ import { syntaxOf } from '../../clients/syntax/syntaxes.ts';
 import { warningsAbout } from '../../clients/warnings.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { Redactor } from '../../secrets/redactor.ts';
-import { messageOf, UserError } from '../../shared/errors.ts';
+import { messageOf, UserError, unlessUserError } from '../../shared/errors.ts';
 import { readTextFile } from '../../shared/text-file.ts';
 import { hookLastCalled } from '../../store/hook-calls.ts';
 import { openState } from '../../store/state.ts';
@@ -22,6 +22,7 @@ import { policyFor } from '../common/policy-setup.ts';
 import { readHome, readSettings, type Settings } from '../common/settings.ts';
 import { type Check, checkFloor, checkPolicy, runChecks } from './doctor-checks.ts';
 import { withConfinement } from './doctor-confinement.ts';
+import type { Setup } from './entry-confinement.ts';
 import type { ProbeReport } from './probe/probe.ts';
 
 export interface DoctorReport {
@@ -59,8 +60,8 @@ export async function gatherReport(flags: PolicyFlags): Promise<DoctorReport> {
   });
   const clientRisks = findLeakPaths(files, machine.workingDirectory, identifyServer);
   const hooks = hookReports(flags);
-  const { seatbeltConfig, checks: own, policy } = await inspectOurselves(flags);
-  const { mcpConfigs, checks: engines } = await withConfinement(inspected, files, flags, policy);
+  const { seatbeltConfig, checks: own, setup } = await inspectOurselves(flags);
+  const { mcpConfigs, checks: engines } = await withConfinement(inspected, files, flags, setup, machine);
   const checks = [
     ...own,
     ...engines,
@@ -97,34 +98,25 @@ export async function gatherReport(flags: PolicyFlags): Promise<DoctorReport> {
   };
 }
 
+/** A home that cannot be read is for the checks to report. */
 export function hookReports(flags: HomeFlags): HookReport[] {
-  return inspectHooks({ machine: thisMachine(), home: unlessUnreadable(() => readHome(flags).home), lastCalled });
+  return inspectHooks({ machine: thisMachine(), home: unlessUserError(() => readHome(flags).home), lastCalled });
 }
 
 function loginStatusAt(url: string, flags: HomeFlags): LoginStatus {
-  return unlessUnreadable(() => loginStatusOf(url, readHome(flags).home)) ?? 'unknown';
+  return unlessUserError(() => loginStatusOf(url, readHome(flags).home)) ?? 'unknown';
 }
 
 function lastCalled(client: string, home: string): number | undefined {
   const state = openState(home);
-  const moment = existsSync(state.path) ? unlessUnreadable(() => hookLastCalled(state, client)) : undefined;
+  const moment = existsSync(state.path) ? unlessUserError(() => hookLastCalled(state, client)) : undefined;
   state.close();
   return moment;
 }
 
-/** A home that cannot be read is for the checks to report. */
-function unlessUnreadable<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
-}
-
 async function inspectOurselves(
   flags: PolicyFlags,
-): Promise<Pick<DoctorReport, 'seatbeltConfig' | 'checks'> & { policy: Policy | undefined }> {
+): Promise<Pick<DoctorReport, 'seatbeltConfig' | 'checks'> & { setup: Setup | undefined }> {
   let settings: Settings | undefined;
   let policy: Policy | undefined;
   let error: string | undefined;
@@ -143,7 +135,7 @@ async function inspectOurselves(
     ...(settings ? await runChecks(settings, policy) : []),
   ];
   settings?.state.close();
-  return { seatbeltConfig: describePolicy(policy, error), checks, policy };
+  return { seatbeltConfig: describePolicy(policy, error), checks, setup: settings && policy && { settings, policy } };
 }
 
 export function describePolicy(policy: Policy | undefined, error: string | undefined): PolicyReport {

@@ -14,9 +14,10 @@ import { isWebAddress } from '../../../shared/web-address.ts';
 import { readAddress } from '../../../transport/remote/address.ts';
 import { RemoteLink } from '../../../transport/remote/link.ts';
 import { absolute } from '../../common/settings.ts';
+import { prepareConfined } from '../../run/confined-server.ts';
+import { confinementAt } from '../entry-confinement.ts';
 import { shakeHands } from '../probe/exchanges.ts';
 import { Failure, type Run, withRun } from '../probe/trial-run.ts';
-import { confinedStart } from './confined.ts';
 
 export interface Asking {
   readonly start: Start;
@@ -44,6 +45,14 @@ export async function offersOf(asking: Asking): Promise<Map<string, string>> {
   if (wrapper && (isRemote || isWebAddress(words[0] ?? ''))) return withRemote(wrapper, asking, work);
   if (words.length === 0) throw new Failure('absent', 'its wrapper names no server');
   return withRun((await confinedStart(start, home)) ?? { ...start, words }, { limitMs: LIMIT_MS, throughCmd }, work);
+}
+
+/** The server goes without its wrapper, but not without the sandbox that the wrapper would give it. */
+async function confinedStart(start: Start, home: string): Promise<Start | undefined> {
+  const confined = await confinementAt(start, { home });
+  if (!confined) return undefined;
+  const { launch } = await prepareConfined(confined.server, confined.settings, confined.policy);
+  return { words: [launch.program, ...launch.words], environment: launch.environment, folder: launch.directory };
 }
 
 async function listAll(run: Run, project: string): Promise<Map<string, string>> {
