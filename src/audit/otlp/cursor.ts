@@ -1,10 +1,8 @@
 import { hash } from 'node:crypto';
-import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { DatabaseSyncInstance } from '@photostructure/sqlite';
-import { messageOf } from '../../shared/errors.ts';
+import { tryLock } from '../../store/file-lock.ts';
 import { Scoped } from '../../store/scoped.ts';
-import { openDatabase } from '../../store/sqlite.ts';
 import type { Store } from '../../store/store.ts';
 import { type AuditRecord, toRecord } from '../records.ts';
 import { chainEnds, type Row } from '../schema.ts';
@@ -28,29 +26,20 @@ export class Cursor {
   readonly #log: Store;
   readonly #positions: Scoped<Position>;
   readonly #scope: string;
-  readonly #lock: DatabaseSyncInstance;
+  readonly #lockPath: string;
 
   constructor(state: Store, log: Store, url: URL) {
     const digest = hash('sha256', `${log.path}\n${url}`).slice(0, 32);
     this.#log = log;
     this.#positions = new Scoped(state, 'cursor', FOR_EVER_MS);
     this.#scope = `export:${digest}`;
-    // An empty database of its own: no call waits for its lock, and the system frees that when a process is killed.
-    const path = join(dirname(state.path), 'exports', `${digest}.lock`);
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    closeSync(openSync(path, 'a', 0o600));
-    this.#lock = openDatabase(path, 0);
+    this.#lockPath = join(dirname(state.path), 'exports', `${digest}.lock`);
   }
 
   /** Exports to one destination take turns, so that they send nothing twice. Undefined while it is another's turn. */
   async inTurn<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
-    try {
-      this.#lock.exec('BEGIN IMMEDIATE');
-    } catch (error) {
-      if (/is locked/.test(messageOf(error))) return undefined;
-      throw error;
-    }
-    return work().finally(() => this.#lock.exec('ROLLBACK'));
+    const lock = tryLock(this.#lockPath);
+    return lock && work().finally(() => lock.close());
   }
 
   /** From one snapshot, which ends before anything is sent. */

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { hash } from 'node:crypto';
+import { renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type {
   AuthorizationServerMetadata,
@@ -8,10 +8,10 @@ import type {
   StoredOAuthClientInformation,
 } from '@modelcontextprotocol/client';
 import type { LoginStatus } from '../../clients/login.ts';
-import { messageOf, UserError } from '../../shared/errors.ts';
+import { UserError } from '../../shared/errors.ts';
 import { at, isObject, jsonIn } from '../../shared/json.ts';
 import { readTextFile } from '../../shared/text-file.ts';
-import { openDatabase } from '../../store/sqlite.ts';
+import { tryLock } from '../../store/file-lock.ts';
 import { readAddress } from './address.ts';
 
 /** What one issuer gave for one server, with all that is needed to renew it there and nowhere else. */
@@ -50,7 +50,7 @@ export class LoginFile {
   readonly path: string;
 
   constructor(home: string, url: URL) {
-    const digest = createHash('sha256').update(url.href).digest('hex').slice(0, 16);
+    const digest = hash('sha256', url.href).slice(0, 16);
     this.path = join(home, 'logins', `${url.hostname.replace(/[^\w.-]/g, '').slice(0, 64)}-${digest}.json`);
   }
 
@@ -79,21 +79,12 @@ export class LoginFile {
     }
   }
 
-  /** SQLite lends us the system's file lock, which a process that is killed cannot leave behind. */
   async #lock(): Promise<{ close(): void }> {
     const path = this.path.replace(/json$/, 'lock');
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    if (!existsSync(path)) writeFileSync(path, '', { flag: 'a', mode: 0o600 });
-    const database = openDatabase(path, 0);
-    for (const deadline = Date.now() + LOCK_WAIT_MS; ; await sleep(LOCK_POLL_MS)) {
-      try {
-        database.exec('BEGIN IMMEDIATE');
-        return database;
-      } catch (error) {
-        if (Date.now() < deadline) continue;
-        database.close();
-        throw new UserError(`${path}: ${messageOf(error)}`);
-      }
+    for (const deadline = Date.now() + LOCK_WAIT_MS; Date.now() < deadline; await sleep(LOCK_POLL_MS)) {
+      const lock = tryLock(path);
+      if (lock) return lock;
     }
+    throw new UserError(`${path}: database is locked`);
   }
 }
