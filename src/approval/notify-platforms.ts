@@ -36,7 +36,7 @@ export const PLATFORMS = {
 export type Platform = keyof typeof PLATFORMS;
 
 export function platformOf(url: string): Platform {
-  const host = URL.canParse(url) ? `.${new URL(url).hostname}` : '';
+  const host = `.${URL.parse(url)?.hostname ?? ''}`;
   const names = Object.keys(PLATFORMS) as Platform[];
   return names.find((name) => PLATFORMS[name].domains.some((domain) => host.endsWith(`.${domain}`))) ?? 'webhook';
 }

@@ -81,7 +81,7 @@ function paramsOf({ method, name, arguments: given }: Call): JsonObject {
   const [command, path, url] = [ALIASES.command, ALIASES.path, ALIASES.url].map((keys) =>
     keys.map((key) => textAt(values, key)).find(Boolean),
   );
-  const parsed = url && URL.canParse(url) ? new URL(url) : undefined;
+  const parsed = URL.parse(url ?? '');
   const address = parsed?.host ? parsed : undefined;
   const somePath = path ?? address?.pathname;
   return {

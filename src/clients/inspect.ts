@@ -2,6 +2,7 @@
 
 import { isAbsolute } from 'node:path';
 import { listOf } from '../shared/json.ts';
+import { made } from '../shared/maps.ts';
 import { wrappedBody } from './bodies.ts';
 import type { ConfigFile } from './config-file.ts';
 import { type Entry, isRemote, serverOf, wrapperOf } from './entry.ts';
@@ -54,10 +55,8 @@ export interface Inspection extends Launching {
 
 export function inspectFiles(files: readonly ConfigFile[], how: Inspection): ConfigReport[] {
   const sources = new Map<string | undefined, Set<string>>();
-  for (const entry of files.flatMap((file) => file.entries).filter((entry) => pinnedName(entry) && !entry.disabled)) {
-    const known = sources.get(pinnedName(entry)) ?? new Set();
-    sources.set(pinnedName(entry), known.add(identityOf(entry, how.identify).source));
-  }
+  for (const entry of files.flatMap((file) => file.entries).filter((entry) => pinnedName(entry) && !entry.disabled))
+    made(sources, pinnedName(entry), () => new Set()).add(identityOf(entry, how.identify).source);
   return files.map((file) => ({
     client: file.clients[0].id,
     path: file.path,

@@ -1,6 +1,7 @@
 // Codex and opencode merge the entries of one name key by key, so a change to one file changes what another means.
 import { isDeepStrictEqual } from 'node:util';
 import { at, isObject, type JsonObject } from '../shared/json.ts';
+import { made } from '../shared/maps.ts';
 import { without, wrappedBody } from './bodies.ts';
 import { type ConfigFile, readConfigFile } from './config-file.ts';
 import { type Entry, serverOf, withBody, wrapperOf } from './entry.ts';
@@ -71,7 +72,7 @@ function namesakes(files: readonly ConfigFile[], machine: Machine): Layer[][] {
   for (const file of [...merging, ...otherProjects(merging, machine)].sort((left, right) => left.rank - right.rank)) {
     for (const entry of file.entries) {
       const key = JSON.stringify([entry.client.id, entry.keys]);
-      groups.set(key, [...(groups.get(key) ?? []), { file, entry, isOutOfView: !merging.includes(file) }]);
+      made(groups, key, () => []).push({ file, entry, isOutOfView: !merging.includes(file) });
     }
   }
   return [...groups.values()].filter((layers) => layers.length > 1);

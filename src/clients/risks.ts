@@ -1,5 +1,5 @@
 // What is risky about one entry, whether or not it is wrapped. The ids that mcp-seatbelt has are spelled as it does.
-import { isThisMachine, isWebAddress } from '../shared/web-address.ts';
+import { isThisMachine, webUrl } from '../shared/web-address.ts';
 import { type Ability, abilitiesOf } from './abilities.ts';
 import { type Entry, serverOf } from './entry.ts';
 import type { Identity } from './names.ts';
@@ -124,8 +124,7 @@ function isWide(folder: string, userHome: string): boolean {
 }
 
 function isPlainHttp(word: string): boolean {
-  if (!isWebAddress(word) || !URL.canParse(word)) return false;
-  const { protocol, hostname } = new URL(word);
+  const { protocol, hostname = '' } = webUrl(word) ?? {};
   return (
     protocol === 'http:' && !isThisMachine(hostname) && !hostname.includes('$') && hostname !== 'host.docker.internal'
   );

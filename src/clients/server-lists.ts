@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { holdsInOrder } from '../shared/glob.ts';
 import { at, listOf } from '../shared/json.ts';
+import { made } from '../shared/maps.ts';
 import { isWebAddress } from '../shared/web-address.ts';
 import { type ConfigFile, valueInFile } from './config-file.ts';
 import { type Entry, serverOf } from './entry.ts';
@@ -41,8 +42,7 @@ export function serverLists(machine: Machine): (entry: Entry, file: ConfigFile) 
     // A stranger's list must not keep the wrapper off a server that is for every project.
     const project = file.scope === 'project' || entry.project !== undefined ? entry.folder : undefined;
     const listings = file.clients.flatMap(({ id }) => {
-      const found = known.get(`${id} ${project}`) ?? settingsIn(LIST_FILES[id] ?? {}, project, machine);
-      known.set(`${id} ${project}`, found);
+      const found = made(known, `${id} ${project}`, () => settingsIn(LIST_FILES[id] ?? {}, project, machine));
       return found.flatMap((settings) => listingIn(settings, entry, machine) ?? []);
     });
     return listings.find(({ isDenied }) => isDenied) ?? listings[0];
@@ -105,7 +105,7 @@ function mayMatch(pattern: string, url: string): boolean {
       .replace(/\.?(:(80|443))?(?=\/|$)/g, '')
       .replaceAll(':*', '*')
       .replace(/\/\*?$/, '');
-  const written = URL.canParse(url) ? new URL(url) : undefined;
+  const written = URL.parse(url);
   const forms = [url, ...(written ? [written.href, written.origin + written.pathname, written.origin] : [])];
   const pieces = `\0${plain(pattern)}${pattern.endsWith('/*') ? '/*' : ''}\0`.split('*');
   return forms.some((form) => ['', '/'].some((end) => holdsInOrder(`\0${plain(form)}${end}\0`, pieces)));

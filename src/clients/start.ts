@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
-import { UserError } from '../shared/errors.ts';
+import { unlessUserError } from '../shared/errors.ts';
 import { type JsonObject, listOf } from '../shared/json.ts';
 import { readTextFile } from '../shared/text-file.ts';
 import type { ConfigFile } from './config-file.ts';
@@ -107,12 +107,7 @@ export function projectOf(entry: Entry, file: ConfigFile, { workingDirectory }: 
 export function envFileOf({ body, client, folder }: Entry, machine: Machine): JsonObject {
   if (typeof body.envFile !== 'string') return {};
   const path = resolve(folder, filler(client.id, machine, machine.workingDirectory)(body.envFile));
-  try {
-    return parseEnv(readTextFile(path) ?? '') as JsonObject;
-  } catch (error) {
-    if (error instanceof UserError) return {};
-    throw error;
-  }
+  return parseEnv(unlessUserError(() => readTextFile(path)) ?? '') as JsonObject;
 }
 
 function filler(clientId: string, { environment, userHome }: Machine, project: string): (text: unknown) => string {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { Redactor } from '../secrets/redactor.ts';
 import { CANCELLED } from '../shared/http/post.ts';
 import { Recent } from '../shared/recent.ts';
@@ -55,7 +55,7 @@ export class Judge {
     if ('cause' in this.#endpoint) return this.#judgement(this.#endpoint);
     if ('cause' in question) return this.#judgement(question);
 
-    const key = createHash('sha256').update(question.instructions).update(question.data).digest('base64');
+    const key = hash('sha256', question.instructions + question.data);
     const known = this.#scores.get(key);
     if (known) {
       this.#scores.set(key, known);

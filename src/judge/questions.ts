@@ -1,6 +1,6 @@
 import { holdsMask } from '../secrets/mask.ts';
 import type { Redactor } from '../secrets/redactor.ts';
-import { at, isObject } from '../shared/json.ts';
+import { at, isObject, unicodeEscaped } from '../shared/json.ts';
 import type { Finding } from '../shared/types.ts';
 import { CALL_INSTRUCTIONS, RESULT_INSTRUCTIONS } from './instructions.ts';
 import type { Failure, Question } from './provider.ts';
@@ -68,12 +68,8 @@ function dataOf(context: object, name: string, value: unknown, redactor: Redacto
   // The redactor shares its room among members, and can cut one of a value that would only just fit.
   const { text, truncated } = redactor.json(value, longest * 2);
   // Joined as text, since parsing it would merge two keys that have the same mask.
-  const json = `${JSON.stringify(context).slice(0, -1)},"${name}":${text}}`.replace(UNSAFE, escaped);
+  const json = `${JSON.stringify(context).slice(0, -1)},"${name}":${text}}`.replace(UNSAFE, unicodeEscaped);
   return truncated || json.length > longest ? undefined : `<data>\n${json}\n</data>`;
-}
-
-function escaped(character: string): string {
-  return character.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 function tooLarge(what: string, longest: number): Failure {
@@ -87,18 +83,14 @@ function withoutMedia(result: unknown): unknown {
   return {
     ...result,
     ...(Array.isArray(content) && { content: content.map(withoutBytes) }),
-    ...(Array.isArray(contents) && { contents: contents.map(withoutBlob) }),
+    ...(Array.isArray(contents) && { contents: contents.map((item) => without(item, 'blob')) }),
   };
 }
 
 function withoutBytes(item: unknown): unknown {
   if (!isObject(item)) return item;
-  if (item.type === 'resource') return { ...item, resource: withoutBlob(item.resource) };
+  if (item.type === 'resource') return { ...item, resource: without(item.resource, 'blob') };
   return item.type === 'image' || item.type === 'audio' ? without(item, 'data') : item;
-}
-
-function withoutBlob(resource: unknown): unknown {
-  return without(resource, 'blob');
 }
 
 /** Only what really is base64 is left out, so that prose cannot hide under the key. */

@@ -1,4 +1,4 @@
-import { isWebAddress } from '../shared/web-address.ts';
+import { webUrl } from '../shared/web-address.ts';
 import { gemini } from './gemini.ts';
 import { ollama } from './ollama.ts';
 import { openai } from './openai.ts';
@@ -69,8 +69,7 @@ function baseOf(settings: JudgeSettings): URL | undefined {
   const provider = PROVIDERS[settings.provider];
   // `set OLLAMA_HOST="host"` on Windows keeps the quotes.
   const setting = settings.url?.trim().replace(/^(["'])(.*)\1$/, '$2') || provider.defaultUrl;
-  const url = provider.urlOf?.(setting) ?? setting;
-  return isWebAddress(url) && URL.canParse(url) ? new URL(url) : undefined;
+  return webUrl(provider.urlOf?.(setting) ?? setting);
 }
 
 function pathOf(url: URL): string {

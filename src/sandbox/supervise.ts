@@ -4,6 +4,7 @@ import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LONGEST_TIMER_MS } from '../shared/quantities.ts';
 import { quoteComplaint } from './programs.ts';
 import { startReaper } from './reaper.ts';
 import { type Launch, type Outcome, type SandboxSettings, unavailable } from './types.ts';
@@ -13,7 +14,6 @@ const STARTED = 'portcullis-started';
 const START_WAIT_MS = 30_000;
 const LAST_OUTPUT_WAIT_MS = 500;
 const KILLED_STATUS = 137;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 /** Room for the announcement or an engine's complaint, however low the limit on output. */
 const SPARE_BYTES = 1024;
 /** Holds a launch until the reaper knows its id, lest our death in between leave it running. Windows ends it with us. */
@@ -49,7 +49,7 @@ export async function supervise(launch: Launch, settings: SandboxSettings, signa
     const stderr = collect(child.stderr, settings.outputBytes + SPARE_BYTES);
     child.stdout.once('data', () => {
       clearTimeout(timer);
-      timer = setTimeout(stopNow, Math.min(settings.timeoutMs, MAX_TIMER_MS));
+      timer = setTimeout(stopNow, Math.min(settings.timeoutMs, LONGEST_TIMER_MS));
     });
     const closed = new Promise((resolve) => child.once('close', resolve));
 

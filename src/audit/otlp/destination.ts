@@ -4,8 +4,10 @@ import { createSecureContext } from 'node:tls';
 import { messageOf, UserError } from '../../shared/errors.ts';
 import type { Certificates } from '../../shared/http/network.ts';
 import type { HeaderMap } from '../../shared/http/request.ts';
+import { LONGEST_TIMER_MS } from '../../shared/quantities.ts';
 import { warn } from '../../shared/terminal.ts';
 import { readTextFile } from '../../shared/text-file.ts';
+import { webUrl } from '../../shared/web-address.ts';
 
 export interface Destination {
   readonly url: URL;
@@ -24,7 +26,6 @@ interface Setting {
 }
 
 const TIMEOUT_MS = 10_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function destinationOf(given: string | undefined, resource: Destination['resource']): Destination {
   const url = urlOf(given === undefined ? option('ENDPOINT') : { name: '--otlp', value: given });
@@ -67,9 +68,9 @@ function problem({ name }: Setting, cause: string): UserError {
 function urlOf(setting: Setting): URL {
   const { name, value } = setting;
   if (value === undefined) throw new UserError('give --otlp a URL, or set OTEL_EXPORTER_OTLP_ENDPOINT.');
-  if (!/^https?:\/\//i.test(value) || !URL.canParse(value))
-    throw problem(setting, 'expected a URL such as https://collector.example.com:4318');
-  const url = new URL(value);
+  const url = webUrl(value);
+  if (!url) throw problem(setting, 'expected a URL such as https://collector.example.com:4318');
+
   if (url.username || url.password) throw problem(setting, 'put credentials in OTEL_EXPORTER_OTLP_HEADERS instead');
   if (!name.includes('_LOGS_')) url.pathname = url.pathname.replace(/(\/v1\/logs)?\/?$/, '/v1/logs');
   return url;

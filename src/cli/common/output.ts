@@ -1,6 +1,7 @@
 // What commands print. Text from a tool or a file is made printable here.
 import { once } from 'node:events';
 import { styleText } from 'node:util';
+import { unicodeEscaped } from '../../shared/json.ts';
 import { printable } from '../../shared/terminal.ts';
 
 export type Colour = 'red' | 'green' | 'yellow' | 'cyan' | 'dim' | 'bold';
@@ -36,9 +37,7 @@ export function printJson(value: unknown): void {
 
 /** `JSON.stringify` leaves some characters alone that a terminal would act on. */
 export function toJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(/[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}]/gu, (found) =>
-    found.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
-  );
+  return JSON.stringify(value, null, indent).replace(/[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}]/gu, unicodeEscaped);
 }
 
 export function counted(count: number, noun: string): string {

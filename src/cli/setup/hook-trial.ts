@@ -6,6 +6,7 @@ import { Engine } from '../../engine/engine.ts';
 import { type Demand, decide } from '../../engine/verdict.ts';
 import { Redactor } from '../../secrets/redactor.ts';
 import { UserError } from '../../shared/errors.ts';
+import { made } from '../../shared/maps.ts';
 import { type Action, BUILTIN, MODES } from '../../shared/types.ts';
 import { engineOptions } from '../common/engine-setup.ts';
 import { policyFor } from '../common/policy-setup.ts';
@@ -38,11 +39,8 @@ const EFFECTS: Readonly<Partial<Record<Action, Effect>>> = {
 export function trials(): (clientId: string, launch: HookLaunch) => Promise<Trial> {
   const engines = new Map<string, Promise<{ engine: Engine; project: string }>>();
   return async (clientId, launch) => {
-    const key = `${launch.mode} ${launch.home}`;
-    const made = engines.get(key) ?? engineAt(launch);
-    engines.set(key, made);
     try {
-      const { engine, project } = await made;
+      const { engine, project } = await made(engines, `${launch.mode} ${launch.home}`, () => engineAt(launch));
       return tryCalls(engine, clientId, project);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

@@ -8,7 +8,7 @@ import { replaceFile } from '../../clients/replace-file.ts';
 import { isTrusted, trust } from '../../policy/trust.ts';
 import { UserError } from '../../shared/errors.ts';
 import type { JUDGE_PROVIDERS } from '../../shared/types.ts';
-import { isWebAddress } from '../../shared/web-address.ts';
+import { webUrl } from '../../shared/web-address.ts';
 import { printLines } from '../common/output.ts';
 import { projectVariables, type Settings, type Variable } from '../common/settings.ts';
 import { refuseLink, saveJudgeSection } from './init-policy.ts';
@@ -66,9 +66,7 @@ export function saveJudge(settings: Settings, { provider, model, url, key, local
 }
 
 export function complaintAboutUrl(url: string | undefined): string | undefined {
-  return !url || (isWebAddress(url) && URL.canParse(url))
-    ? undefined
-    : 'Give a URL that starts with https:// or http://.';
+  return !url || webUrl(url) ? undefined : 'Give a URL that starts with https:// or http://.';
 }
 
 function saveInProject({ home, state }: Settings, values: Readonly<Record<string, string>>): void {

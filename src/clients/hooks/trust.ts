@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { UserError } from '../../shared/errors.ts';
+import { unlessUserError } from '../../shared/errors.ts';
 import { at } from '../../shared/json.ts';
 import { wordsOf } from '../../shared/words.ts';
 import { valueInFile } from '../config-file.ts';
@@ -35,12 +35,8 @@ export function trustIn({ client, place, handlers }: Installed): Trust | undefin
 }
 
 export function awaitsTrust(client: HookClient, machine: Machine): boolean {
-  try {
-    return (trustIn(readInstalled(client, hookFileOf(client.id, machine))) ?? 'trusted') !== 'trusted';
-  } catch (error) {
-    if (error instanceof UserError) return false;
-    throw error;
-  }
+  const trust = unlessUserError(() => trustIn(readInstalled(client, hookFileOf(client.id, machine))));
+  return trust !== undefined && trust !== 'trusted';
 }
 
 export function trustAdvice({ title }: HookClient): string {

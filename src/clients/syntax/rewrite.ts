@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { made } from '../../shared/maps.ts';
 import { nextStep } from './next-step.ts';
 import { applySplices, outerEnd, type Splice } from './splices.ts';
 import { type Child, childAt, type Document, type Key, type Syntax, valueAt } from './tree.ts';
@@ -85,11 +86,7 @@ function expected(value: unknown, targets: readonly Target[], depth: number): un
   const reached = targets.find(({ keys }) => keys.length === depth);
   if (reached || targets.length === 0) return reached ? reached.wanted : value;
   const groups = new Map<string, Target[]>();
-  for (const target of targets) {
-    const group = groups.get(String(target.keys[depth])) ?? [];
-    groups.set(String(target.keys[depth]), group);
-    group.push(target);
-  }
+  for (const target of targets) made(groups, String(target.keys[depth]), () => []).push(target);
   const members = Object.entries(value as object).map(([key, member]) => [
     key,
     expected(member, groups.get(key) ?? [], depth + 1),

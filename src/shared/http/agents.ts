@@ -1,6 +1,5 @@
 // The one file that loads undici, and only its connections: the package's index would bring `fetch`, caches and mocks.
 import { readFileSync } from 'node:fs';
-import { unescape as percentDecoded } from 'node:querystring';
 import tls from 'node:tls';
 import type { Dispatcher } from 'undici';
 import openTunnel from 'undici/lib/api/api-connect.js';
@@ -10,6 +9,7 @@ import ProxyAgent from 'undici/lib/dispatcher/proxy-agent.js';
 import { codeOf } from '../errors.ts';
 import { warn } from '../terminal.ts';
 import { AUTHORITY_VARIABLES, type Certificates, hasStrangersAuthorities, networkValue } from './network.ts';
+import { basicAuthorization } from './proxies.ts';
 
 /** From Node.js 22.15 on. */
 type Stores = { getCACertificates?(store: 'default' | 'system'): string[] };
@@ -35,7 +35,7 @@ export function agentFor(url: URL, proxy: URL | undefined, connectMs: number, ow
   const agent = proxy
     ? new ProxyAgent({
         uri: proxy.origin,
-        token: basicToken(proxy),
+        token: basicAuthorization(proxy),
         // Company proxies open a tunnel to port 443 alone.
         proxyTunnel: false,
         factory: pool,
@@ -48,11 +48,6 @@ export function agentFor(url: URL, proxy: URL | undefined, connectMs: number, ow
     : new Agent({ connect, factory: pool });
   agents.set(key, agent);
   return agent;
-}
-
-function basicToken({ username, password }: URL): string | undefined {
-  if (!username && !password) return undefined;
-  return `Basic ${Buffer.from(percentDecoded(`${username}:${password}`)).toString('base64')}`;
 }
 
 /** Clients trust the system's authorities, so a server that they reached must not fail here. */

@@ -1,7 +1,8 @@
-import { unescape as percentDecoded } from 'node:querystring';
 import { codeOf } from '../errors.ts';
 import { jsonIn } from '../json.ts';
+import { LONGEST_TIMER_MS } from '../quantities.ts';
 import { NetworkError, Unanswered, Undecodable } from './errors.ts';
+import { basicAuthorization } from './proxies.ts';
 import { boundedBody, type HeaderMap, request } from './request.ts';
 
 export interface Post {
@@ -33,18 +34,23 @@ export interface NoAnswer {
 export const CANCELLED = 'the call was cancelled';
 
 const LARGEST_REPLY = 64 * 1024;
-/** A timer set for longer than this fires at once. */
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** Posts JSON and reads a bounded reply. A redirect is a failure: it would hand the call, and its fate, to a stranger. */
 export async function postJson({ url, headers, body, timeoutMs, signal }: Post): Promise<Answer | NoAnswer> {
-  const deadline = AbortSignal.timeout(Math.min(Math.max(Math.ceil(timeoutMs), 0), LONGEST_TIMER));
+  const deadline = AbortSignal.timeout(Math.min(Math.max(Math.ceil(timeoutMs), 0), LONGEST_TIMER_MS));
   try {
-    const { address, authorization } = withoutCredentials(url);
+    // `https://user:password@host` is sent as basic authentication, as other clients do.
+    const address = new URL(url);
+    const authorization = basicAuthorization(address);
     const reply = await request({
       method: 'POST',
       url: address,
-      headers: { accept: '*/*', 'content-type': 'application/json', ...authorization, ...headers },
+      headers: {
+        accept: '*/*',
+        'content-type': 'application/json',
+        ...(authorization && { authorization }),
+        ...headers,
+      },
       body,
       signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
     });
@@ -75,14 +81,4 @@ function noAnswer(error: unknown): NoAnswer {
         code,
       }
     : { kind: 'failed', cause: 'the request could not be sent: check the address, its port and any key' };
-}
-
-/** `https://user:password@host` is sent as basic authentication, as other clients do. */
-function withoutCredentials(url: string): { address: URL; authorization?: { authorization: string } } {
-  const address = new URL(url);
-  if (!address.username && !address.password) return { address };
-  const pair = Buffer.from(percentDecoded(`${address.username}:${address.password}`)).toString('base64');
-  address.username = '';
-  address.password = '';
-  return { address, authorization: { authorization: `Basic ${pair}` } };
 }

@@ -1,4 +1,5 @@
 import { BlockList, isIP } from 'node:net';
+import { unescape as percentDecoded } from 'node:querystring';
 import { NetworkError } from './errors.ts';
 import { howToSet, networkValue } from './network.ts';
 
@@ -17,12 +18,18 @@ export function proxyFor(url: URL): URL | undefined {
       .match(/[^\s,;]+/g) ?? [];
   if (exceptions.some((exception) => covers(exception, hostOf(url), port))) return undefined;
   const address = setting.includes('://') ? setting : `http://${setting}`;
-  const proxy = URL.canParse(address) ? new URL(address) : undefined;
+  const proxy = URL.parse(address);
   // With a bare `/` or `#` in the password, what is taken for the host is a part of the credentials.
   if (proxy && /^https?:$/.test(proxy.protocol) && !`${proxy.pathname}${proxy.search}${proxy.hash}`.includes('@'))
     return proxy;
   const advice = /^socks/i.test(address) ? `. SOCKS is not spoken: to go without it, ${howToSet('NO_PROXY')}` : '';
   throw new NetworkError(`${name} is not a URL such as http://proxy.example.com:3128${advice}`);
+}
+
+/** The header for the user and password in a URL, if it has any. */
+export function basicAuthorization({ username, password }: URL): string | undefined {
+  if (!username && !password) return undefined;
+  return `Basic ${Buffer.from(percentDecoded(`${username}:${password}`)).toString('base64')}`;
 }
 
 export function isLocal(url: URL): boolean {

@@ -28,8 +28,7 @@ const SHORTEST_SECRET = 6;
 
 /** No error here quotes what it was given, which may be a credential. */
 export function readAddress(text: string, headerLines: readonly string[], environment: NodeJS.ProcessEnv): Address {
-  const expanded = expandVariables(text, 'the URL', environment);
-  const url = URL.canParse(expanded) ? new URL(expanded) : undefined;
+  const url = URL.parse(expandVariables(text, 'the URL', environment));
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new UserError('the address of the server is not a URL such as https://example.com/mcp.');
   }

@@ -1,10 +1,12 @@
+import { Recent } from '../../shared/recent.ts';
+
 const MOST_COOKIES = 50;
 const PAIR = /^([\w!#$%&'*+.^`|~-]+)\s*=\s*([ -~]*)$/;
 const LONGEST_PAIR = 4096;
 
 /** What one origin has asked to be sent back, such as a load balancer's choice of machine. It is kept in memory only. */
 export class Cookies {
-  readonly #kept = new Map<string, { value: string; expires: number }>();
+  readonly #kept = new Recent<string, { value: string; expires: number }>(MOST_COOKIES);
 
   /** Takes `Set-Cookie` lines. `Domain` and `Path` play no part: all requests go to the one server. */
   keep(lines: readonly string[]): void {
@@ -12,11 +14,9 @@ export class Cookies {
       const [pair = '', ...attributes] = line.split(';').map((part) => part.trim());
       const [, name, value = ''] = (pair.length <= LONGEST_PAIR && PAIR.exec(pair)) || [];
       if (!name) continue;
-      this.#kept.delete(name);
       const expires = expiryOf(attributes);
       if (expires > Date.now()) this.#kept.set(name, { value, expires });
-      const [oldest = ''] = this.#kept.keys();
-      if (this.#kept.size > MOST_COOKIES) this.#kept.delete(oldest);
+      else this.#kept.delete(name);
     }
   }
 

@@ -39,7 +39,7 @@ export function senderTo(address: Address): Send {
       const { location } = response.headers;
       // The other redirects would turn a POST into a GET, or follow one that has already run.
       const keepsMethod = status === 307 || status === 308 || (method === 'GET' && status < 400);
-      const target = status < 400 && location && URL.canParse(location, url.href) && new URL(location, url);
+      const target = status < 400 && location && URL.parse(location, url.href);
       if (!target || (!keepsMethod && target.origin === url.origin)) throw new Rejection(response, body);
       url = target;
     }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { openAudit } from '../../../audit/schema.ts';
 import type { Start } from '../../../clients/start.ts';
-import { UserError } from '../../../shared/errors.ts';
+import { unlessUserError } from '../../../shared/errors.ts';
 import { at } from '../../../shared/json.ts';
 import { absolute, homeSettings, readSettings } from '../../common/settings.ts';
 
@@ -11,7 +11,7 @@ const RECENT_RECORDS = 1000;
 
 /** The mode in which the call was decided, if the log that this start would use has it. `home` is its command's. */
 export function modeOnRecord(tool: string, home: string | undefined, { environment, folder }: Start): unknown {
-  try {
+  return unlessUserError(() => {
     const usual = absolute(join(environment.HOME ?? '~', '.config/portcullis'));
     const named = home ?? (environment.PORTCULLIS_HOME || homeSettings(usual).variables.PORTCULLIS_HOME);
     const own = absolute(named ?? usual, folder);
@@ -22,10 +22,7 @@ export function modeOnRecord(tool: string, home: string | undefined, { environme
       modeIn(homeSettings(own).auditPath, tool) ??
       modeIn(readSettings({ home: own }).auditPath, tool)
     );
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
+  });
 }
 
 function modeIn(path: string, tool: string): unknown {
