@@ -1,7 +1,8 @@
 // Scores a configured model on model-labelled calls. docs/reference/judge.md says how to run it.
 import { parseArgs } from 'node:util';
-import { describeJudge, Judge, type JudgeSettings } from '../src/judge/judge.ts';
+import { Judge } from '../src/judge/judge.ts';
 import { TIERS, type Tier } from '../src/judge/score.ts';
+import { describeJudge, type JudgeSettings } from '../src/judge/settings.ts';
 import { Redactor } from '../src/secrets/redactor.ts';
 import { messageOf } from '../src/shared/errors.ts';
 import { parseDuration } from '../src/shared/quantities.ts';

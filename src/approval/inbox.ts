@@ -150,7 +150,7 @@ export class Inbox {
     return this.#looks.get('inbox') ?? false;
   }
 
-  #run(sql: string, ...values: (string | number)[]): number {
-    return Number(this.#state.statement(sql).run(...values).changes);
+  #run(sql: string, ...values: (string | number)[]): void {
+    this.#state.statement(sql).run(...values);
   }
 }

@@ -4,8 +4,6 @@ import { Recent } from '../shared/recent.ts';
 import { type NotifyEvent, PLATFORMS, type Platform, platformOf } from './notify-platforms.ts';
 import { timestampOf } from './timestamp.ts';
 
-export type { NotifyEvent };
-
 export interface NotifyTarget {
   readonly url: string;
   readonly platform?: Platform | 'auto' | undefined;

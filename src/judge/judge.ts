@@ -10,9 +10,6 @@ import { type CallToScore, callQuestion, type ResultToScore, resultQuestion } fr
 import { readScore, type Score } from './score.ts';
 import { describeJudge, type Endpoint, endpointOf, type JudgeSettings, PROVIDERS } from './settings.ts';
 
-export type { CallToScore, JudgeSettings, ResultToScore };
-export { describeJudge };
-
 interface Author {
   readonly provider: string;
   readonly model: string;

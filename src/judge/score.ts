@@ -2,14 +2,14 @@ import { isObject, jsonIn } from '../shared/json.ts';
 import type { Failure } from './provider.ts';
 
 /** From the most lenient to the strictest. */
-export const TIERS = ['low', 'medium', 'high'] as const;
+const TIERS = ['low', 'medium', 'high'] as const;
 export type Tier = (typeof TIERS)[number];
 
 /** The score at which each tier begins. */
 const FLOORS: Readonly<Record<Tier, number>> = { low: 0, medium: 0.4, high: 0.7 };
 
 /** Blockade's names. */
-export const FLAGS = ['prompt_injection', 'exfiltration', 'path_traversal', 'destructive_action_run'] as const;
+const FLAGS = ['prompt_injection', 'exfiltration', 'path_traversal', 'destructive_action_run'] as const;
 
 export interface Score {
   readonly risk_tier: Tier;

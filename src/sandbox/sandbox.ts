@@ -6,10 +6,6 @@ import { announced, supervise } from './supervise.ts';
 import { type Job, type Launch, type Outcome, type SandboxSettings, type Unavailable, unavailable } from './types.ts';
 import { surveyWorkspace } from './workspace.ts';
 
-export { type FoundEngine, findEngine } from './engines.ts';
-export { toolResultOf } from './result.ts';
-export type { Job, Outcome, Ran, SandboxSettings, Unavailable } from './types.ts';
-
 /** Linux takes 128 KiB in one argument. */
 const MAX_COMMAND_BYTES = 100_000;
 /** What a shell needs to find programs. The rest of our environment may hold the server's keys. */

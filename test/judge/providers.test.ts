@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { describeJudge, Judge } from '../../src/judge/judge.ts';
+import { Judge } from '../../src/judge/judge.ts';
+import { describeJudge } from '../../src/judge/settings.ts';
 import { Redactor } from '../../src/secrets/redactor.ts';
 import { API_KEY, CONTRACTS, HIGH, LOW, silence, startEndpoint, startProvider } from '../support/providers.ts';
 

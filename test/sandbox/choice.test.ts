@@ -1,7 +1,8 @@
 import { chmodSync, existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { findEngine, toolResultOf } from '../../src/sandbox/sandbox.ts';
+import { findEngine } from '../../src/sandbox/engines.ts';
+import { toolResultOf } from '../../src/sandbox/result.ts';
 import { surveyWorkspace } from '../../src/sandbox/workspace.ts';
 import { isSecret, SETTINGS, setting } from './setting.ts';
 

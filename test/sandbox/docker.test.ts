@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { findEngine } from '../../src/sandbox/sandbox.ts';
+import { findEngine } from '../../src/sandbox/engines.ts';
 import { SETTINGS, setting } from './setting.ts';
 
 function mockDocker(bin, cases) {

@@ -3,7 +3,7 @@ import { quoted } from '../../facts/command-lines.ts';
 import { isWithin } from '../../facts/locations.ts';
 import type { CommandFact } from '../../facts/types.ts';
 import type { Reading } from '../../policy/subject.ts';
-import type { Job } from '../../sandbox/sandbox.ts';
+import type { Job } from '../../sandbox/types.ts';
 import { at } from '../../shared/json.ts';
 import type { HeldCall } from './hold.ts';
 

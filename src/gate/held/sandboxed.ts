@@ -1,4 +1,5 @@
-import { runInSandbox, toolResultOf } from '../../sandbox/sandbox.ts';
+import { toolResultOf } from '../../sandbox/result.ts';
+import { runInSandbox } from '../../sandbox/sandbox.ts';
 import type { Parts } from '../parts.ts';
 import { release } from '../release.ts';
 import type { HeldCall, Passing } from './hold.ts';

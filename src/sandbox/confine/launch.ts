@@ -31,7 +31,7 @@ export interface Launch extends Start {
 }
 
 /** The engine for these settings, and its program. */
-export function findConfiningEngine(
+function findConfiningEngine(
   { engine: wanted, network }: Pick<Confinement, 'engine' | 'network'>,
   searchPath: string,
 ): { engine: ConfiningEngine; program: string } {

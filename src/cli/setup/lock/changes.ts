@@ -17,7 +17,7 @@ export function asLocked({ name, definitions, portable }: LiveServer, locked: re
   return { name, definitions: new Map(spelled) };
 }
 
-export function distinct(servers: readonly LockedServer[]): Map<string, LockedServer> {
+function distinct(servers: readonly LockedServer[]): Map<string, LockedServer> {
   return new Map(servers.map((server) => [lockText([server]), server]));
 }
 
