@@ -33,7 +33,7 @@ export interface Stakes extends Asker {
   readonly covers?: readonly string[];
 }
 
-const PLACES: Readonly<Record<Approver, string>> = {
+export const PLACES: Readonly<Record<Approver, string>> = {
   client: "in the client's prompt",
   terminal: 'on the terminal',
   command: 'with "portcullis approvals"',

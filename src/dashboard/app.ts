@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
+import type { Example } from '../clients/examples.ts';
 import type { Installation } from '../engine/tuning/redecide.ts';
 import type { Policy } from '../policy/policy.ts';
 import { UserError } from '../shared/errors.ts';
@@ -13,7 +14,7 @@ import type { Pulses } from './pulse.ts';
 import { fail } from './requests.ts';
 import { reviewRoutes } from './review-routes.ts';
 import { seatbeltRoutes } from './seatbelt-routes.ts';
-import type { DoctorView, PolicyView, Snippet } from './shapes.ts';
+import type { DoctorView, PolicyView } from './shapes.ts';
 import { undoRoutes } from './undo-routes.ts';
 
 /** What only the commands know. Each is asked afresh, since the files behind it change. */
@@ -24,7 +25,7 @@ export interface Reports {
   policyInForce(): Promise<Policy>;
   seatbeltConfig(): Promise<object>;
   doctor(): Promise<DoctorView>;
-  snippets(): readonly Snippet[];
+  snippets(): readonly Example[];
 }
 
 export interface AppParts {

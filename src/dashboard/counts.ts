@@ -4,9 +4,9 @@ import { made } from '../shared/maps.ts';
 import type { Activity, CallFilter } from './activity.ts';
 import { linesOf, whoseOf } from './calls.ts';
 import type { IndexedCall, IndexedConversation } from './log-index.ts';
-import { noCounts, OUTCOMES, type Outcome, totalOf } from './outcome.ts';
+import { type Counts, noCounts, OUTCOMES, type Outcome, totalOf } from './outcome.ts';
 import type { Period } from './periods.ts';
-import type { ConversationPage, Counts, Names, Overview, Tally } from './shapes.ts';
+import type { ConversationPage, Names, Overview, Tally } from './shapes.ts';
 
 interface Gathering {
   readonly counts: Counts;

@@ -1,19 +1,13 @@
 // The little of each record that the index needs, read many at a time.
 import type { Phase } from '../audit/entry.ts';
+import type { AuditRecord } from '../audit/records.ts';
 import { isObject, jsonIn, listOf } from '../shared/json.ts';
 import type { Action, Decision, Mode } from '../shared/types.ts';
 import type { Store } from '../store/store.ts';
 import { signsOf } from './outcome.ts';
 
-export interface LogRow {
-  readonly seq: number;
-  readonly timestamp: string;
-  readonly runId: string;
-  readonly callId: string;
-  readonly phase: Phase;
-  readonly server: string;
-  readonly tool: string;
-  readonly decision: Decision;
+export interface LogRow
+  extends Pick<AuditRecord, 'seq' | 'timestamp' | 'runId' | 'callId' | 'phase' | 'server' | 'tool' | 'decision'> {
   readonly signs: number;
   /** The rules that did more than allow it. */
   readonly ruleIds: readonly string[];

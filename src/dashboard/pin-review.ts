@@ -13,11 +13,7 @@ interface Offered {
   readonly isRejected: boolean;
 }
 
-export interface FullPinReview extends PinReview {
-  readonly rejected: readonly PinChange[];
-}
-
-export function reviewPins(state: Store): FullPinReview {
+export function reviewPins(state: Store): PinReview {
   const offers = offeredPins(state);
   return {
     servers: listPins(state).map(({ name, key, tools }) => ({ name, key, tools })),

@@ -2,12 +2,12 @@
 
 import type { PendingApproval } from '../approval/inbox.ts';
 import type { AuditRecord } from '../audit/records.ts';
+import type { ClientRisk } from '../clients/combinations.ts';
+import type { HookReport } from '../clients/hooks/inspect.ts';
+import type { ConfigReport } from '../clients/inspect.ts';
 import type { Difference } from '../pins/difference.ts';
-import type { HookSummary } from '../shared/hook-notes.ts';
 import type { Action, Finding, Mode } from '../shared/types.ts';
 import type { Counts, Mark, Outcome } from './outcome.ts';
-
-export type { Counts };
 
 /** One line of the timeline. */
 export interface CallLine {
@@ -132,6 +132,7 @@ export interface PinChange {
 
 export interface PinReview {
   readonly changes: readonly PinChange[];
+  readonly rejected: readonly PinChange[];
   readonly servers: readonly { readonly name: string; readonly key: string; readonly tools: number }[];
 }
 
@@ -161,34 +162,10 @@ export interface Advice {
 /** The part of `doctor --json` that the page shows. */
 export interface DoctorView {
   readonly seatbeltConfig: { readonly effective: { readonly mode: string } };
-  readonly mcpConfigs: readonly {
-    readonly client: string;
-    readonly path: string;
-    readonly parseError?: string | undefined;
-    readonly servers: readonly {
-      readonly name: string;
-      readonly project?: string | undefined;
-      readonly status: string;
-      readonly mode?: string | undefined;
-      readonly risks: readonly (Advice & { readonly id: string })[];
-      readonly wrapSnippet?: object | undefined;
-    }[];
-  }[];
-  readonly hooks: readonly (HookSummary & {
-    readonly client: string;
-    readonly title: string;
-    readonly guarded: boolean;
-    readonly risks: readonly Advice[];
-  })[];
-  readonly clientRisks: readonly (Advice & { readonly client: string; readonly guarded: boolean })[];
+  readonly mcpConfigs: readonly ConfigReport[];
+  readonly hooks: readonly HookReport[];
+  readonly clientRisks: readonly ClientRisk[];
   readonly checks: readonly (Advice & { readonly id: string; readonly status: string })[];
-}
-
-export interface Snippet {
-  readonly client: string;
-  readonly title: string;
-  readonly path: string;
-  readonly text: string;
 }
 
 export interface ExceptionOffer {

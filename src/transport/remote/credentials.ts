@@ -6,9 +6,10 @@ import { causeOf, Failure, Rejection } from './failures.ts';
 import { type Grant, LoginFile } from './login-file.ts';
 import type { Send, ServerRequest } from './sender.ts';
 
-interface CredentialOptions {
+export interface CredentialOptions {
   readonly address: Address;
   readonly home: string;
+  /** What a person is told to run when the server wants a login. */
   readonly loginCommand: string;
   readonly redactor: Redactor;
 }

@@ -1,7 +1,6 @@
 import { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Redactor } from '../../secrets/redactor.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { at } from '../../shared/json.ts';
 import { warn } from '../../shared/terminal.ts';
@@ -11,8 +10,7 @@ import { type Id, toId } from '../../wire/ids.ts';
 import { textAt } from '../../wire/json-text.ts';
 import { type Limits, type Message, readLine } from '../../wire/messages.ts';
 import type { ServerLink } from '../server-link.ts';
-import type { Address } from './address.ts';
-import { Credentials } from './credentials.ts';
+import { type CredentialOptions, Credentials } from './credentials.ts';
 import { Exchange } from './exchange.ts';
 import { Failure, Rejection } from './failures.ts';
 import { Inbox } from './inbox.ts';
@@ -20,12 +18,7 @@ import { senderTo } from './sender.ts';
 import { Session } from './session.ts';
 import { Stateless, versionOf } from './stateless.ts';
 
-export interface RemoteOptions {
-  readonly address: Address;
-  readonly home: string;
-  /** What a person is told to run when the server wants a login. */
-  readonly loginCommand: string;
-  readonly redactor: Redactor;
+export interface RemoteOptions extends CredentialOptions {
   readonly limits: () => Limits;
 }
 

@@ -25,13 +25,10 @@ export interface SignInOptions {
   readonly visit: (page: URL) => Promise<void>;
 }
 
-interface Flow {
-  readonly address: Address;
+interface Flow extends Pick<SignInOptions, 'address' | 'client' | 'visit'> {
   readonly callback: Callback;
-  readonly client: StoredOAuthClientInformation | undefined;
   readonly scope: string | undefined;
   readonly resourceMetadataUrl: URL | undefined;
-  readonly visit: (page: URL) => Promise<void>;
 }
 
 const PROBE_MS = 20_000;

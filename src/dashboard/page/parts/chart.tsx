@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { OUTCOMES, totalOf } from '../../outcome.ts';
-import type { Counts, Overview } from '../../shapes.ts';
+import { type Counts, OUTCOMES, totalOf } from '../../outcome.ts';
+import type { Overview } from '../../shapes.ts';
 import { counted, day, dayAndMinute, minute, number } from '../format.ts';
 import { LOOKS } from '../outcomes.ts';
 import { Card } from './basics.tsx';

@@ -1,8 +1,7 @@
 // Every count is a link to the list that it counts.
 import type { JSX } from 'preact';
-import { MARKS, type Mark, OUTCOMES, type Outcome, totalOf } from '../../outcome.ts';
+import { type Counts, MARKS, type Mark, OUTCOMES, type Outcome, totalOf } from '../../outcome.ts';
 import { RANGES, type Range } from '../../periods.ts';
-import type { Counts } from '../../shapes.ts';
 import { number } from '../format.ts';
 import { LOOKS } from '../outcomes.ts';
 import { hrefOf, type Query } from '../route.ts';

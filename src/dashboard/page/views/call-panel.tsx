@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { PLACES } from '../../../approval/answers.ts';
 import { at, isObject, listOf } from '../../../shared/json.ts';
 import { printable } from '../../../shared/terminal.ts';
 import { BUILTIN } from '../../../shared/types.ts';
@@ -19,10 +20,7 @@ import { Exception } from './exception.tsx';
 const TIER_TONES = { low: 'allowed', medium: 'flagged', high: 'blocked' } as const;
 const EXPLAINED = ['observed', 'abandoned'];
 const APPROVERS: Readonly<Record<string, string>> = {
-  client: "in the client's prompt",
-  terminal: 'on the terminal',
-  command: 'with "portcullis approvals"',
-  dashboard: 'in the dashboard',
+  ...PLACES,
   'earlier answer': 'by an earlier answer',
 };
 

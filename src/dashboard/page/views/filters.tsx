@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { MARKS, type Mark, OUTCOMES, type Outcome } from '../../outcome.ts';
-import type { Counts, Names } from '../../shapes.ts';
+import { type Counts, MARKS, type Mark, OUTCOMES, type Outcome } from '../../outcome.ts';
+import type { Names } from '../../shapes.ts';
 import { number } from '../format.ts';
 import { LOOKS } from '../outcomes.ts';
 import { Icon } from '../parts/icon.tsx';

@@ -1,7 +1,6 @@
 import { Fragment, type JSX } from 'preact';
 import { printable } from '../../../shared/terminal.ts';
-import type { FullPinReview } from '../../pin-review.ts';
-import type { PinChange } from '../../shapes.ts';
+import type { PinChange, PinReview } from '../../shapes.ts';
 import { counted } from '../format.ts';
 import { Badge, Card, Empty, Failure, Heading, Notice, useAction } from '../parts/basics.tsx';
 import { useSettled } from '../parts/settled.ts';
@@ -9,7 +8,7 @@ import type { ViewProps } from '../route.ts';
 import { post, useLoaded } from '../server.ts';
 
 export function Pins({ pulse }: ViewProps): JSX.Element {
-  const { value, error } = useLoaded<FullPinReview>('pins', `${pulse.pins} ${pulse.revision}`);
+  const { value, error } = useLoaded<PinReview>('pins', `${pulse.pins} ${pulse.revision}`);
   // Kept here, because a card goes as soon as somebody else has decided.
   const action = useAction();
   const places = [...(value?.changes ?? []), undefined, ...(value?.rejected ?? [])].map((change) => change?.digest);

@@ -1,9 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Example } from '../../../clients/examples.ts';
 import { notesOn } from '../../../shared/hook-notes.ts';
 import { printable } from '../../../shared/terminal.ts';
 import { meansObserve } from '../../../shared/types.ts';
-import type { Advice, DoctorView, Snippet } from '../../shapes.ts';
+import type { Advice, DoctorView } from '../../shapes.ts';
 import { sentence } from '../format.ts';
 import type { Tone } from '../outcomes.ts';
 import { Badge, Card, Command, Failure, Heading } from '../parts/basics.tsx';
@@ -27,7 +28,7 @@ export function Setup({ pulse }: ViewProps): JSX.Element {
   const [round, setRound] = useState(0);
   const path = `doctor?round=${round}`;
   const doctor = useLoaded<DoctorView>(path, pulse.policy);
-  const snippets = useLoaded<Snippet[]>('snippets', undefined).value;
+  const snippets = useLoaded<Example[]>('snippets', undefined).value;
   const isChecking = doctor.path !== path;
   const titleOf = (id: string): string => snippets?.find(({ client }) => client === id)?.title ?? id;
   return (
@@ -141,7 +142,7 @@ function Finding(props: { status: string; subject: string; notes: readonly Advic
   );
 }
 
-function Snippets({ snippets }: { snippets: readonly Snippet[] }): JSX.Element {
+function Snippets({ snippets }: { snippets: readonly Example[] }): JSX.Element {
   const [chosen, setChosen] = useState(snippets[0]?.client);
   const snippet = snippets.find(({ client }) => client === chosen);
   const menu = (
