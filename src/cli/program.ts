@@ -13,6 +13,7 @@ import {
   momentOption,
   policyOptions,
   quantityOption,
+  repeated,
   yesOption,
 } from './common/options.ts';
 import { addTuningCommands } from './policy/tuning-commands.ts';
@@ -37,17 +38,18 @@ export function buildProgram(): Command {
   addPolicyCommands(program.commandsGroup('Work on the policy:'));
   addTuningCommands(program);
   program.commandsGroup('Help:').helpCommand(true);
-  for (const name of ['log', 'approvals', 'pins', 'taint']) nameUnknownSubcommands(program, name);
+  for (const name of ['log', 'approvals', 'pins', 'taint']) prepareSubcommands(program, name);
   return program;
 }
 
-/** A command that has both an action and subcommands would take a misspelt one for "too many arguments". */
-function nameUnknownSubcommands(program: Command, name: string): void {
+/** A command that has both an action and subcommands takes the flags that they share, and any word that is misspelt. */
+function prepareSubcommands(program: Command, name: string): void {
   const parent = program.commands.find((command) => command.name() === name);
   parent?.allowExcessArguments().hook('preAction', (_, acting) => {
     const known = parent.commands.map((command) => command.name());
     if (acting === parent && parent.args.length > 0)
       throw new UserError(`${name}: ${describeUnknown('command', parent.args[0], known)}`);
+    for (const [flag, value] of Object.entries(parent.opts())) acting.setOptionValue(flag, value);
   });
 }
 
@@ -139,7 +141,7 @@ function proxyCommand(command: Command): Command {
 
 function headerOption(command: Command): Command {
   const help = `'Name: value', for a URL; repeats, and takes \${VARIABLE}`;
-  return command.option('-H, --header <header>', help, (line, earlier: string[] = []) => [...earlier, line]);
+  return command.option('-H, --header <header>', help, repeated(String));
 }
 
 /** A URL has no arguments of its own, so the flags after it are ours. */
@@ -170,16 +172,16 @@ function logCommands(log: Command): void {
     .action(async (flags) => (await import('./review/log.ts')).showLog(flags));
   homeOptions(log.command('verify'))
     .description('check the hash chain; exits 2 at the first altered or missing record')
-    .action(async (_, command) => (await import('./review/log-upkeep.ts')).verify(command.optsWithGlobals()));
+    .action(async (flags) => (await import('./review/log-upkeep.ts')).verify(flags));
   yesOption(homeOptions(log.command('prune')))
     .description('remove the oldest records, keeping the rest verifiable')
     .option('--max-age <duration>', "keep this long (default: the policy's, else 90d)", quantityOption('duration'))
     .option('--max-size <size>', "keep this much (default: the policy's, else 1GB)", quantityOption('size'))
-    .action(async (_, command) => (await import('./review/log-upkeep.ts')).prune(command.optsWithGlobals()));
+    .action(async (flags) => (await import('./review/log-upkeep.ts')).prune(flags));
   homeOptions(log.command('export'))
     .description('send the records that a Collector does not have yet, as OpenTelemetry logs')
     .option('--otlp [url]', 'its OTLP/HTTP address (default: OTEL_EXPORTER_OTLP_ENDPOINT)')
     .option('-f, --follow', 'keep sending new records')
     .option('--arguments', 'also send arguments, results, and the reasons that quote them')
-    .action(async (_, command) => (await import('./review/log-export.ts')).exportLog(command.optsWithGlobals()));
+    .action(async (flags) => (await import('./review/log-export.ts')).exportLog(flags));
 }

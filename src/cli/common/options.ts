@@ -65,6 +65,10 @@ export function choice<Word extends string>(
   };
 }
 
+export function repeated<Value>(read: (text: string) => Value): (text: string, earlier?: Value[]) => Value[] {
+  return (text, earlier = []) => [...earlier, read(text)];
+}
+
 export function countOption(value: string): number {
   return /^\d{1,15}$/.test(value) ? Number(value) : invalid('Give a whole number.');
 }

@@ -5,6 +5,10 @@ import { homeOptions, yesOption } from '../common/options.ts';
 const REQUEST = 'from "portcullis approvals", or the call id in a refusal';
 const SERVER = 'only this server, as "portcullis pins" names it';
 const TOOL = 'only this tool of it';
+const PIN_VERDICTS = [
+  ['accept', 'pin what the server offers now'],
+  ['reject', 'keep the pinned definition, and refuse calls while the server offers this one'],
+] as const;
 
 export function addReviewCommands(program: Command): void {
   undoCommand(program.command('undo'));
@@ -35,22 +39,20 @@ function approvalCommands(approvals: Command): void {
     .description("let the call through once, and accept its tool's definition if that changed")
     .option('--for-run', 'and stop asking about this rule on this target, in that conversation or run')
     .addOption(new Option('-y, --yes').hideHelp())
-    .action(async (id, flags, command) =>
-      (await load()).answer(id, flags.forRun ? 'run' : 'once', command.optsWithGlobals()),
-    );
+    .action(async (id, flags) => (await load()).answer(id, flags.forRun ? 'run' : 'once', flags));
   homeOptions(approvals.command('deny'))
     .argument('<id>', REQUEST)
     .description('refuse the call')
     .addOption(new Option('-y, --yes').hideHelp())
-    .action(async (id, _, command) => (await load()).answer(id, 'deny', command.optsWithGlobals()));
+    .action(async (id, flags) => (await load()).answer(id, 'deny', flags));
   homeOptions(approvals.command('grants'))
     .description('list what is allowed for a conversation or run')
     .option('--json', 'print them as JSON')
-    .action(async (_, command) => (await load()).showGrants(command.optsWithGlobals()));
+    .action(async (flags) => (await load()).showGrants(flags));
   homeOptions(approvals.command('revoke'))
     .argument('<id>', 'from "portcullis approvals grants"')
     .description('take a grant back, so that the next such call asks')
-    .action(async (id, _, command) => (await load()).revoke(id, command.optsWithGlobals()));
+    .action(async (id, flags) => (await load()).revoke(id, flags));
 }
 
 function pinCommands(pins: Command): void {
@@ -63,29 +65,18 @@ function pinCommands(pins: Command): void {
     .argument('[server]', SERVER)
     .argument('[tool]', TOOL)
     .description('show what changed, with invisible characters spelled out')
-    .action(async (server, tool, _, command) =>
-      (await load()).showDifferences(server, tool, command.optsWithGlobals()),
-    );
-  yesOption(homeOptions(pins.command('accept')))
-    .argument('[server]', SERVER)
-    .argument('[tool]', TOOL)
-    .description('pin what the server offers now')
-    .option('--all', 'for every server')
-    .action(async (server, tool, _, command) =>
-      (await load()).decide('accept', server, tool, command.optsWithGlobals()),
-    );
-  yesOption(homeOptions(pins.command('reject')))
-    .argument('[server]', SERVER)
-    .argument('[tool]', TOOL)
-    .description('keep the pinned definition, and refuse calls while the server offers this one')
-    .option('--all', 'for every server')
-    .action(async (server, tool, _, command) =>
-      (await load()).decide('reject', server, tool, command.optsWithGlobals()),
-    );
+    .action(async (server, tool, flags) => (await load()).showDifferences(server, tool, flags));
+  for (const [verdict, description] of PIN_VERDICTS)
+    yesOption(homeOptions(pins.command(verdict)))
+      .argument('[server]', SERVER)
+      .argument('[tool]', TOOL)
+      .description(description)
+      .option('--all', 'for every server')
+      .action(async (server, tool, flags) => (await load()).decide(verdict, server, tool, flags));
   yesOption(homeOptions(pins.command('reset')))
     .argument('[server]', SERVER)
     .description('forget pins, so that the next list is pinned without review')
-    .action(async (server, _, command) => (await load()).reset(server, command.optsWithGlobals()));
+    .action(async (server, flags) => (await load()).reset(server, flags));
 }
 
 function taintCommands(taint: Command): void {
@@ -96,5 +87,5 @@ function taintCommands(taint: Command): void {
     .action(async (flags) => (await load()).showTaint(flags));
   yesOption(homeOptions(taint.command('clear')))
     .description('forget every remembered result and secret')
-    .action(async (_, command) => (await load()).clearTaint(command.optsWithGlobals()));
+    .action(async (flags) => (await load()).clearTaint(flags));
 }

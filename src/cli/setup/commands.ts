@@ -1,7 +1,7 @@
 // The commands that set Portcullis up in a client. Each one's code is loaded only when it runs.
 import { type Command, Option } from 'commander';
 import { JUDGE_PROVIDERS, MODE_ALIASES, MODES } from '../../shared/types.ts';
-import { choice, homeOptions, yesOption } from '../common/options.ts';
+import { choice, homeOptions, repeated, yesOption } from '../common/options.ts';
 import { FAILURES, STARTER_NAMES } from './words.ts';
 
 export function addSetupCommands(program: Command): void {
@@ -55,8 +55,4 @@ function selectionOptions(command: Command): Command {
     .option('--client <name>', 'only this client; repeats', repeated(String))
     .option('--server <name>', 'only this server; repeats', repeated(String))
     .option('--dry-run', 'show the changes, and make none');
-}
-
-function repeated<Value>(read: (text: string) => Value): (text: string, earlier?: Value[]) => Value[] {
-  return (text, earlier = []) => [...earlier, read(text)];
 }
