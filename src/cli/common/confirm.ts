@@ -5,7 +5,12 @@ export async function confirm(question: string, yes: boolean | undefined): Promi
   if (yes) return;
   if (!process.stdin.isTTY)
     throw new UserError('nothing was changed: there is no terminal to ask in. Add --yes to agree.');
+  if (!(await agrees(question, process.stdout))) throw new UserError('nothing was changed.');
+}
+
+/** False where there is no terminal. */
+export async function agrees(message: string, output: NodeJS.WriteStream): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
   const prompts = await import('@clack/prompts');
-  const answer = await prompts.confirm({ message: question, initialValue: false });
-  if (answer !== true) throw new UserError('nothing was changed.');
+  return (await prompts.confirm({ message, initialValue: false, output })) === true;
 }

@@ -1,6 +1,7 @@
 // What commands print. Text from a tool or a file is made printable here.
 import { once } from 'node:events';
 import { styleText } from 'node:util';
+import type { Difference } from '../../pins/difference.ts';
 import { unicodeEscaped } from '../../shared/json.ts';
 import { printable } from '../../shared/terminal.ts';
 
@@ -8,6 +9,19 @@ export type Colour = 'red' | 'green' | 'yellow' | 'cyan' | 'dim' | 'bold';
 
 export function paint(colour: Colour, text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? styleText(colour, text) : text;
+}
+
+export function printIn(colour: Colour, line: string): void {
+  console.log(paint(colour, printable(line)));
+}
+
+/** Their lines are printable already. */
+export function printDifferences(differences: readonly Difference[]): void {
+  for (const { where, before, after } of differences) {
+    console.log(`  ${where}`);
+    for (const line of before) console.log(paint('red', `    - ${line}`));
+    for (const line of after) console.log(paint('green', `    + ${line}`));
+  }
 }
 
 /** Indented and aligned. */

@@ -6,10 +6,9 @@ import { compilePolicy } from '../../policy/policy.ts';
 import { isTrusted, trust } from '../../policy/trust.ts';
 import { isSecretName } from '../../secrets/names.ts';
 import { UserError } from '../../shared/errors.ts';
-import { printable } from '../../shared/terminal.ts';
 import { confirm } from '../common/confirm.ts';
 import type { HomeFlags } from '../common/options.ts';
-import { paint, printLines } from '../common/output.ts';
+import { printIn, printLines } from '../common/output.ts';
 import { projectVariables, readHome } from '../common/settings.ts';
 
 export async function trustProject(flags: HomeFlags & { yes?: boolean }): Promise<void> {
@@ -30,7 +29,7 @@ export async function trustProject(flags: HomeFlags & { yes?: boolean }): Promis
   if (strangers.length === 0) return console.log('Already trusted, and unchanged since.');
 
   for (const file of strangers) {
-    console.log(paint('bold', printable(file.path)));
+    printIn('bold', file.path);
     const hidden = variables?.assignments.map(
       ({ name, value }) => `${name}=${isSecretName(name) ? '(hidden)' : value}`,
     );

@@ -9,7 +9,7 @@ import { describeUnknown } from '../../shared/words.ts';
 import type { Store } from '../../store/store.ts';
 import { confirm } from '../common/confirm.ts';
 import type { HomeFlags } from '../common/options.ts';
-import { counted, paint, printJson, printLines, printRows } from '../common/output.ts';
+import { counted, paint, printDifferences, printIn, printJson, printLines, printRows } from '../common/output.ts';
 import { readHome, readSettings } from '../common/settings.ts';
 
 export interface PinFlags extends HomeFlags {
@@ -121,14 +121,10 @@ function printWaiting(waiting: readonly Waiting[]): void {
     console.log('This project has a lock, which no pin lifts. "portcullis lock --check" shows what differs from it.');
   for (const { server, standing } of waiting) {
     const status = server.rejected.includes(standing) ? 'rejected' : statusOf(standing);
-    console.log(paint('bold', printable(`${server.name}: ${labelOf(standing.name)} (${status})`)));
+    printIn('bold', `${server.name}: ${labelOf(standing.name)} (${status})`);
     const poison = poisonIn(standing);
-    if (poison) console.log(paint('yellow', printable(`  It ${poison.problem}: ${poison.excerpt}`)));
-    for (const { where, before, after } of differencesOf(standing)) {
-      console.log(`  ${where}`);
-      for (const line of before) console.log(paint('red', `    - ${line}`));
-      for (const line of after) console.log(paint('green', `    + ${line}`));
-    }
+    if (poison) printIn('yellow', `  It ${poison.problem}: ${poison.excerpt}`);
+    printDifferences(differencesOf(standing));
     console.log();
   }
 }

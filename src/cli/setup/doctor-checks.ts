@@ -58,11 +58,7 @@ export function checkPolicy(policy: Policy): Check {
       ? [`In observe mode nothing is stopped${policy.observes ? '' : ', but by the floor'}.`]
       : []),
   ];
-  return {
-    id: 'policy',
-    reason,
-    ...(advice.length > 0 ? { status: 'warning', guide: advice.join(' ') } : { status: 'ok' }),
-  };
+  return advised('policy', reason, advice);
 }
 
 export function checkFloor({ path, problem, warnings, observes }: Floor): Check {
@@ -81,12 +77,11 @@ export function checkFloor({ path, problem, warnings, observes }: Floor): Check 
       ? ['Others than root can change it.']
       : []),
   ];
-  const reason = `${path} holds beside the policy`;
-  return {
-    id: 'floor',
-    reason,
-    ...(advice.length > 0 ? { status: 'warning', guide: advice.join(' ') } : { status: 'ok' }),
-  };
+  return advised('floor', `${path} holds beside the policy`, advice);
+}
+
+function advised(id: string, reason: string, advice: readonly string[]): Check {
+  return advice.length > 0 ? { id, reason, status: 'warning', guide: advice.join(' ') } : { id, reason, status: 'ok' };
 }
 
 function checkHome({ home }: Settings): Outcome {

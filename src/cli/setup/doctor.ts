@@ -5,11 +5,12 @@ import { requireClient } from '../../clients/selection.ts';
 import { notesOn } from '../../shared/hook-notes.ts';
 import { printable } from '../../shared/terminal.ts';
 import { meansObserve } from '../../shared/types.ts';
+import { agrees } from '../common/confirm.ts';
 import type { HomeFlags, PolicyFlags } from '../common/options.ts';
-import { type Colour, counted, paint, printJson } from '../common/output.ts';
+import { type Colour, counted, paint, printIn, printJson } from '../common/output.ts';
 import type { Check } from './doctor-checks.ts';
 import { type DoctorReport, gatherReport, hookReports } from './doctor-report.ts';
-import { agrees, type ProbeReport, probe } from './probe/probe.ts';
+import { type ProbeReport, probe } from './probe/probe.ts';
 import type { FAILURES } from './words.ts';
 
 type Failure = (typeof FAILURES)[number];
@@ -67,7 +68,10 @@ export async function doctor(flags: DoctorFlags): Promise<void> {
 
 /** A yes that was given in advance was for changing files, and not for starting what they name. */
 export async function offerProbe(flags: HomeFlags & { readonly yes?: boolean }): Promise<void> {
-  if (!flags.yes && (await agrees('See whether it all starts and is guarded? You are shown the commands first.')))
+  if (
+    !flags.yes &&
+    (await agrees('See whether it all starts and is guarded? You are shown the commands first.', process.stderr))
+  )
     printProbes(await probe(hookReports(flags), false));
   else console.log('To see that it all starts and is guarded, run "portcullis doctor --probe".');
 }
@@ -116,7 +120,7 @@ function printReport({ seatbeltConfig, mcpConfigs, hooks, clientRisks, checks, s
 
 function printConfig({ client, path, parseError, servers }: ConfigReport, observes: Observes): void {
   if (servers.length === 0 && !parseError) return;
-  console.log(paint('bold', printable(`${requireClient(client).title}: ${path}`)));
+  printIn('bold', `${requireClient(client).title}: ${path}`);
   if (parseError)
     printFinding('invalid', parseError, ['Correct the file. Until then "portcullis protect" leaves it alone.']);
   for (const { name, project, mode, confined, status, risks, login, loginStatus, wrapSnippet } of servers) {

@@ -2,8 +2,7 @@ import { objectionTo } from '../../clients/hooks/installed.ts';
 import { failsClosed, lineOf, shellOf, wordsOf } from '../../clients/hooks/line.ts';
 import { changesFile } from '../../clients/hooks/plan.ts';
 import { Redactor } from '../../secrets/redactor.ts';
-import { printable } from '../../shared/terminal.ts';
-import { type Colour, paint } from '../common/output.ts';
+import { printIn } from '../common/output.ts';
 import type { HookStep } from './protect-hooks.ts';
 
 /** Each event gets the same command, so it is shown once, and not as a diff that would fill the screen. */
@@ -12,8 +11,8 @@ export function showHook(step: HookStep): void {
   const { installed, launch, trial, isLeftOut, whole } = step;
   const { client, place, handlers } = installed;
   const { settings } = client;
-  const say = (colour: Colour, text: string): void => console.log(paint(colour, printable(text)));
-  say('bold', `${client.title}: ${place.path}`);
+
+  printIn('bold', `${client.title}: ${place.path}`);
   if (!isLeftOut) {
     const fate = whole === undefined ? '; the file is deleted' : installed.whole === undefined ? '; a new file' : '';
     const kind = settings ? `a hook on ${Object.keys(settings.events).join(', ')}` : 'a plugin that starts the hook';
@@ -23,20 +22,20 @@ export function showHook(step: HookStep): void {
     const line =
       launch &&
       (shell ? lineOf(launch, place, shell, failsClosed(launch, 'before')) : wordsOf(launch, client.id).join(' '));
-    if (old !== undefined && old !== line) say('red', `  - ${new Redactor().text(old).text}`);
-    if (line !== undefined) say('green', `  + ${line}`);
+    if (old !== undefined && old !== line) printIn('red', `  - ${new Redactor().text(old).text}`);
+    if (line !== undefined) printIn('green', `  + ${line}`);
     const objection = launch && objectionTo(client, whole ?? '');
-    if (objection) say('yellow', `  ${objection}, so the hook does nothing until you take them out.`);
+    if (objection) printIn('yellow', `  ${objection}, so the hook does nothing until you take them out.`);
     if (launch && client.isUntried)
-      say('yellow', `  This follows ${client.title}'s documentation, and was not tried in it.`);
+      printIn('yellow', `  This follows ${client.title}'s documentation, and was not tried in it.`);
   }
-  for (const finding of trial?.findings ?? []) say('yellow', `  ${finding}`);
+  for (const finding of trial?.findings ?? []) printIn('yellow', `  ${finding}`);
   if (isLeftOut)
-    say(
+    printIn(
       'yellow',
       '  The hook is left out, since it would stop ordinary work. Change the policy, or run this without --yes.',
     );
   else if (trial?.stops && !installed.isPresent)
-    say('yellow', '  To leave built-in tools alone, answer no and add --no-hooks.');
+    printIn('yellow', '  To leave built-in tools alone, answer no and add --no-hooks.');
   console.log();
 }

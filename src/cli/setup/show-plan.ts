@@ -2,15 +2,13 @@ import { diffLines } from 'diff';
 import { plainName } from '../../clients/names.ts';
 import type { Change, Plan } from '../../clients/plan.ts';
 import { redactorFor } from '../../clients/secrets.ts';
-import { printable } from '../../shared/terminal.ts';
-import { paint, printLines } from '../common/output.ts';
+import { printIn, printLines } from '../common/output.ts';
 
 export function showPlan({ file, changes, skipped }: Plan): void {
   if (changes.length + skipped.length === 0) return;
-  console.log(paint('bold', printable(`${file.clients.map(({ title }) => title).join(', ')}: ${file.path}`)));
+  printIn('bold', `${file.clients.map(({ title }) => title).join(', ')}: ${file.path}`);
   for (const change of changes) showChange(change);
-  for (const { entry, reason } of skipped)
-    console.log(paint('yellow', printable(`  ${entry.name} is left alone: ${reason}.`)));
+  for (const { entry, reason } of skipped) printIn('yellow', `  ${entry.name} is left alone: ${reason}.`);
   console.log();
 }
 
@@ -24,6 +22,6 @@ function showChange({ entry, name, before, after }: Change): void {
   for (const { added, removed, value } of diffLines(lines(before), lines(after))) {
     if (!added && !removed) continue;
     for (const line of value.trimEnd().split('\n'))
-      console.log(paint(added ? 'green' : 'red', printable(`  ${added ? '+' : '-'} ${line.replaceAll('\t', '  ')}`)));
+      printIn(added ? 'green' : 'red', `  ${added ? '+' : '-'} ${line.replaceAll('\t', '  ')}`);
   }
 }

@@ -3,8 +3,7 @@ import { differencesOf } from '../../../pins/difference.ts';
 import { type LockedServer, lockText } from '../../../pins/lock/file.ts';
 import { findPoison } from '../../../pins/poison.ts';
 import { labelOf } from '../../../pins/standing.ts';
-import { printable } from '../../../shared/terminal.ts';
-import { counted, paint } from '../../common/output.ts';
+import { counted, printDifferences, printIn } from '../../common/output.ts';
 import type { LiveServer } from './gather.ts';
 
 /** As it goes into the lock. A definition that the lock already matches keeps its spelling there. */
@@ -30,10 +29,10 @@ export function printChanges(locked: readonly LockedServer[], live: readonly Loc
     const index = gone.findIndex(({ name }) => name === server.name);
     const [old] = index < 0 ? [] : gone.splice(index, 1);
     const like = old ?? locked.find(({ name }) => name === server.name);
-    if (!old) printHeading(`${server.name}: a server that is not in the lock`);
+    if (!old) printIn('bold', `${server.name}: a server that is not in the lock`);
     printServer(like?.definitions ?? new Map(), server);
   }
-  for (const { name } of gone) printHeading(`${name}: a server that is no longer in the project's configs`);
+  for (const { name } of gone) printIn('bold', `${name}: a server that is no longer in the project's configs`);
   return come.length + gone.length;
 }
 
@@ -48,7 +47,7 @@ export function printPoison(servers: readonly (LockedServer & Partial<LiveServer
         : [];
     }),
   );
-  for (const line of new Set(lines)) console.log(paint('yellow', printable(line)));
+  for (const line of new Set(lines)) printIn('yellow', line);
   return lines.length;
 }
 
@@ -62,15 +61,7 @@ function printServer(before: LockedServer['definitions'], { name, definitions }:
     const [pinned, offered] = [before.get(tool), definitions.get(tool)];
     if (pinned === offered) continue;
     const status = offered === undefined ? 'removed' : pinned === undefined ? 'added' : 'changed';
-    printHeading(`${name}: ${labelOf(tool)} (${status})`);
-    for (const change of offered === undefined ? [] : differencesOf({ name: tool, pinned, offered })) {
-      console.log(`  ${change.where}`);
-      for (const line of change.before) console.log(paint('red', `    - ${line}`));
-      for (const line of change.after) console.log(paint('green', `    + ${line}`));
-    }
+    printIn('bold', `${name}: ${labelOf(tool)} (${status})`);
+    if (offered !== undefined) printDifferences(differencesOf({ name: tool, pinned, offered }));
   }
-}
-
-function printHeading(text: string): void {
-  console.log(paint('bold', printable(text)));
 }

@@ -4,6 +4,7 @@ import { thisMachine } from '../../../clients/locations.ts';
 import { surveyFiles } from '../../../clients/survey.ts';
 import { UserError } from '../../../shared/errors.ts';
 import { writeErrorLine } from '../../../shared/terminal.ts';
+import { agrees } from '../../common/confirm.ts';
 import { counted } from '../../common/output.ts';
 import { type Outcome, outcomeOf } from './outcome.ts';
 import { hookTargets, serverTargets, type Target } from './targets.ts';
@@ -67,7 +68,8 @@ export async function consent(targets: readonly Target[], yes: boolean, purpose:
   const agreed: Target[] = [];
   for (const { heading, whose, members } of groups) {
     for (const line of ['', heading, ...members.flatMap(linesOf), '']) writeErrorLine(line);
-    if (yes || (await agrees(`Start ${counted(members.length, 'command')} ${whose}?`))) agreed.push(...members);
+    if (yes || (await agrees(`Start ${counted(members.length, 'command')} ${whose}?`, process.stderr)))
+      agreed.push(...members);
   }
   if (groups.length > 0 && !yes && !process.stdin.isTTY)
     throw new UserError('nothing was started: there is no terminal to ask in. Add --yes to agree.');
@@ -77,10 +79,4 @@ export async function consent(targets: readonly Target[], yes: boolean, purpose:
 function linesOf({ client, name, path, shown, fromProject }: Target): string[] {
   const others = fromProject.filter((file) => file !== path);
   return [`  ${client.title}, ${name}: ${path}`, `    ${shown}`, ...others.map((file) => `    with what ${file} adds`)];
-}
-
-export async function agrees(message: string): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const prompts = await import('@clack/prompts');
-  return (await prompts.confirm({ message, initialValue: false, output: process.stderr })) === true;
 }
