@@ -57,20 +57,12 @@ export function readSettings(
   flags: HomeFlags & { readonly mode?: Mode },
   { home, state, files } = readHome(flags),
 ): Settings {
-  const { variables, origins } = merge([...files, ...trustedProjectFile(state, flags.mode), environment()]);
-  return { home, state, variables, origins, auditPath: variables.MCP_AUDIT_DB_PATH ?? join(home, 'audit.db') };
+  return settingsFrom(home, state, [...files, ...trustedProjectFile(state, flags.mode), environment()]);
 }
 
 /** What the home alone says, as for a process that starts without this shell's variables. */
 export function homeSettings(home: string): Settings {
-  const { variables, origins } = merge([readHomeFile(home)]);
-  return {
-    home,
-    state: openState(home),
-    variables,
-    origins,
-    auditPath: variables.MCP_AUDIT_DB_PATH ?? join(home, 'audit.db'),
-  };
+  return settingsFrom(home, openState(home), [readHomeFile(home)]);
 }
 
 /** A project cannot move the home, because trust in a project is kept there. */
@@ -113,6 +105,11 @@ export function projectVariables(): { path: string; text: string; assignments: A
   const assignments = parseEnvFile(path, text ?? '', (line) => SETS_ONE_OF_OURS.test(line));
   if (assignments.length === 0) return undefined;
   return { path, assignments, text: assignments.map(({ name, value }) => `${name}=${value}`).join('\n') };
+}
+
+function settingsFrom(home: string, state: Store, sources: readonly Source[]): Settings {
+  const { variables, origins } = merge(sources);
+  return { home, state, variables, origins, auditPath: variables.MCP_AUDIT_DB_PATH ?? join(home, 'audit.db') };
 }
 
 function environment(): Source {

@@ -1,9 +1,7 @@
 // What one entry's server offers. A wrapper would filter that, so the server itself is started.
 import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { headersOfWrapper } from '../../../clients/headers.ts';
-import { loginCommand } from '../../../clients/login.ts';
 import type { Start } from '../../../clients/start.ts';
 import { readWrapper, type Wrapper } from '../../../clients/wrapper.ts';
 import { canonical } from '../../../pins/canonical.ts';
@@ -12,12 +10,11 @@ import type { Redactor } from '../../../secrets/redactor.ts';
 import { at, jsonIn } from '../../../shared/json.ts';
 import { isWebAddress } from '../../../shared/web-address.ts';
 import { readAddress } from '../../../transport/remote/address.ts';
-import { RemoteLink } from '../../../transport/remote/link.ts';
-import { absolute } from '../../common/settings.ts';
 import { prepareConfined } from '../../run/confined-server.ts';
+import { linkTo } from '../../run/remote.ts';
 import { confinementAt } from '../entry-confinement.ts';
 import { shakeHands } from '../probe/exchanges.ts';
-import { Failure, type Run, withRun } from '../probe/trial-run.ts';
+import { Failure, failAfter, type Run, withRun } from '../probe/trial-run.ts';
 
 export interface Asking {
   readonly start: Start;
@@ -87,12 +84,9 @@ async function withRemote<Result>(
 ): Promise<Result> {
   const headers = headersOfWrapper(wrapper).map(([name, value]) => `${name}: ${value}`);
   const address = readAddress(wrapper.server[0] ?? '', headers, start.environment);
-  const login = loginCommand(address.url.href, home === absolute('~/.config/portcullis') ? undefined : home);
-  const link = new RemoteLink({ address, home, loginCommand: login, redactor, limits: () => LIMITS });
+  const link = linkTo(address, { home, redactor, limits: () => LIMITS });
   const timer = new AbortController();
-  const ended = sleep(LIMIT_MS, undefined, { signal: timer.signal }).then(() => {
-    throw new Failure('late', `it did not answer within ${LIMIT_MS / 1000} seconds`);
-  });
+  const ended = failAfter(LIMIT_MS, timer.signal);
   const run: Run = { input: link.input, onLine: () => {}, ended, said: () => '' };
   createInterface({ input: link.output }).on('line', (line) => run.onLine(jsonIn(line)));
   try {

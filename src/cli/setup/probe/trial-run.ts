@@ -79,10 +79,8 @@ export async function withRun<Result>(
     // What it started may hold its output open.
     child.on('exit', (status, signal) => setTimeout(resolve, LAST_OUTPUT_MS, status ?? String(signal)).unref());
   });
-  const late = sleep(limitMs, undefined, { signal: timer.signal }).then(() => {
-    throw new Failure('late', `it did not answer within ${limitMs / 1000} seconds`, said);
-  });
-  const ended = Promise.race([exited, late]).then((status) => {
+
+  const ended = Promise.race([exited, failAfter(limitMs, timer.signal, () => said)]).then((status) => {
     take(lines.end(MAX_LINE_BYTES));
     if (status !== 0) throw new Failure('ended', `it ended with status ${status}`, said);
   });
@@ -98,6 +96,11 @@ export async function withRun<Result>(
     await tree.end();
     for (const stream of [child.stdout, child.stderr]) stream.destroy();
   }
+}
+
+export async function failAfter(limitMs: number, signal: AbortSignal, said = (): string => ''): Promise<never> {
+  await sleep(limitMs, undefined, { signal });
+  throw new Failure('late', `it did not answer within ${limitMs / 1000} seconds`, said());
 }
 
 function notStarted(program: string, error: unknown): Failure {
