@@ -34,9 +34,7 @@ export function readReceipt(home: string, file: ConfigFile, entry: Entry): Recei
 }
 
 export function writeReceipt(home: string, file: ConfigFile, entry: Entry, receipt: Receipt | undefined): void {
-  const path = receiptPath(home, file, entry);
-  if (receipt) writePrivate(path, JSON.stringify(receipt));
-  else rmSync(path, { force: true });
+  saveReceipt(receiptPath(home, file, entry), receipt);
 }
 
 export function allReceipts(home: string): Receipt[] {
@@ -64,7 +62,13 @@ function parseReceipt(path: string): Receipt | undefined {
   }
 }
 
-export function writePrivate(path: string, text: string): void {
+/** Without one, the file goes. */
+export function saveReceipt(path: string, receipt: object | undefined): void {
+  if (receipt) writePrivate(path, JSON.stringify(receipt));
+  else rmSync(path, { force: true });
+}
+
+function writePrivate(path: string, text: string): void {
   mkdirSync(join(path, '..'), { recursive: true, mode: 0o700 });
   writeFileSync(path, text, { mode: 0o600 });
 }

@@ -79,6 +79,11 @@ export function withBody(entry: Entry, body: JsonObject): Entry {
   return { ...entry, body, launch, environment: isObject(environment) ? environment : {} };
 }
 
+/** All of its command line, a wrapper's words included. A URL has none. */
+export function commandLineOf({ launch }: Entry): readonly string[] {
+  return launch.kind === 'local' ? launch.words : [];
+}
+
 /** The command line of the server itself, or its URL alone: what a wrapper runs, if there is one. */
 export function serverOf({ launch, environment }: Entry): readonly string[] {
   if (launch.kind !== 'local') return launch.kind === 'remote' ? [launch.url] : [];

@@ -5,7 +5,7 @@ import { listOf } from '../shared/json.ts';
 import { made } from '../shared/maps.ts';
 import { wrappedBody } from './bodies.ts';
 import type { ConfigFile } from './config-file.ts';
-import { type Entry, isRemote, serverOf, wrapperOf } from './entry.ts';
+import { commandLineOf, type Entry, isRemote, serverOf, wrapperOf } from './entry.ts';
 import { missingProgram, PORTABLE_LAUNCHER } from './launcher.ts';
 import { type Launching, launcherFor } from './launcher-choice.ts';
 import type { Machine } from './locations.ts';
@@ -13,7 +13,7 @@ import { type LoginStatus, loginCommand, loginUrl } from './login.ts';
 import { type Identify, identityOf, pinnedName, plainName } from './names.ts';
 import { obstacleTo } from './obstacles.ts';
 import { type Risk, risksOf, secretRisk } from './risks.ts';
-import { redactorFor } from './secrets.ts';
+import { maskedWords, redactorFor } from './secrets.ts';
 import { flagValue, homeOf } from './wrapper.ts';
 
 export interface ServerReport {
@@ -71,12 +71,12 @@ export function inspectFiles(files: readonly ConfigFile[], how: Inspection): Con
 }
 
 function inspect(file: ConfigFile, entry: Entry, sharesName: boolean, how: Inspection): ServerReport {
-  const { launch, name, project, disabled } = entry;
+  const { name, project, disabled } = entry;
   const wrapper = wrapperOf(entry);
   const redactor = redactorFor(entry);
   const hidden = (text: string): string => redactor.text(text).text;
   const shown = (words: readonly unknown[]): { command: string; args: string[] } => {
-    const [command = '', ...args] = JSON.parse(redactor.json(words.map(String), Number.POSITIVE_INFINITY).text);
+    const [command = '', ...args] = maskedWords(words.map(String), redactor);
     return { command, args };
   };
   const fault = faultIn(entry, how.machine);
@@ -90,16 +90,8 @@ function inspect(file: ConfigFile, entry: Entry, sharesName: boolean, how: Inspe
   return {
     name,
     project,
-    status: disabled
-      ? 'disabled'
-      : fault
-        ? 'invalid'
-        : !wrapper
-          ? 'unprotected'
-          : others.some(({ guessed }) => !guessed)
-            ? 'risky'
-            : 'protected',
-    ...shown(launch.kind === 'local' ? launch.words : []),
+    status: statusOf(entry, fault, others),
+    ...shown(commandLineOf(entry)),
     url: isRemote(entry) ? hidden(target) : undefined,
     protected: wrapper !== undefined,
     mode: flagValue(wrapper, '--mode'),
@@ -114,6 +106,13 @@ function inspect(file: ConfigFile, entry: Entry, sharesName: boolean, how: Inspe
     loginStatus: login === undefined ? undefined : how.loginStatusOf(login, home),
     wrapSnippet: wrapper || obstacleTo(entry, file) ? undefined : shown(suggestion(file, entry, how)),
   };
+}
+
+function statusOf(entry: Entry, fault: Risk | undefined, risks: readonly Risk[]): ServerReport['status'] {
+  if (entry.disabled) return 'disabled';
+  if (fault) return 'invalid';
+  if (!wrapperOf(entry)) return 'unprotected';
+  return risks.some(({ guessed }) => !guessed) ? 'risky' : 'protected';
 }
 
 function faultIn(entry: Entry, machine: Machine): Risk | undefined {

@@ -8,7 +8,7 @@ import { Redactor } from '../secrets/redactor.ts';
 import { looksRandom } from '../secrets/values.ts';
 import { isObject, type JsonObject } from '../shared/json.ts';
 import { isWebAddress } from '../shared/web-address.ts';
-import { type Entry, serverOf } from './entry.ts';
+import { commandLineOf, type Entry, serverOf } from './entry.ts';
 
 /** A client's way to fill in a variable or an input. */
 export const REFERENCE = /\$\{\{[^{}]*\}\}|\$\{[^{}]*\}|\{(?:env|file):[^{}]*\}|\$[A-Z_][A-Z\d_]*/g;
@@ -19,8 +19,7 @@ const PATH_VARIABLE = 'PORTCULLIS_URL_PATH';
 
 /** The places where a secret is written out, such as `env.GITHUB_TOKEN`. */
 export function secretPlaces(entry: Entry): string[] {
-  const { launch, body } = entry;
-  const words = launch.kind === 'local' ? launch.words : [];
+  const words = commandLineOf(entry);
   const inUrl = addressesOf(entry).some((url) => secretsInUrl(url).some(isLiteral));
   let place = NOWHERE;
   const inArguments = words.some((word) => {
@@ -28,7 +27,7 @@ export function secretPlaces(entry: Entry): string[] {
     place = placeAfter(word, here, NOWHERE);
     return secretsAt(word, here, false, []).length > 0;
   });
-  const named = fieldsOf(body).filter(
+  const named = fieldsOf(entry.body).filter(
     ({ name, value }) => secretsAt(value, placeUnder(name, NOWHERE), false, []).length > 0,
   );
   return [...named.map(({ path }) => path), ...(inUrl ? ['the URL'] : inArguments ? ['the arguments'] : [])];
@@ -36,7 +35,7 @@ export function secretPlaces(entry: Entry): string[] {
 
 /** Whether an argument looks random, and its option does not say that it is the name of something. */
 export function mayHoldKey(entry: Entry): boolean {
-  const words = entry.launch.kind === 'local' ? entry.launch.words : [];
+  const words = commandLineOf(entry);
   const keys = keysAmong(entry);
   return words.some((word, index) => {
     const [option = ''] = (word.startsWith('-') ? word : (words[index - 1] ?? '')).split('=');
@@ -73,16 +72,20 @@ export function withPathMoved(url: string): { url: string; variables: JsonObject
 
 /** Errs on the side of masking: any header, and any variable that looks random, is taken for a secret. */
 export function redactorFor(entry: Entry): Redactor {
-  const { launch, body } = entry;
-  const fields = fieldsOf(body);
+  const fields = fieldsOf(entry.body);
   const known = [
     ...fields.flatMap(({ name, value }) => secretValuesOf({ [name]: value }, [])),
-    ...secretValuesOf({}, launch.kind === 'local' ? launch.words : []),
+    ...secretValuesOf({}, commandLineOf(entry)),
     ...fields.filter(({ path, value }) => /header/i.test(path) || looksRandom(value)).map(({ value }) => value),
     ...addressesOf(entry).flatMap(secretsInUrl),
     ...keysAmong(entry),
   ];
   return new Redactor(known.filter((value) => value.length >= SHORTEST_MASKED && isLiteral(value)));
+}
+
+/** Together, since a word may be a secret by the one before it. */
+export function maskedWords(words: readonly string[], redactor: Redactor): string[] {
+  return JSON.parse(redactor.json(words, Number.POSITIVE_INFINITY).text);
 }
 
 export function isCredentialHeader(name: string): boolean {

@@ -7,6 +7,7 @@ import { type JsonObject, listOf } from '../shared/json.ts';
 import { readTextFile } from '../shared/text-file.ts';
 import type { ConfigFile } from './config-file.ts';
 import type { Entry } from './entry.ts';
+import { commandLineOf } from './entry.ts';
 import type { Machine } from './locations.ts';
 import { settingsVariables } from './settings-variables.ts';
 
@@ -62,8 +63,8 @@ const ONLY_IT_KNOWS = /\$\{\{[^{}]*\}\}|\$\{(?:input|command|config):[^{}]*\}|\{
 
 /** A text is the reason why only the client can start it. */
 export function startOf(entry: Entry, file: ConfigFile, machine: Machine): Start | string {
-  const { launch, body, client } = entry;
-  const words = launch.kind === 'local' ? launch.words : [];
+  const { body, client } = entry;
+  const words = commandLineOf(entry);
   const [unknown] = [...words, ...Object.values(entry.environment)].flatMap(
     (text) => ONLY_IT_KNOWS.exec(String(text)) ?? [],
   );

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ConfigFile } from '../../clients/config-file.ts';
-import { type Entry, isRemote, wrapperOf } from '../../clients/entry.ts';
+import { commandLineOf, type Entry, isRemote, wrapperOf } from '../../clients/entry.ts';
 import type { ConfigReport } from '../../clients/inspect.ts';
 import type { Machine } from '../../clients/locations.ts';
 import { projectOf, type Start, startOf } from '../../clients/start.ts';
@@ -55,7 +55,7 @@ function ownStart(entry: Entry, file: ConfigFile, machine: Machine): Start {
   const start = startOf(entry, file, machine);
   if (typeof start === 'string') {
     // Only the client can start it, so it is taken as it is written.
-    const words = entry.launch.kind === 'local' ? entry.launch.words : [];
+    const words = commandLineOf(entry);
     const variables = Object.entries(entry.environment).map(([name, value]) => [name, String(value)]);
     return { words, environment: Object.fromEntries(variables), folder: projectOf(entry, file, machine) };
   }

@@ -5,6 +5,7 @@ import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { readWhole } from '../../clients/config-file.ts';
 import { replaceFile } from '../../clients/replace-file.ts';
+import { lineBreakOf } from '../../clients/syntax/splices.ts';
 import { isTrusted, trust } from '../../policy/trust.ts';
 import { UserError } from '../../shared/errors.ts';
 import type { JUDGE_PROVIDERS } from '../../shared/types.ts';
@@ -106,6 +107,6 @@ function setVariables(path: string, values: Readonly<Record<string, string>>): v
 }
 
 function withLine(text: string, line: string): string {
-  const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+  const lineEnd = lineBreakOf(text);
   return `${text}${/^$|[\r\n]$/.test(text) ? '' : lineEnd}${line}${lineEnd}`;
 }

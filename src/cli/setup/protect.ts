@@ -1,5 +1,6 @@
 import { allReceipts } from '../../clients/backups.ts';
 import { readConfigFiles } from '../../clients/config-file.ts';
+import type { Hooking } from '../../clients/hooks/plan.ts';
 import { awaitsTrust, trustAdvice } from '../../clients/hooks/trust.ts';
 import { isInstalled, missingProgram, ownLauncher, PORTABLE_LAUNCHER } from '../../clients/launcher.ts';
 import { isSynced } from '../../clients/launcher-choice.ts';
@@ -7,7 +8,7 @@ import { thisMachine } from '../../clients/locations.ts';
 import { loginCommand, loginUrl } from '../../clients/login.ts';
 import { halfUnwrapped } from '../../clients/merging.ts';
 import { Names } from '../../clients/names.ts';
-import { planProtection, planRemoval } from '../../clients/plan.ts';
+import { type Plan, planProtection, planRemoval } from '../../clients/plan.ts';
 import { select, type Wanted } from '../../clients/selection.ts';
 import { surveyFiles } from '../../clients/survey.ts';
 import type { Mode } from '../../shared/types.ts';
@@ -58,6 +59,27 @@ export async function protect(names: readonly string[], flags: ProtectFlags): Pr
   )
     return console.log('No MCP server was found. "portcullis config example --client NAME" shows how to add one.');
 
+  const entries = chosen.files.flatMap((found) => found.entries);
+  const notes = [...notesOn(plans, how), ...(flags.confine ? confinementNotes(entries, plans, home) : [])];
+  const hasChanged = await review('Protect', { plans, hooks, notes: [...new Set(notes)] }, home, flags);
+  for (const { installed } of flags.dryRun ? [] : hooks.steps)
+    if (awaitsTrust(installed.client, machine)) printLines(`One step is left. ${trustAdvice(installed.client)}`);
+  if (hasChanged) await (await import('./doctor.ts')).offerProbe(flags);
+}
+
+export async function unprotect(names: readonly string[], flags: ProtectFlags): Promise<void> {
+  const { home } = readHome(flags);
+  const machine = thisMachine();
+  const files = readConfigFiles(machine);
+  const chosen = select(files, wantedBy(names, flags));
+  const plans = chosen.files.map(({ file, entries }) => planRemoval(file, entries, home));
+  const hooks = planHookRemovals(chosen.hooks, plans, home, machine);
+  const changes = plans.flatMap((plan) => plan.changes);
+  await review('Unprotect', { plans, hooks, notes: halfUnwrapped(changes, files, machine) }, home, flags);
+}
+
+/** What the person has to do or know besides. */
+function notesOn(plans: readonly Plan[], { home, isMoved, machine }: Hooking): string[] {
   const notes = plans
     .flatMap(({ changes }) => changes)
     .flatMap(({ entry, name }) => {
@@ -80,41 +102,7 @@ export async function protect(names: readonly string[], flags: ProtectFlags): Pr
         ? 'VS Code syncs its servers, so they get the plain command "portcullis". Install it on your other machines too.'
         : "VS Code syncs its servers, and these paths are this machine's. Install Portcullis globally, then protect again.",
     );
-  if (flags.confine)
-    notes.push(
-      ...confinementNotes(
-        chosen.files.flatMap(({ entries }) => entries),
-        plans,
-        home,
-      ),
-    );
-  const hasChanged = await review('Protect', { plans, hooks, notes: [...new Set(notes)] }, home, flags);
-  for (const { installed } of flags.dryRun ? [] : hooks.steps)
-    if (awaitsTrust(installed.client, machine)) printLines(`One step is left. ${trustAdvice(installed.client)}`);
-  if (hasChanged) await (await import('./doctor.ts')).offerProbe(flags);
-}
-
-export async function unprotect(names: readonly string[], flags: ProtectFlags): Promise<void> {
-  const { home } = readHome(flags);
-  const machine = thisMachine();
-  const files = readConfigFiles(machine);
-  const chosen = select(files, wantedBy(names, flags));
-  const plans = chosen.files.map(({ file, entries }) => planRemoval(file, entries, home));
-  const hooks = planHookRemovals(chosen.hooks, plans, home, machine);
-  await review(
-    'Unprotect',
-    {
-      plans,
-      hooks,
-      notes: halfUnwrapped(
-        plans.flatMap(({ changes }) => changes),
-        files,
-        machine,
-      ),
-    },
-    home,
-    flags,
-  );
+  return notes;
 }
 
 function wantedBy(names: readonly string[], flags: ProtectFlags): Wanted {

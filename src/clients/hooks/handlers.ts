@@ -1,6 +1,7 @@
 // Finding our handlers among the others in a client's settings.
 import { isDeepStrictEqual } from 'node:util';
 import { at, isObject, type JsonObject, listOf } from '../../shared/json.ts';
+import { without } from '../bodies.ts';
 import { JSON_SYNTAX } from '../syntax/json.ts';
 import { childAt, childrenByKey, type Key, TextProblem } from '../syntax/tree.ts';
 import { failsClosed, type HookLaunch, type HookPlace, lineOf, shellOf, startsOurHook } from './line.ts';
@@ -62,5 +63,5 @@ export function seesEveryTool({ matcher }: Handler): boolean {
 }
 
 export function isAsWanted({ body }: Handler, wanted: JsonObject): boolean {
-  return isDeepStrictEqual(Object.fromEntries(Object.entries(body).filter(([key]) => !LABELS.includes(key))), wanted);
+  return isDeepStrictEqual(without(body, LABELS), wanted);
 }

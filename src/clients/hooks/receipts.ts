@@ -1,10 +1,10 @@
 // That a hook was installed in a file, and what else we did there. Without one a hook can still be removed.
 import { hash } from 'node:crypto';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, isObject, jsonIn, stringsIn } from '../../shared/json.ts';
 import { readTextFile } from '../../shared/text-file.ts';
-import { receiptFolder, writePrivate } from '../backups.ts';
+import { receiptFolder, saveReceipt } from '../backups.ts';
 import type { HookPlace } from './line.ts';
 import type { Traces } from './settings-edits.ts';
 
@@ -40,7 +40,5 @@ export function hookReceipt(home: string, { id, path }: HookPlace): HookReceipt 
 }
 
 export function writeHookReceipt(home: string, { id, path }: HookPlace, receipt: HookReceipt | undefined): void {
-  const file = join(receiptFolder(home), `hook-${id}-${hash('sha256', path).slice(0, 16)}.json`);
-  if (receipt) writePrivate(file, JSON.stringify(receipt));
-  else rmSync(file, { force: true });
+  saveReceipt(join(receiptFolder(home), `hook-${id}-${hash('sha256', path).slice(0, 16)}.json`), receipt);
 }

@@ -1,7 +1,8 @@
 // Our handlers into a client's settings and out again. Every other byte stays.
 import { at, isObject, listOf } from '../../shared/json.ts';
 import { JSON_SYNTAX } from '../syntax/json.ts';
-import { append, type Hollows, insideOf, lineBreakOf, prune, replace } from '../syntax/json-edits.ts';
+import { append, type Hollows, insideOf, prune, replace } from '../syntax/json-edits.ts';
+import { lineBreakOf } from '../syntax/splices.ts';
 import { type Key, valueAt } from '../syntax/tree.ts';
 import { type Handler, handlersIn, isAsWanted, seesEveryTool, wantedHandler } from './handlers.ts';
 import type { HookLaunch, HookPlace } from './line.ts';

@@ -1,6 +1,6 @@
 // Putting a whole value into JSON text, laid out as its neighbours are, and taking it out again without a trace.
 import { JSON_SYNTAX } from './json.ts';
-import { applySplices, insertAfter, remove } from './splices.ts';
+import { applySplices, insertAfter, lineBreakOf, remove } from './splices.ts';
 import { type Child, childAt, type Key, type Node } from './tree.ts';
 
 /** What stood between the brackets of each container that was empty before we put something in, by its keys. */
@@ -52,10 +52,6 @@ export function prune(text: string, keys: readonly Key[], hollows: Hollows): str
 export function insideOf(text: string, keys: readonly Key[]): string {
   const { start, end } = nodeAt(text, keys);
   return text.slice(start + 1, end - 1);
-}
-
-export function lineBreakOf(text: string): string {
-  return /\r\n?|\n/.exec(text)?.[0] ?? '\n';
 }
 
 function nodeAt(text: string, keys: readonly Key[]): Node {

@@ -63,9 +63,13 @@ export function outerEnd(text: string, child: Child): number {
   return child.end + (child.node.isBlock ? (matchAt(REST_OF_LINE, text, child.end)?.[0].length ?? 0) : 0);
 }
 
+export function lineBreakOf(text: string): string {
+  return /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+}
+
 function gapBefore(text: string, parent: Node, child: Child): string {
   const lineStart = backOver(text, child.start, parent.isBlock ? ' \t-' : ' \t');
-  const lineBreak = lineBreakBefore(text, lineStart) || (parent.isBlock ? (/\r\n?|\n/.exec(text)?.[0] ?? '\n') : '');
+  const lineBreak = lineBreakBefore(text, lineStart) || (parent.isBlock ? lineBreakOf(text) : '');
   return lineBreak ? lineBreak + text.slice(lineStart, child.start).replaceAll('-', ' ') : ' ';
 }
 

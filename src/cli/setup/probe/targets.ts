@@ -2,13 +2,13 @@
 
 import { goesThroughCmd } from '../../../clients/cmd-words.ts';
 import type { ConfigFile } from '../../../clients/config-file.ts';
-import { type Entry, wrapperOf } from '../../../clients/entry.ts';
+import { commandLineOf, type Entry, wrapperOf } from '../../../clients/entry.ts';
 import type { HookReport } from '../../../clients/hooks/inspect.ts';
 import { readInstalled } from '../../../clients/hooks/installed.ts';
 import { HOOK_CLIENTS, type HookClient } from '../../../clients/hooks/table.ts';
 import { commandOf } from '../../../clients/hooks/try-line.ts';
 import type { Machine } from '../../../clients/locations.ts';
-import { redactorFor } from '../../../clients/secrets.ts';
+import { maskedWords, redactorFor } from '../../../clients/secrets.ts';
 import { settingsVariables } from '../../../clients/settings-variables.ts';
 import { environmentOf, projectOf, type Start, startOf } from '../../../clients/start.ts';
 import { homeOf } from '../../../clients/wrapper.ts';
@@ -69,7 +69,7 @@ export function hookTargets(hooks: readonly HookReport[], machine: Machine): Tar
 }
 
 export function serverTarget(entry: Entry, file: ConfigFile, files: readonly ConfigFile[], machine: Machine): Target {
-  const { client, launch, name } = entry;
+  const { client, name } = entry;
 
   const start = entry.isForbidden ? String(entry.obstacle) : startOf(entry, file, machine);
   const redactor = redactorFor(entry);
@@ -80,9 +80,7 @@ export function serverTarget(entry: Entry, file: ConfigFile, files: readonly Con
       other.rank < file.rank &&
       other.entries.some((found) => found.client === client && found.name === name));
   const parts = files.filter((other) => other.scope === 'project' && isPart(other));
-  const words: string[] = JSON.parse(
-    redactor.json(launch.kind === 'local' ? launch.words : [], Number.POSITIVE_INFINITY).text,
-  );
+  const words = maskedWords(commandLineOf(entry), redactor);
   // A variable such as NODE_OPTIONS runs code as surely as the command does.
   const variables = Object.keys(entry.environment).map((variable) => `${variable}=…`);
   const there = { ...machine, workingDirectory: projectOf(entry, file, machine) };
