@@ -140,7 +140,7 @@ export interface PinReview {
 export interface InForce {
   readonly mode: Mode;
   readonly profile: string;
-  readonly roots: readonly string[];
+
   readonly approval: { readonly mode: string; readonly timeout: string };
   readonly judge: { readonly provider: string };
   readonly guards: Readonly<Record<string, string | undefined>>;

@@ -7,7 +7,6 @@ import { CLAUDE_MANAGED, CLAUDE_PROJECT, CODEX_REQUIRED, inEach, SYSTEM_FOLDERS 
 import type { Installed } from './installed.ts';
 
 export interface Switch {
-  readonly path: string;
   readonly reason: string;
   /** The hook is still called, but what runs may not be what it judged. */
   readonly isBypass: boolean;
@@ -112,7 +111,7 @@ export function switchesFor(installed: Hook, folder: string, machine: Machine): 
       .filter(({ value }) => holds(value, installed))
       .map(({ path }) => {
         const where = keys ? `${keys.join('.')} in ${path}` : path;
-        return { path, reason: bypass ? `${bypass}: ${where}` : `${where} switches the hook off`, isBypass: !!bypass };
+        return { reason: bypass ? `${bypass}: ${where}` : `${where} switches the hook off`, isBypass: !!bypass };
       });
   });
 }
