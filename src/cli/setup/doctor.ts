@@ -1,8 +1,8 @@
 import type { HookReport } from '../../clients/hooks/inspect.ts';
+import { notesOn } from '../../clients/hooks/notes.ts';
 import type { ConfigReport, ServerReport } from '../../clients/inspect.ts';
 import type { LoginStatus } from '../../clients/login.ts';
 import { requireClient } from '../../clients/selection.ts';
-import { notesOn } from '../../shared/hook-notes.ts';
 import { printable } from '../../shared/terminal.ts';
 import { meansObserve } from '../../shared/types.ts';
 import { agrees } from '../common/confirm.ts';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Example } from '../../../clients/examples.ts';
-import { notesOn } from '../../../shared/hook-notes.ts';
+import { notesOn } from '../../../clients/hooks/notes.ts';
 import { printable } from '../../../shared/terminal.ts';
 import { meansObserve } from '../../../shared/types.ts';
 import type { Advice, DoctorView } from '../../shapes.ts';

@@ -1,13 +1,7 @@
 // What the terminal and the page say of a hook beside its risks.
+import type { HookReport } from './inspect.ts';
 
-export interface HookSummary {
-  readonly status: string;
-  readonly mode?: string | undefined;
-  readonly lastCalledAt: string | null;
-  readonly tried: boolean;
-}
-
-export function notesOn({ status, mode, lastCalledAt, tried }: HookSummary): string[] {
+export function notesOn({ status, mode, lastCalledAt, tried }: HookReport): string[] {
   if (status === 'missing') return [];
   const never =
     status === 'guarded' ? 'installed, but never called: restart the client, and use a tool' : 'never called';
