@@ -112,16 +112,12 @@ function faultsOfManaged(managed: Managed, machine: Machine): Fault[] {
 function faultsOf(installed: Installed, { home, machine }: HookInspection): Fault[] {
   const { client, place, launch, mark, text } = installed;
   const run = `Run "portcullis protect ${client.id}"`;
-  if (!installed.isPresent)
-    return home !== undefined && hookReceipt(home, place)
-      ? [
-          [
-            'gone',
-            'the hook was installed and is gone; an open session may have saved older settings',
-            `${run}, and restart the client.`,
-          ],
-        ]
-      : [['missing', 'its shell, file and web tools do not pass through Portcullis', `${run}.`]];
+  if (!installed.isPresent) {
+    if (home === undefined || !hookReceipt(home, place))
+      return [['missing', 'its shell, file and web tools do not pass through Portcullis', `${run}.`]];
+    const reason = 'the hook was installed and is gone; an open session may have saved older settings';
+    return [['gone', reason, `${run}, and restart the client.`]];
+  }
   if (mark && client.settings?.ignoredWith.includes('mark'))
     return [['invalid', `${client.title} does not read a file that starts with a byte order mark`, `${run}.`]];
   const objection = objectionTo(client, text);
