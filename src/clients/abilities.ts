@@ -1,9 +1,9 @@
 // What a server can do, guessed from the words in its name and package, because no server is started to ask.
-import { wordSet, wordsOf } from '../shared/words.ts';
+import { type WordSet, wordSet, wordsOf } from '../shared/words.ts';
 
 export type Ability = 'private' | 'untrusted' | 'outbound' | 'shell';
 
-const KINDS: readonly { readonly words: ReadonlySet<string>; readonly abilities: readonly Ability[] }[] = [
+const KINDS: readonly { readonly words: WordSet; readonly abilities: readonly Ability[] }[] = [
   {
     words: wordSet('shell bash zsh powershell pwsh terminal iterm tmux commander commands exec ssh applescript'),
     abilities: ['shell', 'private', 'untrusted', 'outbound'],

@@ -1,4 +1,4 @@
-import { wordSet, wordsOf } from '../shared/words.ts';
+import { type WordSet, wordSet, wordsOf } from '../shared/words.ts';
 
 /**
  * How firmly a name says that its value is secret. `password` is sure. `token` is likely, since parsers have tokens too.
@@ -18,7 +18,7 @@ const KEY_OWNERS = wordSet(`app application client consumer service admin server
   deploy write stripe openai anthropic gemini google aws azure supabase sendgrid`);
 
 /** The words that make a doubtful last word sure. */
-const QUALIFIERS: ReadonlyMap<string, ReadonlySet<string>> = new Map([
+const QUALIFIERS: ReadonlyMap<string, WordSet> = new Map([
   ['key', wordSet('api access secret private priv signing encryption master account auth license subscription role')],
   ['token', wordSet('access refresh auth api bearer oauth session secret private personal security bot id')],
   [

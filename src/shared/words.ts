@@ -8,9 +8,40 @@ export function folded(key: string): string {
   return key.toUpperCase().toLowerCase();
 }
 
-/** A table of words, written as a line of text. */
-export function wordSet(words: string): ReadonlySet<string> {
-  return new Set(words.trim().split(/\s+/));
+/** A table of words, written as a line of text. A hook asks few of them, so each is built when it is first asked. */
+export class WordSet {
+  readonly #text: string;
+  #words: ReadonlySet<string> | undefined;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  get #built(): ReadonlySet<string> {
+    this.#words ??= new Set(this.#text.trim().split(/\s+/));
+    return this.#words;
+  }
+
+  has(word: unknown): boolean {
+    return this.#built.has(word as string);
+  }
+
+  hasAny(words: readonly unknown[]): boolean {
+    return words.some((word) => this.has(word));
+  }
+
+  [Symbol.iterator](): Iterator<string> {
+    return this.#built.values();
+  }
+
+  /** So that one table can stand in the text of another. */
+  toString(): string {
+    return this.#text;
+  }
+}
+
+export function wordSet(words: string): WordSet {
+  return new WordSet(words);
 }
 
 /** The candidate that `word` is most likely a slip for, if any is close. */

@@ -1,7 +1,7 @@
 import type { CommandFact, Facts, UrlFact } from '../facts/types.ts';
 import { Recent } from '../shared/recent.ts';
 import { isThisMachine } from '../shared/web-address.ts';
-import { wordSet, wordsOf } from '../shared/words.ts';
+import { type WordSet, wordSet, wordsOf } from '../shared/words.ts';
 
 export interface Labels {
   /** Its result may hold text that a stranger wrote. */
@@ -79,7 +79,7 @@ function placeByName(names: string): Place {
   const parts = wordsOf(names);
   const pairs = parts.slice(1).map((word, index) => parts[index] + word);
   const words = [...parts, ...pairs, ...names.toLowerCase().split(/[^a-z\d]+/)];
-  const has = (table: ReadonlySet<string>): boolean => words.some((word) => table.has(word));
+  const has = (table: WordSet): boolean => words.some((word) => table.has(word));
   let place: Place = has(OUTSIDE_UNLESS_LOCAL) && !has(LOCAL_WORDS) ? 'maybe' : 'inside';
   if (has(SENDING_WORDS)) place = 'receives';
   if (has(OUTSIDE_WORDS)) place = 'outside';
