@@ -1,8 +1,10 @@
 // The clients' own tools, each as the plain tool that does the same. One table serves all clients: where two use a
 // name, they mean the same by it, and Cursor and VS Code send their own names to Claude Code's hook.
+
 import { expandBraces } from '../shared/glob.ts';
 import { isObject, type JsonObject } from '../shared/json.ts';
 import type { Category } from '../shared/types.ts';
+import { byWord } from './words.ts';
 
 export interface PlainCall {
   readonly name: string;
@@ -97,11 +99,11 @@ export const KINDS: readonly Kind[] = [
   },
 ];
 
-const BY_NAME = new Map(KINDS.flatMap((kind) => kind.names.split(/\s+/).map((name) => [name, kind] as const)));
+const kindOf = byWord(KINDS.map((kind) => [kind.names, kind]));
 
 /** Undefined for a tool that the table does not know. */
 export function readBuiltInCall(name: string, given: unknown, client?: string): PlainCall | undefined {
-  const kind = BY_NAME.get(name);
+  const kind = kindOf(name);
   if (!kind) return undefined;
   if (kind.as === BOOKKEEPING) return { name: kind.as, arguments: {}, keepsBooks: true, categories: [] };
   if (kind.as === 'apply_patch' && typeof given === 'string') return readBuiltInCall(name, { patch: given });

@@ -1,6 +1,6 @@
 import { at } from '../shared/json.ts';
 import { CATEGORIES, type Category } from '../shared/types.ts';
-import { wordSet } from '../shared/words.ts';
+import { type WordSet, wordSet } from '../shared/words.ts';
 import { FILE_WORDS, holdsText, RUN_WORDS, roleOf, SHELL_NAMES, SHELL_WORDS } from './roles.ts';
 import { isNamed, type Tool } from './tool.ts';
 
@@ -19,7 +19,7 @@ const POINTER_WORDS = wordSet('drag browser mouse down');
 const DANGEROUS_WORDS = wordSet(`
   stop shutdown reboot restart migrate resize modify update patch configure send post move deploy merge publish apply
   install upgrade scale`);
-const RUNNABLE_WORDS = new Set([...SHELL_WORDS, 'script', 'code', 'python', 'javascript']);
+const RUNNABLE_WORDS = wordSet(`${SHELL_WORDS} script code python javascript`);
 
 export function categoriesOf(tool: Tool): Category[] {
   if (tool.hints.categories) return [...tool.hints.categories];
@@ -27,7 +27,7 @@ export function categoriesOf(tool: Tool): Category[] {
     // An editor's `command`, with a fixed list of values, runs nothing.
     at(schema, 'enum') === undefined && holdsText(schema) ? roleOf(tool, name, schema) : undefined,
   );
-  const acts = (words: ReadonlySet<string>): boolean => !tool.looks && isNamed(tool, words);
+  const acts = (words: WordSet): boolean => !tool.looks && isNamed(tool, words);
   const runs =
     roles.includes('command') ||
     roles.includes('code') ||

@@ -1,7 +1,7 @@
 import { at, isObject, type JsonObject, listOf } from '../shared/json.ts';
 import type { Role } from '../shared/types.ts';
 import { type Use, usesOf } from './access.ts';
-import { readCode } from './code.ts';
+import { readCode } from './code/code.ts';
 import { Collector } from './collector.ts';
 import { type CommandLine, commandLinesOf, impliedCommandLine } from './command-lines.ts';
 import { isForTests } from './effects/action.ts';
@@ -12,8 +12,8 @@ import { readPath, remotePath } from './paths.ts';
 import { type Profile, profileOf } from './profile.ts';
 import { isAddressName, SHELL_WORDS } from './roles.ts';
 import { readCommand, readWithEffects } from './shell/read-command.ts';
-import { opensToAll, readSql } from './sql.ts';
-import { reachesMachine, readSqlEffects } from './sql-effects.ts';
+import { reachesMachine, readSqlEffects } from './sql/effects.ts';
+import { opensToAll, readSql } from './sql/sql.ts';
 import { declaredAs, isNamed, type Tool } from './tool.ts';
 import { typedIn } from './typed.ts';
 import type { Effects, Facts, Surroundings } from './types.ts';
@@ -21,14 +21,15 @@ import { readUrl } from './urls.ts';
 import {
   asCommandLine,
   embeddedJson,
-  FILE_URL,
   filesPatchedBy,
-  HAS_SCHEME,
+  fileUrlIn,
+  hasScheme,
   isWord,
   looksLikePath,
   looksLikeUrl,
   TooDense,
 } from './values.ts';
+import { isOneOf } from './words.ts';
 
 interface Member {
   readonly name: string;
@@ -81,6 +82,8 @@ export function readFacts(tool: Tool, callArguments: unknown, surroundings: Surr
 
 /** A call that runs a command is judged by that command, and one that works on this disk by its paths. */
 function isServiceCall({ tool, program }: Profile, { commands, paths }: Facts): boolean {
+  // Most calls are such, and need no table of words.
+  if (tool.looks && isOneOf(tool.words[0], 'read list get grep')) return false;
   const isToldHarmless = tool.hints.categories?.every((category) => !category.startsWith('mcp'));
   if (isToldHarmless || program === 'git' || commands.some(({ text }) => /\s/.test(text))) return false;
   // To a shell, one word is a command too. Elsewhere it may be a verb, as in `command: "delete"`.
@@ -240,18 +243,18 @@ class ArgumentReader {
 
   /** Tools take a URL where they ask for a path, and the other way round. */
   #readLocator(text: string, place: Place): void {
-    const fileUrl = FILE_URL.exec(text)?.[1];
+    const fileUrl = fileUrlIn(text);
     if (fileUrl) {
       this.#readPath(fileUrl, place);
       return;
     }
-    const hasScheme = HAS_SCHEME.test(text);
-    if (place.role === 'url' || (place.role === 'path' ? hasScheme : looksLikeUrl(text))) this.#addUrl(text);
+    const isAddress = hasScheme(text);
+    if (place.role === 'url' || (place.role === 'path' ? isAddress : looksLikeUrl(text))) this.#addUrl(text);
     // To a file server, `x://../..` is a path like any other.
-    if (place.role === 'path' && (!hasScheme || text.includes('..'))) {
+    if (place.role === 'path' && (!isAddress || text.includes('..'))) {
       const isList = place.name.endsWith('s') && /[,\n]/.test(text);
       for (const path of isList ? [text, ...text.split(/[,\n]/)] : [text]) this.#readPath(path, place);
-    } else if (!hasScheme && looksLikePath(text)) this.#addPath(text, { access: 'mention' }, place);
+    } else if (!isAddress && looksLikePath(text)) this.#addPath(text, { access: 'mention' }, place);
   }
 
   #readPath(text: string, place: Place): void {
@@ -260,7 +263,7 @@ class ArgumentReader {
 
   #addPath(text: string, use: Use, place: Place): void {
     if (!this.#affordsPath(text)) return;
-    const isRemote = this.#isRemote && /^(file_?)?paths?$/i.test(place.name) && !use.sent && !FILE_URL.test(text);
+    const isRemote = this.#isRemote && /^(file_?)?paths?$/i.test(place.name) && !use.sent && !fileUrlIn(text);
     const path = isRemote ? remotePath(text, use.access) : readPath(text, use.access, place.surroundings);
     this.#found.facts.paths.push(Object.assign(path, use));
   }

@@ -1,10 +1,10 @@
 import type { JsonObject } from '../shared/json.ts';
-import { wordSet } from '../shared/words.ts';
+import { type WordSet, wordSet } from '../shared/words.ts';
 import { isNamed, type Tool } from './tool.ts';
 
 export type Language = 'shell' | 'code' | 'sql';
 
-const LANGUAGES: readonly (readonly [Language, ReadonlySet<string>])[] = [
+const LANGUAGES: readonly (readonly [Language, WordSet])[] = [
   ['shell', wordSet('shell shellscript bash sh zsh powershell pwsh bat batch terminal')],
   [
     'code',

@@ -8,7 +8,6 @@ const MAX_DECODINGS = 3;
 const PLAIN = /^[\w/][\w./-]*$/;
 /** Overlong UTF-8 and `%u002f`, which lenient decoders take for ASCII. */
 const ODD_ESCAPE = /%c([01])%([89ab][\da-f])|%u00([\da-f]{2})/gi;
-const CLIMBS = /(^|\/)\.\.(\/|$)/;
 const HOME = /^(~|\$HOME|\$\{HOME\}|%USERPROFILE%|%HOMEDRIVE%%HOMEPATH%|%HOMEPATH%|\$env:(USERPROFILE|HOME))(?=\/|$)/i;
 /** Windows variables, with their usual values. */
 const WINDOWS_VARIABLES: readonly (readonly [RegExp, string])[] = [
@@ -35,7 +34,7 @@ export function readPath(written: string, access: Access, surroundings: Surround
   let target: string | undefined;
   let climbs = false;
   for (const reading of readingsOf(written, surroundings.home)) {
-    const climbsHere = CLIMBS.test(reading);
+    const climbsHere = isClimbing(reading);
     for (const base of isAbsolute(reading) ? ['/'] : surroundings.bases) {
       const asWritten = normalise(reading, base);
       const real = surroundings.isRemote ? asWritten : followLinks(reading, base);
@@ -49,6 +48,10 @@ export function readPath(written: string, access: Access, surroundings: Surround
   return { written, access, locations: [...locations], target: target ?? written, climbs };
 }
 
+export function isClimbing(path: string): boolean {
+  return `/${path}/`.includes('/../');
+}
+
 export function remotePath(written: string, access: Access): PathFact {
   const target = normalise(withSlashes(percentDecode(written)), '/');
   return { written, access, locations: [target], target, climbs: false, remote: true };
@@ -59,6 +62,7 @@ export function isEnvTemplate(path: string): boolean {
 }
 
 export function expandHome(path: string, home: string): string {
+  if (!'~$%'.includes(path.charAt(0))) return path;
   const [, user] = /^~([a-z_][\w.-]*)(?=\/|$)/i.exec(path) ?? [];
   if (user === undefined) return path.replace(HOME, () => home);
   const homes = home === '/root' ? '/home' : posix.dirname(home);

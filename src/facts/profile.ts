@@ -4,13 +4,14 @@ import { categoriesOf, isDestructiveByName } from './categories.ts';
 import { programOf } from './program-tools.ts';
 import { FILE_WORDS, RUNNING_WORDS, roleOf } from './roles.ts';
 import { isNamed, remember, type Tool } from './tool.ts';
+import { fitsName } from './words.ts';
 
 /** Beside these, a path is inside a hosted repository or bucket. */
 const REMOTE_CONTAINERS = [['owner', 'repo'], ['project_id', 'ref'], ['project_id', 'branch'], ['bucket']];
 /** The file tools of code hosts. `delete_file` is left out, since local servers have one too. */
-const HOSTED_FILES = /(^| )(push files|create or update file|get file contents)$|^(github|gitlab|gitea) /;
+const HOSTED_FILES = '... push files, ... create or update file, ... get file contents, github|gitlab|gitea ...';
 /** The `path` of such a tool is the route of a request, as in `api_delete /users/3`. */
-const CALLS_API = /(^| )(api|rest|http) (get|post|put|patch|delete|request|call)$/;
+const CALLS_API = '... api|rest|http get|post|put|patch|delete|request|call';
 const profiles = new WeakMap<Tool, Profile>();
 
 export function profileOf(tool: Tool): Profile {
@@ -44,13 +45,13 @@ export class Profile {
     this.patches = !tool.looks && tool.words.some((word) => word === 'patch' || word === 'apply');
     this.program = programOf(tool);
     // A model could add arguments that the server ignores, so the schema must declare them, or else the name imply them.
-    const isHosted = !at(tool.schema, 'properties') && HOSTED_FILES.test(tool.words.join(' '));
+    const isHosted = !at(tool.schema, 'properties') && tool.words.length > 1 && fitsName(tool.words, HOSTED_FILES);
     this.#containers = REMOTE_CONTAINERS.filter(
       (names) => isHosted || names.every((name) => at(tool.schema, 'properties', name)),
     );
     // Beside a whole URL, a path is more likely where the answer is saved.
     this.#callsApi =
-      CALLS_API.test(tool.words.join(' ')) && !isNamed(tool, FILE_WORDS) && !Object.hasOwn(tool.parameters, 'url');
+      fitsName(tool.words, CALLS_API) && !isNamed(tool, FILE_WORDS) && !Object.hasOwn(tool.parameters, 'url');
   }
 
   roleOf(name: string, schema: unknown): Role | undefined {

@@ -1,8 +1,10 @@
 // What searches have in common, whether a program or a tool makes them.
+
 import type { JsonObject } from '../shared/json.ts';
 import { wordSet } from '../shared/words.ts';
 import { isNamed, type Tool } from './tool.ts';
 import type { LineTest, Search } from './types.ts';
+import { fitsName } from './words.ts';
 
 /** No line passes it. */
 export const NO_LINE: LineTest = { patterns: [], syntax: 'fixed', ignoresCase: false };
@@ -18,7 +20,8 @@ const KINDS: Readonly<Record<string, string>> = {
   yaml: '*.{yaml,yml}',
 };
 const SEARCH_NAMES = wordSet('grep ripgrep rg');
-const SEARCHES_TEXT = /\bsearch (in files|(file )?(code|contents?|text))$/;
+const SEARCHES_TEXT =
+  '... search in files, ... search code|content|contents|text, ... search file code|content|contents|text';
 
 export function globOfKind(kind: string): string {
   return (Object.hasOwn(KINDS, kind) && KINDS[kind]) || `*.${kind}`;
@@ -26,7 +29,7 @@ export function globOfKind(kind: string): string {
 
 /** The clients' own searches run ripgrep with `--hidden`, and a server's is taken to do the same. */
 export function searchOfTool(tool: Tool, given: JsonObject): Search | undefined {
-  if (!isNamed(tool, SEARCH_NAMES) && !SEARCHES_TEXT.test(tool.words.join(' '))) return undefined;
+  if (!isNamed(tool, SEARCH_NAMES) && !fitsName(tool.words, SEARCHES_TEXT)) return undefined;
   const all = (names: string): unknown[] => names.split(' ').flatMap((name) => given[name] ?? []);
   const texts = (names: string): string[] =>
     all(names).filter((value) => typeof value === 'string' && value !== '') as string[];

@@ -1,5 +1,5 @@
 import { at, isObject, type JsonObject } from '../shared/json.ts';
-import { folded, wordSet, wordsOf } from '../shared/words.ts';
+import { folded, type WordSet, wordSet, wordsOf } from '../shared/words.ts';
 import type { ToolHints } from './types.ts';
 
 /** All that is known about a tool before its arguments are read. */
@@ -22,6 +22,7 @@ export const LOOKING_VERBS = wordSet(`
 const ACTING_VERBS = wordSet(`
   write create edit save append insert add put set upload move copy rename replace update patch modify delete remove
   destroy drop purge kill wipe truncate reset clear run exec execute start stop send post`);
+const FINAL_ACTIONS = wordSet('delete remove destroy purge wipe replace');
 const CONJUNCTIONS = wordSet('and or then');
 const MAX_REMEMBERED = 1024;
 const MAX_KEY_LENGTH = 512;
@@ -63,8 +64,8 @@ export function declaredAs(name: string, properties: unknown): string {
   return names.get(folded(name)) ?? name;
 }
 
-export function isNamed(tool: Tool, words: ReadonlySet<string>): boolean {
-  return tool.words.some((word) => words.has(word));
+export function isNamed(tool: Tool, words: WordSet): boolean {
+  return words.hasAny(tool.words);
 }
 
 /** A model chooses the keys, so neither their number nor their length may grow without bound. */
@@ -77,6 +78,6 @@ export function remember<Value>(memory: Map<string, Value>, key: string, value: 
 /** The first verb decides: `get_workflow_run` runs nothing, but `get_and_delete` deletes. */
 function onlyLooks(words: readonly string[]): boolean {
   const verb = words.find((word) => LOOKING_VERBS.has(word) || ACTING_VERBS.has(word));
-  const endsInAction = /^(delete|remove|destroy|purge|wipe|replace)$/.test(words.at(-1) ?? '');
-  return LOOKING_VERBS.has(verb ?? '') && !endsInAction && !words.some((word) => CONJUNCTIONS.has(word));
+  const endsInAction = FINAL_ACTIONS.has(words.at(-1));
+  return LOOKING_VERBS.has(verb ?? '') && !endsInAction && !CONJUNCTIONS.hasAny(words);
 }

@@ -4,13 +4,21 @@ import type { CommandLine } from './command-lines.ts';
 
 // What the shape of an argument's value says, whatever its name.
 
-export const HAS_SCHEME = /^\s*((view-source|jar|blob|jdbc):)?([a-z][a-z\d+.-]+:[/\\]{2}|https?:)/i;
-export const FILE_URL = /^\s*(?:view-source:|jar:)?(file:.*)$/is;
+const HAS_SCHEME = /^\s*((view-source|jar|blob|jdbc):)?([a-z][a-z\d+.-]+:[/\\]{2}|https?:)/i;
+const FILE_URL = /^\s*(?:view-source:|jar:)?(file:.*)$/is;
 /** Longer than any path, or on several lines, a value is text. */
 const STARTS_LIKE_PATH = /^(?=[^\n]{1,4096}$)(~|\.{1,2}[\w/\\]|[/\\]|[a-z]:[/\\]|[^\s/\\]+[/\\]\S*$)/i;
 const STARTS_WITH_ADDRESS = /^\d{1,3}(\.\d{1,3}){3}[:/]/;
 /** Codex trims a line before it looks for a heading. */
 const PATCHED_FILE = /^(?:[^\S\r\n]*\*\*\* ((?:Add|Update|Delete) File|Move to): ?|\+\+\+ (?:b\/)?)([^\t\r\n]+)/gm;
+
+export function hasScheme(text: string): boolean {
+  return text.includes(':') && HAS_SCHEME.test(text);
+}
+
+export function fileUrlIn(text: string): string | undefined {
+  return text.includes(':') ? FILE_URL.exec(text)?.[1] : undefined;
+}
 
 export function looksLikePath(text: string): boolean {
   if (!STARTS_LIKE_PATH.test(text)) return false;
@@ -19,7 +27,7 @@ export function looksLikePath(text: string): boolean {
 }
 
 export function looksLikeUrl(text: string): boolean {
-  return (HAS_SCHEME.test(text) || STARTS_WITH_ADDRESS.test(text)) && text.trim().split(' ', 3).length <= 2;
+  return (hasScheme(text) || STARTS_WITH_ADDRESS.test(text)) && text.trim().split(' ', 3).length <= 2;
 }
 
 export function isWord(value: unknown): value is string {

@@ -1,5 +1,6 @@
 import type { CommandFact, DeedKind, FactFinding, Facts, PathFact, Surroundings } from '../facts/types.ts';
 import { holdsMask } from '../secrets/mask.ts';
+import { once } from '../shared/once.ts';
 import { findingOf, type RuleId } from '../shared/rules.ts';
 import type { Category } from '../shared/types.ts';
 import { reachOf } from './addresses.ts';
@@ -47,14 +48,14 @@ export function runGuards(facts: Facts, surroundings: Surroundings, own: OwnFile
     findings.push({ ...finding, about: command ? { ...about, commands: [command] } : about });
   };
   const hooks = new HookGuard(facts, surroundings, own);
-  const files = new ProjectFiles(facts, surroundings);
-  const searches = new Searches(surroundings);
-  const isHarmless = (path: PathFact): boolean => files.isHarmless(path) || searches.spares(path);
+  const files = once(() => new ProjectFiles(facts, surroundings));
+  const searches = once(() => new Searches(surroundings));
+  const isHarmless = (path: PathFact): boolean => files().isHarmless(path) || searches().spares(path);
   const isMild = (ruleId: RuleId, path: PathFact): boolean =>
     ruleId === 'destructive-shell' && deletesOrdinaryFolder(path, surroundings);
   for (const path of facts.paths) {
     const ruleIds = rulesForPath(path, surroundings, own, isHarmless);
-    for (const file of ruleIds.includes('sensitive-path') ? [] : searches.exposedBy(path)) {
+    for (const file of path.search && !ruleIds.includes('sensitive-path') ? searches().exposedBy(path) : []) {
       report('sensitive-path', `${file.written}, of which the search would print a secret line`, { paths: [file] });
     }
     const aboutHooks = hooks.ruleFor(path);

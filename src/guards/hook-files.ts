@@ -1,41 +1,24 @@
-import { alternatives } from './places.ts';
+import { PathTable } from './path-table.ts';
 
 // Every path here is in the form that `comparable` gives, and stands for all that is below it.
 
-interface ClientFolder {
-  /** Its names, in a home or in a project. */
-  readonly names: string;
-  /** The files in it that install hooks or plugins, or switch them off. */
-  readonly settings: string;
-  /** What the client loads and runs from it. Another hook or plugin can change a call after ours has judged it. */
-  readonly code: string;
-  /** It is mostly about other things, so removing it says nothing about hooks. */
-  readonly isShared?: boolean;
-}
-
-/** Managed settings lie in the system's folders, which `system-change` covers. */
-const CLIENT_FOLDERS: readonly ClientFolder[] = [
-  {
-    names: '.claude',
-    settings: 'settings.json settings.local.json remote-settings.json',
-    code: 'hooks plugins skills/*/.claude-plugin skills/*/hooks/hooks.json shell-snapshots session-env',
-  },
-  { names: '.codex', settings: 'config.toml *.config.toml hooks.json', code: 'hooks plugins' },
-  { names: '.gemini', settings: 'settings.json trustedfolders.json trusted_hooks.json', code: 'hooks extensions' },
-  {
-    names: '.opencode .config/opencode',
-    settings: 'opencode.json opencode.jsonc config.json package.json',
-    code: 'plugin plugins tool tools',
-  },
-  { names: '.cursor', settings: 'hooks.json', code: 'hooks plugins' },
-  { names: '.copilot', settings: 'settings.json config.json hooks/*.json', code: 'hooks installed-plugins extensions' },
-  {
-    names: '.github',
-    settings: 'copilot/settings.json copilot/settings.local.json hooks/*.json',
-    code: 'hooks extensions',
-    isShared: true,
-  },
-];
+/** The files that install a client's hooks or plugins, or switch them off. `system-change` covers managed settings. */
+const SETTINGS = new PathTable(`
+  .claude/settings.json, .claude/settings.local.json, .claude/remote-settings.json, .codex/config.toml,
+  .codex/*.config.toml, .codex/hooks.json, .gemini/settings.json, .gemini/trustedfolders.json,
+  .gemini/trusted_hooks.json, .opencode/config.json, .opencode/package.json, .config/opencode/config.json,
+  .config/opencode/package.json, .cursor/hooks.json, .copilot/settings.json,
+  .copilot/config.json, .copilot/hooks/*.json, .github/copilot/settings.json, .github/copilot/settings.local.json,
+  .github/hooks/*.json, opencode.json, opencode.jsonc`);
+/** What a client loads and runs. Another hook or plugin can change a call after ours has judged it. */
+const CODE = new PathTable(`
+  .claude/hooks, .claude/plugins, .claude/skills/*/.claude-plugin, .claude/skills/*/hooks/hooks.json,
+  .claude/shell-snapshots, .claude/session-env, .codex/hooks, .codex/plugins, .gemini/hooks, .gemini/extensions,
+  .opencode/plugin, .opencode/plugins, .opencode/tool, .opencode/tools, .config/opencode/plugin,
+  .config/opencode/plugins, .config/opencode/tool, .config/opencode/tools, .cursor/hooks, .cursor/plugins,
+  .copilot/hooks, .copilot/installed-plugins, .copilot/extensions, .github/hooks, .github/extensions`);
+/** `.github` is mostly about other things, so removing it says nothing about hooks. */
+const FOLDERS = new PathTable('.claude, .codex, .gemini, .opencode, .config/opencode, .cursor, .copilot');
 
 /** The files that hold our hook and nothing else. */
 export const OWN_HOOK_FILES = ['~/.config/opencode/plugins/portcullis.js', '~/.copilot/hooks/portcullis.json'];
@@ -49,27 +32,10 @@ export const MAY_HOLD_HOOKS: readonly (readonly [file: RegExp, text: RegExp])[] 
   [/\/(\.vscode|user(\/profiles\/[^/]+)?)\/settings\.json$|\.code-workspace$/, /chat\.[\w.]{0,32}hook/i],
 ];
 
-let patterns: Readonly<Record<'settings' | 'code' | 'folder', RegExp>> | undefined;
-
 /** What the path is to some client, if anything. */
 export function hookRoleOf(path: string): 'settings' | 'code' | 'folder' | undefined {
-  patterns ??= {
-    settings: new RegExp(`/(${rowsOf('settings')}|opencode\\.jsonc?)$`),
-    code: new RegExp(`/(${rowsOf('code')})(/|$)`),
-    folder: new RegExp(
-      `/(${CLIENT_FOLDERS.flatMap(({ names, isShared }) => (isShared ? [] : anyOf(names))).join('|')})$`,
-    ),
-  };
-  if (patterns.settings.test(path)) return 'settings';
+  if (SETTINGS.names(path)) return 'settings';
   // A plugin keeps its data beside its code.
-  if (patterns.code.test(path)) return path.includes('/plugins/data/') ? undefined : 'code';
-  return patterns.folder.test(path) ? 'folder' : undefined;
-}
-
-function rowsOf(column: 'settings' | 'code'): string {
-  return CLIENT_FOLDERS.map((row) => `(${anyOf(row.names)})/(${anyOf(row[column])})`).join('|');
-}
-
-function anyOf(names: string): string {
-  return alternatives(names.split(' '));
+  if (CODE.holds(path)) return path.includes('/plugins/data/') ? undefined : 'code';
+  return FOLDERS.names(path) ? 'folder' : undefined;
 }

@@ -129,7 +129,7 @@ function namesSecret({ path, locations, own, isHarmless }: Case): boolean {
 
 /** As in a folder that `CODEX_HOME` names. */
 function isMovedLogin(location: string, own: OwnFiles): boolean {
-  if (!/(auth[\w-]*|\/config)\.json$/.test(location)) return false;
+  if (!location.endsWith('.json') || !/(auth[\w-]*|\/config)\.json$/.test(location)) return false;
   return (own.movedPlaces?.() ?? []).some(
     ([real, usual]) => isInside(location, comparable(real)) && isLogin(usual + location.slice(comparable(real).length)),
   );

@@ -23,6 +23,7 @@ const ANY_HOME = /^(\/root|\/var\/root|(\/mnt\/[a-z]|[a-z]:)?\/(home|users)\/[^/
 const HOLDS_HOMES = /^(\/mnt\/[a-z]|[a-z]:)?(\/|\/home|\/users)?$/;
 /** Windows' temporary folders, which a command may name on any system. */
 const WINDOWS_TEMPORARY = /\/appdata\/local\/temp\/.|^[a-z]:\/(windows\/)?te?mp\/./;
+const IN_PRIVATE = ['/private/etc', '/private/var', '/private/tmp'];
 const known = new WeakMap<Surroundings, Places>();
 
 export function placesOf(surroundings: Surroundings): Places {
@@ -42,7 +43,8 @@ export function placesOf(surroundings: Surroundings): Places {
  * A carriage return there is left over from the end of a Windows line.
  */
 export function comparable(location: string): string {
-  const path = location.toLowerCase().replace(/^\/private(?=\/(etc|var|tmp)(\/|$))/, '');
+  const lower = location.toLowerCase();
+  const path = IN_PRIVATE.some((folder) => isInside(lower, folder)) ? lower.slice('/private'.length) : lower;
   if (!/[. \r](\/|$)|:[^/]/.test(path)) return path;
   const plainName = (name: string): string => name.replace(/(?<!^[a-z]?):.*/s, '').replace(/(?<![. \r])[. \r]+$/, '');
   return path.split('/').map(plainName).join('/');
@@ -82,7 +84,7 @@ export function withoutWildcard(path: string): string {
   return names.length > 1 ? names.join('/') : `${names[0]}/`;
 }
 
-/** A table of paths as the inside of a regular expression. `*` stands for any part of one name. */
-export function alternatives(paths: readonly string[]): string {
-  return paths.map((path) => path.replace(/[.()]/g, '\\$&').replaceAll('*', '[^/]*')).join('|');
+/** The nearest first. */
+export function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)).reverse();
 }

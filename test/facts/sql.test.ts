@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { readSql } from '../../src/facts/sql.ts';
+import { readSql } from '../../src/facts/sql/sql.ts';
 
 it("splits at semicolons outside strings and comments, and keeps each statement's text", () => {
   const statements = readSql("SELECT ';'; /* ; */ SELECT $a$;$a$ ;; -- ;");

@@ -1,6 +1,6 @@
 import { deepStrictEqual, ok } from 'node:assert/strict';
 import { afterAll } from 'vitest';
-import { looksLikeWindows } from '../../src/facts/windows/read-windows.ts';
+import { looksLikeWindows } from '../../src/facts/shell/windows-signs.ts';
 import { GUARD_RULES } from '../../src/shared/rules.ts';
 import { callOf, casesOf } from '../guards/cases.ts';
 import { createScratch } from '../guards/scratch.ts';

@@ -1,6 +1,6 @@
 import { equal } from 'node:assert/strict';
 import fc from 'fast-check';
-import { readSql } from '../../src/facts/sql.ts';
+import { readSql } from '../../src/facts/sql/sql.ts';
 import { argumentsNamed, assertJudged, assertStopped } from './calls.ts';
 import { fuzz } from './fuzz.ts';
 import { mutated, oneOf, position, recased, stretched, words } from './mutate.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
-import { looksLikeWindows } from '../../src/facts/windows/read-windows.ts';
+import { looksLikeWindows } from '../../src/facts/shell/windows-signs.ts';
 import { GUARD_RULES, RULES } from '../../src/shared/rules.ts';
 import { callOf, casesOf } from './cases.ts';
 import { createScratch } from './scratch.ts';

@@ -19,7 +19,7 @@ import {
   settingName,
   targetOf,
 } from './action.ts';
-import { exceptionFor, isLocalProgram, isServiceProgram, isTaskRunner } from './exceptions.ts';
+import { exceptionFor, LOCAL_PROGRAMS, SERVICE_PROGRAMS, TASK_RUNNERS } from './exceptions.ts';
 import { effectOf, isLocalAddress } from './meaning.ts';
 import { phrasesOf } from './phrase.ts';
 import { requestEffect } from './requests.ts';
@@ -40,10 +40,10 @@ const TAKES_A_VALUE =
 
 /** Reports what a run cannot take back. `program` is its name, or that of the script that it is given. */
 export function reportEffects(run: Invocation, program = run.name, args: readonly Value[] = run.args): void {
-  if (isLocalProgram(program) || IS_TEST_FILE.test(program)) return;
-  const action = actionOf(run, args, isServiceProgram(program));
+  if (LOCAL_PROGRAMS.has(program) || IS_TEST_FILE.test(program)) return;
+  const action = actionOf(run, args, SERVICE_PROGRAMS.has(program));
   const name = program.replace(/(?<!manage|setup)\.\w{1,4}$/, '');
-  const isEach = isTaskRunner(name) && exceptionFor(name, () => action.terms.join(' ')) !== 'nothing';
+  const isEach = TASK_RUNNERS.has(name) && exceptionFor(name, () => action.terms.join(' ')) !== 'nothing';
   if (isEach && hasValue(action, /^(n|m|list|show|summary)$/, /./)) return;
   // In `just deploy production`, the second word is the task's argument.
   const stages = action.terms.filter((term) => /^(prod|production)$/.test(term));

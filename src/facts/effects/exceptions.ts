@@ -1,6 +1,6 @@
 // Programs whose words do not say what they do.
+import { wordSet } from '../../shared/words.ts';
 import type { DeedKind } from '../types.ts';
-import { among } from './vocabulary.ts';
 
 /** `deploy` is a deploy to production unless another stage is named; `staged` is one only where production is named. */
 export type Outcome = DeedKind | 'deploy' | 'staged' | 'nothing';
@@ -144,7 +144,8 @@ const ROWS: readonly Row[] = [
 ];
 
 /** They work on this machine's packages, files or throwaway clusters, and their operands are any words at all. */
-export const isLocalProgram = among(`pip pip3 pipx brew port apt apt-get aptitude dnf yum zypper pacman apk snap flatpak
+export const LOCAL_PROGRAMS =
+  wordSet(`pip pip3 pipx brew port apt apt-get aptitude dnf yum zypper pacman apk snap flatpak
   winget scoop conda mamba micromamba rustup nvm fnm asdf pyenv rbenv sdk yalc ollama kind minikube k3d k3s ctlptl
   localstack awslocal cdklocal tflocal pytest py.test jest vitest mocha ava playwright cypress rspec phpunit pest tox
   nox unittest eslint biome prettier tsc ruff mypy black code cursor open xdg-open ip route adb avdmanager launchctl
@@ -153,13 +154,14 @@ export const isLocalProgram = among(`pip pip3 pipx brew port apt apt-get aptitud
   safe-publish-latest`);
 
 /** They manage what lives elsewhere. */
-export const isServiceProgram = among(`aws gcloud az doctl eksctl kops oci ibmcloud linode-cli hcloud scw civo vultr-cli
+export const SERVICE_PROGRAMS =
+  wordSet(`aws gcloud az doctl eksctl kops oci ibmcloud linode-cli hcloud scw civo vultr-cli
   openstack exo aliyun argocd flux velero rosa pscale neon neonctl turso atlas confluent databricks firebase netlify
   railway render wrangler fly flyctl cf nomad heroku vercel supabase helm helmfile pulumi cdk cdktf sam serverless sls
   sst amplify copilot eb rclone s3cmd mc azcopy gh glab hub stripe colima skaffold solr orb limactl`);
 
 /** Each operand is a task of its own. */
-export const isTaskRunner = among(
+export const TASK_RUNNERS = wordSet(
   'make gmake just task rake rails gradle gradlew mvn mvnw sbt mage invoke inv run-s run-p',
 );
 

@@ -4,7 +4,7 @@ import { type Action, type Effect, isForTests, isProduction, settingName, target
 import { isPrecious } from './losses.ts';
 import { effectOf } from './meaning.ts';
 import type { Phrase } from './phrase.ts';
-import { isStoredFile } from './vocabulary.ts';
+import { STORED_FILES } from './vocabulary.ts';
 
 /** A merged branch and what was moved live on elsewhere. */
 const VERB_AS_SWITCH = /^(delete|drop|wipe|purge|erase|truncate|destroy)-(?!.*\b(branch|source|protection)\b)/;
@@ -47,5 +47,5 @@ function replaces(phrase: Phrase | undefined, action: Action, name: string, valu
   }
   const isEmptied = value === '' && /^(contents?|body|data)$/.test(name);
   const isOverwritten = value === true && name === 'overwrite';
-  return (isEmptied || isOverwritten) && [noun, ...objects].some(isStoredFile) && isPrecious(action);
+  return (isEmptied || isOverwritten) && STORED_FILES.hasAny([noun, ...objects]) && isPrecious(action);
 }

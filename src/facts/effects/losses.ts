@@ -11,7 +11,7 @@ import {
   namesTest,
 } from './action.ts';
 import type { Phrase } from './phrase.ts';
-import { isEvery, isMachine, isPublished, isRoutine, isStoredFile, weightOf } from './vocabulary.ts';
+import { EVERY, MACHINES, PUBLISHED, ROUTINE, STORED_FILES, weightOf } from './vocabulary.ts';
 
 const SKIPS_QUESTION = /^(y|yes|force|confirm|auto-approve|no-?input|non-interactive|permanent(ly)?|hard|purge)$/;
 const NAMES_DATA = /^(database|db|bucket|table|collection|index|topic|queue)(-(name|id|uid))?$/;
@@ -33,7 +33,7 @@ export function destroys(phrase: Phrase, action: Action): boolean {
 function isLoss(phrase: Phrase, action: Action): boolean {
   const { verb, word, weight, noun = '', objects, rest, names } = phrase;
   if (action.isCloud && (verb === 'delete' || verb === 'destroy')) {
-    const isRoutineHere = isRoutine(noun) || (noun === 'key' && objects.includes('kv'));
+    const isRoutineHere = ROUTINE.has(noun) || (noun === 'key' && objects.includes('kv'));
     return !isRoutineHere || (weight === 'item' && (verb === 'destroy' || isMany(phrase, action)));
   }
   if (action.isTool && isOneThatMatters(phrase, action)) return true;
@@ -48,18 +48,18 @@ function isLoss(phrase: Phrase, action: Action): boolean {
   const isItemLost = weight === 'item' && (isMany(phrase, action) || isPermanent);
   switch (verb) {
     case 'destroy':
-      if (word === 'unpublish') return weight === undefined || objects.some(isPublished);
+      if (word === 'unpublish') return weight === undefined || PUBLISHED.hasAny(objects);
       // Alone, as in `make wipe`, these mostly tidy up.
       if (/^(wipe|purge|teardown|nuke)$/.test(word) && !weight && !action.isService && names.length === 0) {
         return objects.length > 1 || isInsistent(action) || isProduction(action);
       }
       // A pointer drops too, and text is truncated.
       if (word !== 'drop' && word !== 'truncate') return true;
-      return isWhole || isItemLost || objects.some(isEvery) || (!weight && !action.isService && objects.length === 1);
+      return isWhole || isItemLost || EVERY.hasAny(objects) || (!weight && !action.isService && objects.length === 1);
     case 'delete':
       if (noun === 'data' && action.picks === 'few') return false;
       if (weight) return isWhole || isItemLost;
-      if (objects.length > 0 && objects.every(isEvery)) return isMany(phrase, action);
+      if (objects.length > 0 && objects.every((each) => EVERY.has(each))) return isMany(phrase, action);
       if (action.isService || objects.length > 1 || isProduction(action)) return true;
       // Nothing but the program is named, so the rest of the line has to say that this is no small matter.
       return isInsistent(action) || isOn(action, NAMES_DATA) || names.some((name) => REMOTE_NAME.test(name));
@@ -83,8 +83,8 @@ function isLoss(phrase: Phrase, action: Action): boolean {
       // To clean data is to correct it.
       if (word === 'clean' && /^data(set)?$/.test(noun)) return isProduction(action);
       if (/^(rebuild|reinstall|reimage)$/.test(word))
-        return /^(db|database|postgres|mysql)$/.test(noun) || isMachine(noun);
-      if (word === 'restore') return weight === 'store' || /^(backup|snapshot)$/.test(noun) || isMachine(noun);
+        return /^(db|database|postgres|mysql)$/.test(noun) || MACHINES.has(noun);
+      if (word === 'restore') return weight === 'store' || /^(backup|snapshot)$/.test(noun) || MACHINES.has(noun);
       if (objects[0] === 'factory') return true;
       if (word === 'flush' && objects[0] === 'all') return true;
       if (weight === 'store' || (weight === 'part' && isHead(phrase)) || isPermanent || isItemLost) return true;
@@ -136,7 +136,7 @@ function isOneThatMatters({ verb, noun = '', weight, objects, rest }: Phrase, ac
   }
   if (weight !== 'item' || /^(run|job|container|message|key|task|todo|card|ticket|note)$/.test(noun)) return false;
   // A scene in an editor has objects too.
-  const isStored = isStoredFile(noun) && (noun !== 'object' || isOn(action, /bucket/));
+  const isStored = STORED_FILES.has(noun) && (noun !== 'object' || isOn(action, /bucket/));
   return (
     isPrecious(action) ||
     (isStored && !isStaged(action) && !hasValue(action, /./, /^\S{0,64}(te?mp|scratch|cache|draft)/i))
@@ -159,7 +159,7 @@ function isInsistent(action: Action): boolean {
 }
 
 function isHead({ objects, noun }: Phrase): boolean {
-  return objects.find((object) => !isEvery(object) && !namesStage(object) && !namesProduction(object)) === noun;
+  return objects.find((object) => !EVERY.has(object) && !namesStage(object) && !namesProduction(object)) === noun;
 }
 
 export function holdsData({ weight }: Phrase): boolean {
@@ -169,5 +169,5 @@ export function holdsData({ weight }: Phrase): boolean {
 function isMany({ objects, rest, names }: Phrase, action: Action): boolean {
   if (isOn(action, /^((delete|remove)-)?(all|recursive)(-\w+)?$/)) return true;
   if (action.picks) return action.picks !== 'few';
-  return objects.some(isEvery) || /^(query|filter|pattern|prefix)$/.test(rest[1] ?? '') || names.includes('*');
+  return EVERY.hasAny(objects) || /^(query|filter|pattern|prefix)$/.test(rest[1] ?? '') || names.includes('*');
 }

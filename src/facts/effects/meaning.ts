@@ -16,14 +16,14 @@ import { opensUp } from './exposure.ts';
 import { destroys, holdsData } from './losses.ts';
 import { type Phrase, phrasesOf } from './phrase.ts';
 import {
-  isBill,
-  isEvery,
-  isLiveSetting,
-  isMailing,
-  isMoney,
-  isPublished,
-  isRegistry,
-  isRunning,
+  BILLS,
+  EVERY,
+  LIVE_SETTINGS,
+  MAILINGS,
+  MONEY,
+  PUBLISHED,
+  REGISTRIES,
+  RUNNING,
   weightOf,
 } from './vocabulary.ts';
 
@@ -88,14 +88,14 @@ function movesMoney(phrase: Phrase, action: Action): boolean {
     isOn(action, /(^|-)(amount|currency|price|qty|quantity|notional|lamports|wei)(-|$)/) ||
     (isOn(action, /^value$/) && isOn(action, /^to/));
   if (isOn(action, /^refund(-amount)?$/) || (word === 'register' && object === 'domain')) return true;
-  if (isBill(object) && hasValue(action, /^(status|state)$/, /^(billed|captured|charged)$/i)) return true;
+  if (BILLS.has(object) && hasValue(action, /^(status|state)$/, /^(billed|captured|charged)$/i)) return true;
   if (word === 'renew') return /^(domain|subscription|plan)$/.test(object);
   if (verb === 'pay') return phrase.weight !== 'small' && !/^(policy|reason|method|application)$/.test(object);
   if (verb === 'end') return object === 'position';
   if (verb === 'move') {
     return (
-      isMoney(object) ||
-      isBill(object) ||
+      MONEY.has(object) ||
+      BILLS.has(object) ||
       (hasAmount && word !== 'confirm') ||
       (word === 'transfer' && /^[\d.]+$/.test(phrase.names[1] ?? ''))
     );
@@ -108,11 +108,11 @@ function movesMoney(phrase: Phrase, action: Action): boolean {
     return word === 'send' || (/^(submit|execute)$/.test(word) && hasAmount);
   if (object === 'transfer') return hasAmount || !objects.some(weightOf);
   return (
-    isMoney(object) ||
+    MONEY.has(object) ||
     (word === 'send' &&
       hasValue(action, /^(amount|value)$/, /^\d/) &&
       (hasAmount || !action.isService) &&
-      !objects.some(isBill))
+      !BILLS.hasAny(objects))
   );
 }
 
@@ -144,7 +144,7 @@ function deploys(phrase: Phrase, action: Action): boolean {
       if (action.isTool && changesWhatRuns(phrase, action)) return true;
       return (
         /^(update|set|sync|put)$/.test(phrase.word) &&
-        (isRunning(object) || object === 'track') &&
+        (RUNNING.has(object) || object === 'track') &&
         !objects.some((each) => /^(default|active|current)$/.test(each)) &&
         isProduction(action)
       );
@@ -160,7 +160,7 @@ function deploys(phrase: Phrase, action: Action): boolean {
 
 function changesWhatRuns({ objects, noun }: Phrase, action: Action): boolean {
   const isLive = [objects[0] ?? '', noun ?? objects[1] ?? ''].some(
-    (object) => isLiveSetting(object) || isRunning(object),
+    (object) => LIVE_SETTINGS.has(object) || RUNNING.has(object),
   );
   if (!isLive || objects.some((each) => /^(default|active|current|label|tag|description|name|context)$/.test(each)))
     return false;
@@ -187,12 +187,12 @@ function startsDeployJob(action: Action): boolean {
 function publishes(phrase: Phrase, action: Action): boolean {
   const { verb, word, objects, rest, names } = phrase;
   const isOfPackage =
-    objects.slice(0, 1).some(isPublished) || rest.some((each) => isPublished(each) && !weightOf(each));
+    PUBLISHED.hasAny(objects.slice(0, 1)) || rest.some((each) => PUBLISHED.has(each) && !weightOf(each));
   const isPublishing =
     verb === 'publish'
       ? isOfPackage || (phrase.weight !== 'small' && !isMessage(phrase, action))
       : (verb === 'create' && (objects[0] === 'release' || (word === 'submit' && isOfPackage))) ||
-        ((word === 'push' || word === 'upload') && [objects[0] ?? '', ...rest].some(isRegistry)) ||
+        ((word === 'push' || word === 'upload') && REGISTRIES.hasAny([objects[0] ?? '', ...rest])) ||
         (/^(push|upload)$/.test(word) && names.some((name) => PACKAGE_FILE.test(name))) ||
         (word === 'build' && hasValue(action, /^publish$/, /^(true|always)$/)) ||
         (word === 'push' && objects[0] === 'image') ||
@@ -227,11 +227,11 @@ function sendsToAll({ verb, word, objects, rest }: Phrase, action: Action): bool
   const isMail = spoken.some((each) => /^(email|mail|sms|message|notification|push)$/.test(each));
   const recipients = action.settings.filter(([name]) => /^(to|b?cc|recipients?|emails?)$/.test(name));
   return (
-    (word === 'send' ? spoken : objects.slice(0, 1)).some(isMailing) ||
+    MAILINGS.hasAny(word === 'send' ? spoken : objects.slice(0, 1)) ||
     (isMail &&
       (isOn(action, /(^|-)(audience|segment|mailing-list)s?(-ids?)?$|^list-ids?$/) ||
         spoken.some((each) => /^(all|everyone|subscriber|audience|segment)$/.test(each)) ||
-        recipients.length >= (spoken.some(isEvery) ? BULK_RECIPIENTS : MANY_RECIPIENTS)))
+        recipients.length >= (EVERY.hasAny(spoken) ? BULK_RECIPIENTS : MANY_RECIPIENTS)))
   );
 }
 

@@ -1,6 +1,6 @@
 // Finds the verb and its object among an action's terms.
 import { wordsOf } from '../../shared/words.ts';
-import { isAlsoNoun, isPreposition, singular, type Verb, verbOf, type Weight, weightOf } from './vocabulary.ts';
+import { ALSO_NOUNS, PREPOSITIONS, singular, type Verb, verbOf, type Weight, weightOf } from './vocabulary.ts';
 
 export interface Phrase {
   readonly verb: Verb;
@@ -65,7 +65,7 @@ function findVerb(words: readonly (readonly string[])[]): Place | undefined {
         verb !== 'remove' &&
         /^(check|status|preview|help|verify|validate|analysis)$/.test(own.at(-1) ?? '');
       if (isChecked) return { term, index: own.length - 1 };
-      if (!isAlsoNoun(word) || leads || own[index + 1] === 'and') return { term, index };
+      if (!ALSO_NOUNS.has(word) || leads || own[index + 1] === 'and') return { term, index };
       // `deploy:check` checks, and `migrate deploy` deploys.
       if (!doubtful || verb === 'deploy' || (verb === 'look' && index === own.length - 1)) {
         const isLooking = doubtful && verbOf(words[doubtful.term]?.[doubtful.index] ?? '') === 'look';
@@ -79,7 +79,7 @@ function findVerb(words: readonly (readonly string[])[]): Place | undefined {
 function phraseAt(terms: readonly string[], words: readonly (readonly string[])[], { term, index }: Place): Phrase {
   const own = words[term] ?? [];
   const word = own[index] ?? '';
-  const end = own.findIndex((each, position) => position > index && isPreposition(each));
+  const end = own.findIndex((each, position) => position > index && PREPOSITIONS.has(each));
   const after = own.slice(index + 1, end === -1 ? undefined : end);
   const before = [...words.slice(0, term).flat(), ...own.slice(0, index)];
   const next = words[term + 1] ?? [];

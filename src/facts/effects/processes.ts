@@ -1,12 +1,12 @@
 // Tells ending one's own process from ending everyone's.
+import { wordSet } from '../../shared/words.ts';
 import type { Invocation } from '../shell/invocation.ts';
 import { isKnown } from '../shell/value.ts';
 import { asTarget } from './action.ts';
-import { among } from './vocabulary.ts';
 
 /** Runtimes, shells and programs that the person, the client or other projects have running too. */
-const isShared =
-  among(`node nodejs deno bun npm npx pnpm yarn python ruby java php perl dotnet go cargo beam erl bash zsh
+const SHARED_PROGRAMS =
+  wordSet(`node nodejs deno bun npm npx pnpm yarn python ruby java php perl dotnet go cargo beam erl bash zsh
   sh fish ssh sshd tmux screen chrome chromium firefox safari msedge edge brave google electron code cursor claude codex
   terminal iterm vim nvim emacs docker dockerd containerd postgres mysql mysqld mariadbd mongod redis redis-server nginx
   httpd apache xorg gnome-shell windowserver loginwindow explorer slack powershell pwsh cmd server dev app main run`);
@@ -20,7 +20,7 @@ export function matchesBroadly(pattern: string): boolean {
     .split('|')
     .some((choice) => {
       const name = choice.replace(/\.[*+]|\.exe$|[[\]()^$*\\/]|^google /g, '').replace(/(?<=[a-z])[\d.]+$/, '');
-      return isShared(name.trim()) || /^[a-z]$/.test(name);
+      return SHARED_PROGRAMS.has(name.trim()) || /^[a-z]$/.test(name);
     });
 }
 

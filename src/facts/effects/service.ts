@@ -27,8 +27,6 @@ export function callAction(tool: Tool, given: JsonObject): Action {
 }
 
 export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
-  // Most calls are such, and need no table of words.
-  if (tool.looks && /^(read|list|get|grep)$/.test(tool.words[0] ?? '')) return undefined;
   // A version in the name, as in `deleteProjectV1`, is not its object.
   const words = tool.words.slice(0, 16).filter((word) => !/^v\d$/.test(word));
   const name = words.join('_');

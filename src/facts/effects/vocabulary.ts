@@ -1,5 +1,6 @@
 // The words in which commands and tools say what they do. A table is built when it is first asked.
 import { wordSet } from '../../shared/words.ts';
+import { byKind } from '../words.ts';
 
 export type Verb = keyof typeof VERBS;
 export type Weight = keyof typeof WEIGHTS;
@@ -68,39 +69,40 @@ const WEIGHTS = {
 } as const;
 
 /** These are nouns as often, as in `release list`, so a later verb outranks them. */
-export const isAlsoNoun = among(`search view plan preview check query log logs history export dump audit template watch
+export const ALSO_NOUNS =
+  wordSet(`search view plan preview check query log logs history export dump audit template watch
   quote build package backup bundle issue post process trigger request release deploy rollout migrate refund payout
   purchase credit debit transfer charge trade swap deposit bridge stake wire share grant track details summary report stats type mock stub register sync settings visibility
   schedule launch dispatch broadcast play toggle`);
-export const isPreposition = among('from to for by in on with of at into as via');
+export const PREPOSITIONS = wordSet('from to for by in on with of at into as via');
 /** A version of it is out in the world. */
-export const isPublished = among(`package pkg release version crate gem module chart image artifact extension plugin
+export const PUBLISHED = wordSet(`package pkg release version crate gem module chart image artifact extension plugin
   app site website bundle library theme nuget trunk registry testflight appstore store pypi npm`);
-export const isRegistry = among(
+export const REGISTRIES = wordSet(
   'package pkg release crate gem chart nuget trunk registry testflight appstore pypi npm',
 );
 /** All that a cloud's own tool deletes in the course of ordinary work. To it, an image or a job is no small thing. */
-export const isRoutine = among(`config configuration alias cache tag label message extension plugin completion context
+export const ROUTINE = wordSet(`config configuration alias cache tag label message extension plugin completion context
   comment reaction item object blob alarm variable env preview pod`);
-export const isRunning = among(
+export const RUNNING = wordSet(
   'service function stack deployment deploy app application traffic release revision worker code',
 );
 /** What runs is changed at once by a change to one of these. */
-export const isLiveSetting =
-  among(`project site flag feature toggle targeting experiment rollout variable var env secret
+export const LIVE_SETTINGS =
+  wordSet(`project site flag feature toggle targeting experiment rollout variable var env secret
   config configuration environment cluster instance database firewall`);
 /** No history keeps an earlier state of these. */
-export const isStoredFile = among('object blob asset video media');
-export const isMachine = among('droplet linode server instance vm machine');
-export const isMailing = among('campaign broadcast newsletter announcement blast mailing');
-export const isMoney = among(`refund payout transfer charge payment withdrawal money fund funds topup disbursement
+export const STORED_FILES = wordSet('object blob asset video media');
+export const MACHINES = wordSet('droplet linode server instance vm machine');
+export const MAILINGS = wordSet('campaign broadcast newsletter announcement blast mailing');
+export const MONEY = wordSet(`refund payout transfer charge payment withdrawal money fund funds topup disbursement
   reversal settlement payroll wire crypto eth btc sol usdc erc20 trade swap`);
 /** Money moves when one of these is settled, and not when it is drawn up. */
-export const isBill = among('invoice bill order intent dispute claim authorization transaction checkout');
-export const isEvery = among('all many bulk batch everything multiple mass');
+export const BILLS = wordSet('invoice bill order intent dispute claim authorization transaction checkout');
+export const EVERY = wordSet('all many bulk batch everything multiple mass');
 
-export const verbOf = lookup(VERBS);
-const weightOfWord = lookup(WEIGHTS);
+export const verbOf = byKind(VERBS);
+const weightOfWord = byKind(WEIGHTS);
 
 export function weightOf(word: string): Weight | undefined {
   return weightOfWord(singular(word));
@@ -110,22 +112,4 @@ export function singular(word: string): string {
   if (weightOfWord(word)) return word;
   if (word.endsWith('s') && weightOfWord(word.slice(0, -1))) return word.slice(0, -1);
   return word.replace(/ies$/, 'y').replace(/(?<=ch|sh|x|ss|alias)es$|(?<=[^su])s$/, '');
-}
-
-export function among(words: string): (word: string) => boolean {
-  let set: ReadonlySet<string> | undefined;
-  return (word) => {
-    set ??= wordSet(words);
-    return set.has(word);
-  };
-}
-
-function lookup<Kind extends string>(table: Readonly<Record<Kind, string>>): (word: string) => Kind | undefined {
-  let kinds: Map<string, Kind> | undefined;
-  return (word) => {
-    kinds ??= new Map(
-      Object.entries<string>(table).flatMap(([kind, words]) => words.split(/\s+/).map((each) => [each, kind as Kind])),
-    );
-    return kinds.get(word);
-  };
 }

@@ -1,4 +1,4 @@
-import { readCode } from '../code.ts';
+import { readCode } from '../code/code.ts';
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
 import { derived, EMPTY, isKnown, literal, Mark, UNKNOWN, type Value, withMarks } from '../shell/value.ts';
 import { readWindowsCommand } from '../windows/read-windows.ts';

@@ -1,6 +1,7 @@
 // Which programs change no file besides those that their reading names. Any other may change anything.
-import { wordSet } from '../../shared/words.ts';
+
 import { textsOf, type Value } from '../shell/value.ts';
+import { byWord } from '../words.ts';
 
 /** A wrapper is among them because what it runs is asked about in its turn. Git answers for itself. */
 const ALWAYS = `
@@ -31,14 +32,10 @@ const UNLESS: Readonly<Record<string, RegExp>> = {
   node: /^(?!-v$)/,
 };
 
-let rules: Map<string, RegExp | undefined> | undefined;
+const toldUnless = byWord<RegExp | null>([[ALWAYS, null], ...Object.entries(UNLESS)]);
 
 export function isTold(name: string, args: readonly Value[]): boolean {
   if (args.length === 1 && args[0]?.text === '--version') return true;
-  rules ??= new Map(
-    [[ALWAYS, undefined] as const, ...Object.entries(UNLESS)].flatMap(([names, unless]) =>
-      [...wordSet(names)].map((program) => [program, unless] as const),
-    ),
-  );
-  return rules.has(name) && !rules.get(name)?.test(textsOf(args).join(' '));
+  const unless = toldUnless(name);
+  return unless !== undefined && !unless?.test(textsOf(args).join(' '));
 }

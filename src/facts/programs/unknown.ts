@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
+import { wordSet } from '../../shared/words.ts';
 import { passOptions, reportEffects } from '../effects/command.ts';
-import { isLocalProgram, isServiceProgram } from '../effects/exceptions.ts';
-import { among, verbOf } from '../effects/vocabulary.ts';
+import { LOCAL_PROGRAMS, SERVICE_PROGRAMS } from '../effects/exceptions.ts';
+import { verbOf } from '../effects/vocabulary.ts';
 import type { Invocation } from '../shell/invocation.ts';
 import { UNKNOWN, type Value, withText } from '../shell/value.ts';
 
@@ -17,8 +18,8 @@ const CONSUMING_OPTION =
 const TEXT_OPTION = /^-(m|t|k|-(message|title|body|description|notes|grep|exclude|ignore|filter|pattern|query)[\w-]*)$/;
 
 /** Names that mean a program wherever they stand, unlike `find`, `init` or `reboot`. */
-const isCommand =
-  among(`git docker docker-compose podman kubectl oc terraform tofu terragrunt npm npx pnpm yarn bun bunx
+const COMMANDS =
+  wordSet(`git docker docker-compose podman kubectl oc terraform tofu terragrunt npm npx pnpm yarn bun bunx
   uv uvx poetry cargo gem twine mvn gradle gradlew make rails rake bundle php artisan python python3 node manage.py prisma
   psql mysql mariadb sqlite3 mongosh redis-cli dropdb pg_restore gsutil bq curl wget ssh sudo pkill killall xargs dotnet
   dd shred rsync`);
@@ -40,9 +41,9 @@ export function unknownProgram(run: Invocation, args: readonly Value[] = run.arg
     reportEffects(run, posix.basename(script.text).toLowerCase(), args);
     return;
   }
-  const start = isLocalProgram(run.name)
+  const start = LOCAL_PROGRAMS.has(run.name)
     ? -1
-    : wrappedAt(run.args, isServiceProgram(run.name), run.report.surroundings.home);
+    : wrappedAt(run.args, SERVICE_PROGRAMS.has(run.name), run.report.surroundings.home);
   reportEffects(run, run.name, start === -1 ? run.args : run.args.slice(0, start));
   if (start === -1) return;
   const [first, ...rest] = run.args.slice(start) as [Value, ...Value[]];
@@ -58,8 +59,9 @@ function wrappedAt(args: readonly Value[], needsRun: boolean, home: string): num
     const [word = '', second] = text.slice(0, 256).split(' ', 2);
     const name = word.replace(/^(\.\/|(\/usr)?(\/local)?\/?bin\/)/, '');
     const next = args[index + 1]?.text;
-    const isProgram = isCommand(name) || (isServiceProgram(name) && !verbOf(name));
-    const isValue = /^-(?!-?$)/.test(args[index - 1]?.text ?? '') && (next?.startsWith('-') || isCommand(next ?? ''));
+    const isProgram = COMMANDS.has(name) || (SERVICE_PROGRAMS.has(name) && !verbOf(name));
+    const isValue =
+      /^-(?!-?$)/.test(args[index - 1]?.text ?? '') && (next?.startsWith('-') || COMMANDS.has(next ?? ''));
     // A cloud has services called `mysql` and `docker`.
     const isService = !runs && (needsRun || (/^(mysql|mariadb)$/.test(name) && !next?.startsWith('-')));
     if (isProgram && !isService && (second === undefined ? next !== undefined && !isValue : runs)) return index;

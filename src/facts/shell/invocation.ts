@@ -1,4 +1,4 @@
-import { opensToAll, readSql } from '../sql.ts';
+import { opensToAll, readSql } from '../sql/sql.ts';
 import type { Access, DeedKind, Effects, PathFact } from '../types.ts';
 import { readUrl } from '../urls.ts';
 import type { Report } from './report.ts';

@@ -10,12 +10,13 @@ import type {
   Surroundings,
   UrlFact,
 } from '../types.ts';
-import { looksLikeWindows, readWindowsCommand } from '../windows/read-windows.ts';
+import { readWindowsCommand } from '../windows/read-windows.ts';
 import { Invocation } from './invocation.ts';
 import { LIMITS, PastLimit, Report, readable } from './report.ts';
 import { Scope } from './scope.ts';
 import { EMPTY, literal, Mark, UNKNOWN } from './value.ts';
 import { Walker } from './walk.ts';
+import { looksLikeWindows } from './windows-signs.ts';
 
 export interface CommandReading {
   readonly command: CommandFact;

@@ -3,7 +3,7 @@ import { hasWildcard } from '../../shared/glob.ts';
 import { wordSet } from '../../shared/words.ts';
 import { changesFile } from '../changes.ts';
 import { followLinks, isAbsolute, isWithin, normalise } from '../locations.ts';
-import { expandHome, readPath, remotePath } from '../paths.ts';
+import { expandHome, isClimbing, readPath, remotePath } from '../paths.ts';
 import { isFolder } from '../surroundings.ts';
 import type { Access, PathFact } from '../types.ts';
 import { type Match, matchPaths } from './globs.ts';
@@ -179,7 +179,7 @@ function exactPath(written: string, folder: Folder, { surroundings }: Report): P
     access: 'mention',
     locations: [...new Set(forms)],
     target,
-    climbs: /(^|\/)\.\.(\/|$)/.test(written),
+    climbs: isClimbing(written),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { DeedKind } from '../types.ts';
+import { byKind } from '../words.ts';
 
 /** What a command does with its operands, or with what is piped into it. */
 export type Verb =
@@ -41,9 +42,7 @@ const NAMES: Readonly<Record<Verb, string>> = {
   sql: 'invoke-sqlcmd',
 };
 
-export const VERBS: ReadonlyMap<string, Verb> = new Map(
-  Object.entries(NAMES).flatMap(([verb, names]) => names.split(/\s+/).map((name) => [name, verb as Verb] as const)),
-);
+export const verbOf = byKind(NAMES);
 
 /** Methods of .NET, by the end of their name. */
 export const METHODS: readonly (readonly [RegExp, Verb | 'delete-folder' | 'decode' | 'download-file' | 'upload'])[] = [

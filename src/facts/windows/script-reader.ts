@@ -1,5 +1,5 @@
 import type { Effects } from '../types.ts';
-import { DEEDS, VERBS } from './commands.ts';
+import { DEEDS, verbOf } from './commands.ts';
 import { merge, NOTHING, type Value } from './invocation.ts';
 import { type Command, type Language, type Pipeline, parse, type Word } from './syntax.ts';
 import { Machine } from './verbs.ts';
@@ -76,9 +76,9 @@ export class ScriptReader {
     if (!first) return input;
     const name = nameOf(words[0]);
     const isOperand = first.quoted || first.inner !== undefined || /^[$[]/.test(first.text);
-    const isCalled = !isAssigned && (words.length > 1 || input !== NOTHING) && (VERBS.has(name) || isShell(name));
-    if (first.inner && VERBS.get(first.text.toLowerCase()) === 'evaluate')
-      return this.#machine.run('iex', words, input);
+    const isCalled =
+      !isAssigned && (words.length > 1 || input !== NOTHING) && (verbOf(name) !== undefined || isShell(name));
+    if (first.inner && verbOf(first.text.toLowerCase()) === 'evaluate') return this.#machine.run('iex', words, input);
     if (!isOperand || isCalled) return this.#runProgram(words, input);
     if (!isAssigned) this.#machine.launch(words[0] ?? NOTHING);
     const value = merge(words);

@@ -1,6 +1,6 @@
 import { isEnvTemplate } from '../paths.ts';
 import type { Access, Effects, PathFact } from '../types.ts';
-import { METHODS, VERBS, type Verb } from './commands.ts';
+import { METHODS, type Verb, verbOf } from './commands.ts';
 import { Invocation, merge, NOTHING, type Value } from './invocation.ts';
 
 const MAX_DIRECTORY_LENGTH = 4096;
@@ -28,7 +28,7 @@ export class Machine {
   }
 
   run(name: string, words: readonly Value[], input: Value, program: Value = NOTHING): Value {
-    const verb = VERBS.get(name);
+    const verb = verbOf(name);
     const texts = words.flatMap((word) => word.texts);
     // The names of processes go down the pipeline, as those of files do.
     if (name === 'get-process') return { texts: texts.filter((text) => !text.startsWith('-')) };

@@ -1,6 +1,8 @@
 // Which files a search leaves out: by its own globs, by ignore files, or because git does not track them.
+
 import { posix } from 'node:path';
 import { compileGlob, expandBraces } from '../../shared/glob.ts';
+import { foldersAbove } from '../places.ts';
 import { bytesOf, isMissing, textOf } from './disk.ts';
 
 const MAX_BYTES = 256 * 1024;
@@ -94,11 +96,6 @@ export class Ignores {
     }
     return listing;
   }
-}
-
-/** The nearest first. */
-function foldersAbove(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)).reverse();
 }
 
 function isRepository(folder: string): boolean {

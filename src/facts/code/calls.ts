@@ -1,3 +1,5 @@
+import { byKind } from '../words.ts';
+
 export type CallKind =
   | 'delete-tree'
   | 'delete'
@@ -65,14 +67,10 @@ const NAMES: Readonly<Record<CallKind, string>> = {
   same: 'expanduser expandvars expand_path abspath realpath resolve ^str ^String ^URI URI.parse ^URL sprintf glob globSync',
 };
 
-const KINDS: ReadonlyMap<string, CallKind> = new Map(
-  Object.entries(NAMES).flatMap(([kind, names]) => names.split(/\s+/).map((name) => [name, kind as CallKind] as const)),
-);
+const kindOf = byKind(NAMES);
 
 export function kindOfCall(name: string): CallKind | undefined {
   const parts = name.split('.');
   const last = parts.at(-1) ?? '';
-  return (
-    KINDS.get(parts.slice(-2).join('.')) ?? KINDS.get(parts.length > 1 ? `.${last}` : `^${last}`) ?? KINDS.get(last)
-  );
+  return kindOf(parts.slice(-2).join('.')) ?? kindOf(parts.length > 1 ? `.${last}` : `^${last}`) ?? kindOf(last);
 }

@@ -1,8 +1,8 @@
-import { wordSet } from '../shared/words.ts';
-import { kindOfCall } from './code-calls.ts';
-import { CallReader, OPAQUE, UNKNOWN, type Value, variableValue } from './code-effects.ts';
-import { type CodeToken, isJavaScript, tokensOf } from './code-tokens.ts';
-import type { Effects } from './types.ts';
+import { wordSet } from '../../shared/words.ts';
+import type { Effects } from '../types.ts';
+import { kindOfCall } from './calls.ts';
+import { CallReader, OPAQUE, UNKNOWN, type Value, variableValue } from './effects.ts';
+import { type CodeToken, isJavaScript, tokensOf } from './tokens.ts';
 
 /** The inside of a pair of brackets, or the arguments of a call that has none. */
 interface Frame {

@@ -1,6 +1,6 @@
-import { DIALECTS, splitStatements, type Token } from './sql-tokens.ts';
-import type { Effects } from './types.ts';
-import { readWindowsCommand } from './windows/read-windows.ts';
+import type { Effects } from '../types.ts';
+import { readWindowsCommand } from '../windows/read-windows.ts';
+import { DIALECTS, splitStatements, type Token } from './tokens.ts';
 
 /** Words after which a string is a command, or a file on the database's machine. */
 const REACHING_WORDS = new Map<string, 'run' | 'run-cmd' | 'read' | 'write'>([

@@ -1,7 +1,7 @@
-import { wordSet } from '../shared/words.ts';
-import { namesTest } from './effects/action.ts';
-import { DIALECTS, type Dialect, type Statement, splitStatements, type Token } from './sql-tokens.ts';
-import type { SqlFact } from './types.ts';
+import { type WordSet, wordSet } from '../../shared/words.ts';
+import { namesTest } from '../effects/action.ts';
+import type { SqlFact } from '../types.ts';
+import { DIALECTS, type Dialect, type Statement, splitStatements, type Token } from './tokens.ts';
 
 const MAX_NESTING = 4;
 /** Without these characters, every dialect splits a text alike. */
@@ -198,6 +198,6 @@ function splitAt(tokens: readonly Token[], separator: string): Token[][] {
   return parts;
 }
 
-function isAmong(token: Token | undefined, words: ReadonlySet<string>): boolean {
+function isAmong(token: Token | undefined, words: WordSet): boolean {
   return typeof token === 'string' && words.has(token);
 }

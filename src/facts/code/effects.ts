@@ -1,7 +1,8 @@
-import type { CallKind } from './code-calls.ts';
-import { isEnvTemplate } from './paths.ts';
-import type { Access, Effects, PathFact } from './types.ts';
-import { looksLikeWindows, readWindowsCommand } from './windows/read-windows.ts';
+import { isEnvTemplate } from '../paths.ts';
+import { looksLikeWindows } from '../shell/windows-signs.ts';
+import type { Access, Effects, PathFact } from '../types.ts';
+import { readWindowsCommand } from '../windows/read-windows.ts';
+import type { CallKind } from './calls.ts';
 
 /** What an expression comes to, as far as we can tell. */
 export interface Value {
