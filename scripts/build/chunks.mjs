@@ -3,8 +3,7 @@
 
 /** Each is loaded by its first use, though it is imported like any other module: see `first-use.mjs`. */
 const PARTS = {
-  shell:
-    /src\/facts\/(shell(?!\/value)|programs|windows\/read-windows|scripts\/(runners|project-scripts))|node_modules\/unbash\//,
+  shell: /src\/facts\/(shell(?!\/value)|programs|scripts\/(runners|project-scripts))|node_modules\/unbash\//,
   scripts: /src\/facts\/scripts\//,
   windows: /src\/facts\/windows\//,
   effects: /src\/facts\/effects\/(?!description)/,

@@ -17,13 +17,13 @@ import { ErrorCode } from '../../src/wire/answers.ts';
 import { code, codes, table } from './markdown.ts';
 
 const LISTS: Readonly<Record<string, readonly string[]>> = {
-  'secret-folders': SECRET_FOLDERS,
-  'secret-files': SECRET_FILES,
-  'agent-logins': AGENT_LOGINS,
-  'system-folders': SYSTEM_FOLDERS,
-  'start-up-in-home': START_UP_IN_HOME,
-  'start-up-in-system': START_UP_IN_SYSTEM,
-  'start-up-anywhere': START_UP_ANYWHERE,
+  'secret-folders': SECRET_FOLDERS.paths,
+  'secret-files': SECRET_FILES.paths,
+  'agent-logins': AGENT_LOGINS.paths,
+  'system-folders': SYSTEM_FOLDERS.paths,
+  'start-up-in-home': START_UP_IN_HOME.paths.map((path) => path.slice('~/'.length)),
+  'start-up-in-system': START_UP_IN_SYSTEM.paths,
+  'start-up-anywhere': START_UP_ANYWHERE.paths,
   'secret-kinds': SECRET_KINDS,
 };
 
