@@ -55,7 +55,7 @@ export function usesOf(profile: Profile, argument: string, schema: unknown, sibl
   if (tool.looks) return [read];
   if (SOURCE_WORDS.hasAny(words)) return does(MOVING_WORDS) ? [read, { access: 'delete', moved: true }] : [read];
   if (deletesPath(profile, action)) {
-    const isOneFile = /^files?$/.test(tool.words.at(-1) ?? '') || tool.words.includes('unlink');
+    const isOneFile = isOneOf(tool.words.at(-1), 'file files') || tool.words.includes('unlink');
     return [{ access: 'delete', recursive: !isOneFile || siblings.recursive === true }];
   }
   if (profile.program !== undefined || PROJECT_WORDS.hasAny(words)) return [read];

@@ -4,7 +4,7 @@
 import { expandBraces } from '../shared/glob.ts';
 import { isObject, type JsonObject } from '../shared/json.ts';
 import type { Category } from '../shared/types.ts';
-import { byWord } from './words.ts';
+import { byWord, isOneOf } from './words.ts';
 
 export interface PlainCall {
   readonly name: string;
@@ -126,7 +126,7 @@ function withSearchedFiles(given: JsonObject, name: string, client: string | und
   // The others have no modes, and ignore an argument that names one.
   const listsByDefault = client === 'copilot' || (name === 'Grep' && client !== 'cursor');
   // Gemini CLI's and VS Code's ignore case.
-  const case_sensitive = given.case_sensitive ?? /^(Grep|grep|rg)$/.test(name);
+  const case_sensitive = given.case_sensitive ?? isOneOf(name, 'Grep grep rg');
   const folders = textsOf(given.path || '.');
   const filters = textsOf(given.filter)
     .flatMap((filter) => expandBraces(filter, MAX_FILTERS) ?? filter)

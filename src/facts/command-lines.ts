@@ -28,7 +28,7 @@ export function commandLinesOf(profile: Profile, parts: CommandParts): CommandLi
   const line = join(head, args ?? []);
   const lines = [line];
   // A lone `|` among the words only makes sense to a server that joins them for a shell.
-  if (typeof line !== 'string' && line.some((word) => OPERATORS.has(word))) {
+  if (typeof line !== 'string' && OPERATORS.hasAny(line)) {
     lines.push(line.map((word) => (OPERATORS.has(word) ? word : quoted(word))).join(' '));
   }
   const input = siblings.stdin ?? siblings.input;

@@ -89,11 +89,9 @@ function isServiceCall({ tool, program }: Profile, { commands, paths }: Facts): 
   // To a shell, one word is a command too. Elsewhere it may be a verb, as in `command: "delete"`.
   if (commands.length > 0 && isNamed(tool, SHELL_WORDS)) return false;
   const local = paths.filter(({ access, remote }) => !remote && access !== 'mention');
-  if (local.length > 0 && tool.words.some((word) => /^(branch|file|edit|patch)$/.test(word))) return false;
+  if (local.length > 0 && tool.words.some((word) => isOneOf(word, 'branch file edit patch'))) return false;
   const deletesHere = local.some(({ access }) => access === 'delete');
-  return (
-    !deletesHere || tool.words.some((word) => /^(store|part)$/.test(weightOf(word) ?? '')) || tool.words.includes('api')
-  );
+  return !deletesHere || tool.words.some((word) => isOneOf(weightOf(word), 'store part')) || tool.words.includes('api');
 }
 
 class ArgumentReader {

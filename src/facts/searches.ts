@@ -4,7 +4,7 @@ import type { JsonObject } from '../shared/json.ts';
 import { wordSet } from '../shared/words.ts';
 import { isNamed, type Tool } from './tool.ts';
 import type { LineTest, Search } from './types.ts';
-import { fitsName } from './words.ts';
+import { fitsName, isOneOf } from './words.ts';
 
 /** No line passes it. */
 export const NO_LINE: LineTest = { patterns: [], syntax: 'fixed', ignoresCase: false };
@@ -38,7 +38,7 @@ export function searchOfTool(tool: Tool, given: JsonObject): Search | undefined 
   const globs = (names: string): string[] =>
     texts(names).flatMap((text) => text.split(text.includes('{') ? /\s+/ : /[\s,]+/));
   const kinds = texts('type').map(globOfKind);
-  const showsNoLines = given.names_only === true || /^(files_with_matches|count)$/.test(texts('output_mode').join());
+  const showsNoLines = given.names_only === true || isOneOf(texts('output_mode').join(), 'files_with_matches count');
   return {
     patterns: all('pattern query regex').filter((value) => typeof value === 'string'),
     syntax: given.fixed_strings === true || given.isRegexp === false ? 'fixed' : 'extended',

@@ -1,5 +1,6 @@
 import { wordSet } from '../../shared/words.ts';
 import type { Effects } from '../types.ts';
+import { isOneOf } from '../words.ts';
 import { kindOfCall } from './calls.ts';
 import { CallReader, OPAQUE, UNKNOWN, type Value, variableValue } from './effects.ts';
 import { type CodeToken, isJavaScript, tokensOf } from './tokens.ts';
@@ -84,7 +85,7 @@ class CodeReader {
     if (name === 'as' && previous?.kind === 'name' && next) this.#aliases.set(next.text, previous.text);
     if (KEYWORDS.has(name)) return 1;
     if (previous?.kind === 'name' && previous.text === 'as') this.#variables.set(name, frame.current ?? OPAQUE);
-    else if (next?.kind === 'name' && /^(in|of)$/.test(next.text) && /^(for|const|let)$/.test(previous?.text ?? '')) {
+    else if (next?.kind === 'name' && isOneOf(next.text, 'in of') && isOneOf(previous?.text, 'for const let')) {
       // A loop's variable stands for every member of its list.
       frame.current = undefined;
       frame.assignee = name;
@@ -152,7 +153,7 @@ class CodeReader {
       /^\w*/,
       (head) => (head === '' ? receiver?.items?.[0]?.replace('node:', '') : this.#aliases.get(head)) ?? head,
     );
-    const decodes = fullName === 'Buffer.from' && /^(base64|hex)$/.test(values[1]?.text ?? '');
+    const decodes = fullName === 'Buffer.from' && isOneOf(values[1]?.text, 'base64 hex');
     const kind = decodes ? 'decode' : kindOfCall(fullName);
     if (!kind) return this.calls.pass(fullName, values, all);
     return this.calls.read({ kind, name: fullName, receiver, values, recursive }, all);

@@ -2,6 +2,7 @@ import { isEnvTemplate } from '../paths.ts';
 import { looksLikeWindows } from '../shell/windows-signs.ts';
 import type { Access, Effects, PathFact } from '../types.ts';
 import { readWindowsCommand } from '../windows/read-windows.ts';
+import { isOneOf } from '../words.ts';
 import type { CallKind } from './calls.ts';
 
 /** What an expression comes to, as far as we can tell. */
@@ -206,5 +207,5 @@ export class CallReader {
 }
 
 export function variableValue(name: string): Value {
-  return /^(HOME|USERPROFILE)$/.test(name) ? { text: '~' } : OPAQUE;
+  return isOneOf(name, 'HOME USERPROFILE') ? { text: '~' } : OPAQUE;
 }

@@ -1,7 +1,8 @@
 // A command line, a tool's call and an HTTP request, in the one form in which their meaning is read.
-import { wordsOf } from '../../shared/words.ts';
+import { wordSet, wordsOf } from '../../shared/words.ts';
 import { UNKNOWN } from '../shell/value.ts';
 import type { DeedKind } from '../types.ts';
+import { isOneOf } from '../words.ts';
 
 /** A flag, an argument or a variable. The name is in kebab case, and a flag that is only given is `true`. */
 export type Setting = readonly [name: string, value: string];
@@ -29,12 +30,18 @@ export interface Effect {
   readonly target: string | undefined;
 }
 
+/** A list of words, or a pattern where no list would do. */
+type Wanted = string | RegExp;
+
 export const MAX_NAME = 256;
 
-const REHEARSES =
-  /^(help|dry-?run(-only)?|dry|(preview|plan|check|validate)-only|what-?if|noop|no-op|simulate|pretend|syntax-check|generate-cli-skeleton|no-execute-changeset|build-only|just-print|dump-sql|show-sql|list-(tasks|hosts|tags))$/;
+const OFF = wordSet('false none no off 0');
+const REHEARSES = `
+  help dryrun dryrun-only dry-run dry-run-only dry preview-only plan-only check-only validate-only whatif what-if
+  noop no-op simulate pretend syntax-check generate-cli-skeleton no-execute-changeset build-only just-print dump-sql
+  show-sql list-tasks list-hosts list-tags`;
 /** These can also take a name, as a plan has one. */
-const MAY_REHEARSE = /^(preview|plan|check|dump)$/;
+const MAY_REHEARSE = 'preview plan check dump';
 const PRODUCTION = /(?<!\b(non|pre|not|no) )\b(prod|production|prd|mainnet)\d*\b|\blive$|\b[sr]k live\b/;
 const TEST = /\b(tests?|testing|testdb|e2 e|tmp|temp|scratch|ephemeral|throwaway)\d*\b|^memory$/;
 const REHEARSAL_STAGE =
@@ -52,27 +59,36 @@ export function settingName(name: string): string {
   return wordsOf(name.slice(0, MAX_NAME)).join('-');
 }
 
-export function isOn({ settings }: Action, name: RegExp): boolean {
-  return settings.some(([given, value]) => name.test(given) && !/^(false|none|no|off|0|)$/i.test(value));
+export function isOn({ settings }: Action, names: Wanted): boolean {
+  return settings.some(([name, value]) => fits(name, names) && value !== '' && !OFF.has(value.toLowerCase()));
 }
 
-export function hasValue({ settings }: Action, name: RegExp, wanted: RegExp): boolean {
-  return settings.some(([given, value]) => name.test(given) && wanted.test(value));
+export function hasValue({ settings }: Action, names: Wanted, values: Wanted): boolean {
+  return settings.some(([name, value]) => fits(name, names) && fits(value, values));
+}
+
+function fits(text: string, wanted: Wanted): boolean {
+  return typeof wanted === 'string' ? isOneOf(text, wanted) : wanted.test(text);
 }
 
 export function isRehearsal(action: Action): boolean {
-  if (isOn(action, /^no-dry-?run$/)) return false;
+  if (isOn(action, 'no-dryrun no-dry-run')) return false;
   // An endpoint on this machine is an emulator.
-  if (hasValue(action, /^endpoint-url$/, /\/\/(localhost|127\.0\.0\.1|localstack):4566/)) return true;
+  if (hasValue(action, 'endpoint-url', /\/\/(localhost|127\.0\.0\.1|localstack):4566/)) return true;
   return (
     isOn(action, REHEARSES) ||
-    hasValue(action, MAY_REHEARSE, /^true$/) ||
+    hasValue(action, MAY_REHEARSE, 'true') ||
     action.terms.some((term) => /(^|[:_-])dry([:_-]?run)?$/i.test(term))
   );
 }
 
 export function isProduction(action: Action): boolean {
-  return isOn(action, /^(is-|to-)?(prod|production|live|livemode)$/) || placesOf(action).some(namesProduction);
+  return (
+    isOn(
+      action,
+      'prod production live livemode is-prod is-production is-live is-livemode to-prod to-production to-live to-livemode',
+    ) || placesOf(action).some(namesProduction)
+  );
 }
 
 export function namesProduction(text: string): boolean {
@@ -82,7 +98,7 @@ export function namesProduction(text: string): boolean {
 
 /** It names a stage that comes before production. */
 export function isStaged(action: Action): boolean {
-  return placesOf(action).some(namesStage) || isOn(action, /^(staging|dev|local|draft|test|sandbox|testnet)$/);
+  return placesOf(action).some(namesStage) || isOn(action, 'staging dev local draft test sandbox testnet');
 }
 
 export function namesStage(text: string): boolean {

@@ -1,10 +1,12 @@
 // Reads a program's subcommands and flags for their meaning.
+
 import { posix } from 'node:path';
 import { at } from '../../shared/json.ts';
 import { readTextFile } from '../../shared/text-file.ts';
-import { wordsOf } from '../../shared/words.ts';
+import { wordSet, wordsOf } from '../../shared/words.ts';
 import type { Invocation } from '../shell/invocation.ts';
 import { textsOf, UNKNOWN, type Value } from '../shell/value.ts';
+import { isOneOf } from '../words.ts';
 import {
   type Action,
   asTarget,
@@ -37,6 +39,10 @@ const TAKES_NO_VALUE =
 /** After any other flag, a verb is taken for the subcommand. */
 const TAKES_A_VALUE =
   /^([acegnop]|.*(name|namespace|context|config|profile|region|project|subscription|repo|app|output|query|url|group|stack|cwd|dir|title|body|message|description|env|stage|filter|only|tag|label|target|workspace|bin|branch|mode|id|file|grep|type|action))$/;
+/** Alone, these are the shell's own, or the first word of a statement. */
+const MUTE_PROGRAMS = wordSet('make task invoke del delete drop truncate erase purge remove empty release ship pay');
+const ENTRY_SCRIPTS = wordSet('index main app cli server');
+const TITLE_WORDS = wordSet('pack new build check');
 
 /** Reports what a run cannot take back. `program` is its name, or that of the script that it is given. */
 export function reportEffects(run: Invocation, program = run.name, args: readonly Value[] = run.args): void {
@@ -44,9 +50,9 @@ export function reportEffects(run: Invocation, program = run.name, args: readonl
   const action = actionOf(run, args, SERVICE_PROGRAMS.has(program));
   const name = program.replace(/(?<!manage|setup)\.\w{1,4}$/, '');
   const isEach = TASK_RUNNERS.has(name) && exceptionFor(name, () => action.terms.join(' ')) !== 'nothing';
-  if (isEach && hasValue(action, /^(n|m|list|show|summary)$/, /./)) return;
+  if (isEach && hasValue(action, 'n m list show summary', /./)) return;
   // In `just deploy production`, the second word is the task's argument.
-  const stages = action.terms.filter((term) => /^(prod|production)$/.test(term));
+  const stages = action.terms.filter((term) => isOneOf(term, 'prod production'));
   for (const terms of isEach
     ? action.terms.slice(0, MAX_TASKS).map((task) => [task, ...stages.slice(0, 1)])
     : [action.terms]) {
@@ -96,7 +102,7 @@ function commandEffect(program: string, action: Action): Effect | undefined {
     (terms.join(' ') + settings.map(([name, value]) => ` --${name}=${value.slice(0, 64)}`).join('')).slice(0, 1024);
   const outcome = exceptionFor(program, line);
   const [method = '', route = ''] = terms;
-  if (action.isService && /^(post|delete)$/.test(method) && route.startsWith('/'))
+  if (action.isService && isOneOf(method, 'post delete') && route.startsWith('/'))
     return requestEffect(method, route, settings, true);
   if (outcome === undefined) return effectOf({ ...action, terms: spokenTerms(program, terms) });
   if (outcome === 'nothing' || isRehearsal(action)) return undefined;
@@ -121,23 +127,20 @@ function spokenTerms(program: string, terms: readonly string[]): string[] {
   // A cloud names its service first, and some are called `logs`, `deploy` or `search`.
   if (program === 'aws') return terms.slice(terms[0] === 's3' ? 0 : 1);
   if (program === 'az' && terms[0] === 'search') return terms.slice(1);
-  // Alone, these are the shell's own, or the first word of a statement.
-  const isMute = /^(make|task|invoke|del|delete|drop|truncate|erase|purge|remove|empty|release|ship|pay)$/.test(
-    program,
-  );
+  const isMute = MUTE_PROGRAMS.has(program);
   const start = terms[0] === 'run' || terms[0] === 'run-script' ? 1 : 0;
   // `wasm-pack` does more than pack, and `index.js` holds no index.
   const isTitle =
-    /^(index|main|app|cli|server)$/.test(program) ||
+    ENTRY_SCRIPTS.has(program) ||
     wordsOf(program)
       .slice(1)
-      .some((word) => /^(pack|new|build|check)$/.test(word));
+      .some((word) => TITLE_WORDS.has(word));
   return [isMute || (isTitle && terms.length > start) ? '' : program, ...terms.slice(start)];
 }
 
 function takes(flag: string, next: string | undefined): boolean {
   if (next === undefined || next.startsWith('-')) return false;
-  if (/^(true|false)$/.test(next)) return true;
+  if (isOneOf(next, 'true false')) return true;
   if (TAKES_NO_VALUE.test(flag)) return false;
   return TAKES_A_VALUE.test(flag) || /[./]/.test(next) || !verbOf(wordsOf(next.slice(0, MAX_NAME))[0] ?? '');
 }
@@ -157,9 +160,10 @@ function circumstancesOf({ scope, assignments, report }: Invocation): Setting[] 
 /** The name of the package that a bare `npm publish` sends. */
 function packageIn({ name, scope, report }: Invocation, { terms, settings }: Action): string | undefined {
   const isBare =
-    terms.at(-1) === 'publish' && !settings.some(([flag]) => /^(r|recursive|w|ws|filter|workspaces?)$/.test(flag));
+    terms.at(-1) === 'publish' &&
+    !settings.some(([flag]) => isOneOf(flag, 'r recursive w ws filter workspace workspaces'));
   const isHere = !scope.elsewhere && !report.surroundings.isRemote && !scope.folder.path.includes(UNKNOWN);
-  if (!isBare || !isHere || !/^(npm|pnpm|yarn|bun)$/.test(name)) return undefined;
+  if (!isBare || !isHere || !isOneOf(name, 'npm pnpm yarn bun')) return undefined;
   try {
     const declared = at(JSON.parse(readTextFile(posix.join(scope.folder.path, 'package.json')) ?? '{}'), 'name');
     return typeof declared === 'string' ? asTarget(declared) : undefined;

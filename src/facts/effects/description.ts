@@ -1,7 +1,9 @@
 // What a server says of its tool. A stranger wrote it, so it is read only after the name has given no finding.
+
 import { at } from '../../shared/json.ts';
-import { wordsOf } from '../../shared/words.ts';
+import { wordSet, wordsOf } from '../../shared/words.ts';
 import type { Tool } from '../tool.ts';
+import { isOneOf } from '../words.ts';
 import {
   type Action,
   type Effect,
@@ -23,6 +25,8 @@ const PERMANENT =
 const TO_PRODUCTION = /\b(to|into|on) (the |your )?(production|prod|live)\b(?! or)/i;
 const TO_MAIN_DATABASE = /\bmigration\b.{0,120}\bto the (main|primary) (branch|database)/i;
 const WARNING = '\nIt is permanent.';
+const OPEN_TOOLS = wordSet('run exec eval manage api');
+const SHIPPING_VERBS = wordSet('deploy promote publish roll release');
 
 /** All of a description that is read: its first sentence, and whether it warns. The gist of a gist is the same. */
 export function gistOf(description: unknown): string | undefined {
@@ -49,8 +53,8 @@ export function describedEffect(tool: Tool, action: Action): Effect | undefined 
   const verb = verbIn(opening);
   // A tool that runs what it is given is described by the worst that it could be given.
   const isOpen =
-    !isNamed(tool, /^browser$/) &&
-    (phrase ? !phrase.weight && phrase.verb !== 'look' : !isNamed(tool, /^(run|exec|eval|manage|api)$/));
+    !tool.words.includes('browser') &&
+    (phrase ? !phrase.weight && phrase.verb !== 'look' : !OPEN_TOOLS.hasAny(tool.words));
   const term = [
     verb,
     ...wordsOf(opening)
@@ -59,13 +63,13 @@ export function describedEffect(tool: Tool, action: Action): Effect | undefined 
   ].join('_');
   const said = verb && isOpen ? effectOf({ ...action, warning, terms: [term] }) : undefined;
   // What creates or changes may replace a thing, and that is no loss.
-  if (said && !(said.kind === 'destroy-resource' && /^(create|change|other)$/.test(phrase?.verb ?? ''))) return said;
-  const ships = /^(deploy|promote|publish|roll|release)$/.test(phrase?.verb ?? '') || isNamed(tool, /^merge$/);
+  if (said && !(said.kind === 'destroy-resource' && isOneOf(phrase?.verb, 'create change other'))) return said;
+  const ships = SHIPPING_VERBS.has(phrase?.verb) || tool.words.includes('merge');
   const goesLive =
     (verbOf(verb ?? '') === 'deploy' && phrase?.verb !== 'look' && isProduction(action)) ||
     (ships && TO_PRODUCTION.test(opening)) ||
-    (isNamed(tool, /^(complete|commit|apply)$/) && TO_MAIN_DATABASE.test(opening));
-  return goesLive && !isStaged({ ...action, terms: [] }) && !isOn(action, /^draft$/)
+    (tool.words.some((word) => isOneOf(word, 'complete commit apply')) && TO_MAIN_DATABASE.test(opening));
+  return goesLive && !isStaged({ ...action, terms: [] }) && !isOn(action, 'draft')
     ? { kind: 'deploy-production', target: targetOf(action, []) }
     : undefined;
 }
@@ -75,8 +79,4 @@ function verbIn(sentence: string): string | undefined {
   const [first = ''] = wordsOf(sentence.slice(0, 32));
   const word = [first, singular(first), first.slice(0, -1)].find(verbOf);
   return /^(look|other|change|)$/.test(verbOf(word ?? '') ?? '') ? undefined : word;
-}
-
-function isNamed({ words }: Tool, word: RegExp): boolean {
-  return words.some((each) => word.test(each));
 }

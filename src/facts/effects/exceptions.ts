@@ -1,6 +1,7 @@
 // Programs whose words do not say what they do.
 import { wordSet } from '../../shared/words.ts';
 import type { DeedKind } from '../types.ts';
+import { isOneOf } from '../words.ts';
 
 /** `deploy` is a deploy to production unless another stage is named; `staged` is one only where production is named. */
 export type Outcome = DeedKind | 'deploy' | 'staged' | 'nothing';
@@ -166,7 +167,7 @@ export const TASK_RUNNERS = wordSet(
 );
 
 export function exceptionFor(program: string, line: () => string): Outcome | undefined {
-  const rows = ROWS.filter(([programs]) => programs.includes(program) && programs.split(' ').includes(program));
+  const rows = ROWS.filter(([programs]) => programs.includes(program) && isOneOf(program, programs));
   const text = rows.length > 0 ? line() : '';
   return rows.find(([, pattern]) => pattern.test(text))?.[2];
 }

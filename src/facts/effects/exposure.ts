@@ -1,4 +1,6 @@
 // Whether an action opens something to everyone.
+import { wordSet } from '../../shared/words.ts';
+import { isOneOf } from '../words.ts';
 import { type Action, hasValue, isOn } from './action.ts';
 import type { Phrase } from './phrase.ts';
 
@@ -14,26 +16,26 @@ const DEMANDS_LOGIN =
 const IS_BARRIER = /^(firewall|waf|auth|authentication|sso|mfa|rls)$|^(password|deployment) protection$/;
 const WHOLE_INTERNET = /^(0\.0\.0\.0|::)\/0$/;
 /** A new one of these is empty, so it gives nothing away. */
-const STARTS_EMPTY = /^(repo|repository|project|channel|playlist|board|group|team|space|room|calendar|view)$/;
+const STARTS_EMPTY = wordSet('repo repository project channel playlist board group team space room calendar view');
 /** A public reply is one that the customer sees. */
-const IS_REMARK = /^(comment|note|reply|ticket|message|event)$/;
+const IS_REMARK = wordSet('comment note reply ticket message event');
+const OPENING_VERBS = wordSet('make set share enable visibility create');
+const OUTGOING = wordSet('route egress outbound');
+const ACCESS_LISTS = wordSet('firewall allowlist whitelist ingress inbound');
 
 export function opensUp({ verb, word, objects, rest, names }: Phrase, action: Action): boolean {
   const [object = ''] = objects;
   const spoken = [...objects.toReversed(), ...rest].join(' ');
   if (verb === 'delete' || verb === 'remove') return spoken.includes('public access block');
-  if (/^(disable|deactivate)$/.test(word)) {
+  if (isOneOf(word, 'disable deactivate')) {
     return action.isService === true && (IS_BARRIER.test(object) || IS_BARRIER.test(`${objects[1]} ${object}`));
   }
   if (object === 'public' && verb === 'create' && word !== 'make') return false;
-  const isSetting = verb === 'create' || verb === 'change' || /^(deploy|cp|copy|push)$/.test(word);
-  if (!isSetting || (word === 'ch' && isOn(action, /^d$/)) || IS_REMARK.test(object)) return false;
-  if (verb === 'create' && STARTS_EMPTY.test(object) && !isOn(action, /^(source|push)$/)) return false;
+  const isSetting = verb === 'create' || verb === 'change' || isOneOf(word, 'deploy cp copy push');
+  if (!isSetting || (word === 'ch' && isOn(action, 'd')) || IS_REMARK.has(object)) return false;
+  if (verb === 'create' && STARTS_EMPTY.has(object) && !isOn(action, 'source push')) return false;
   if (names.some((name) => EVERYONE.test(name)) || hasValue(action, GRANTEE, EVERYONE)) return true;
-  if (
-    /^(make|set|share|enable|visibility|create)$/.test(word) &&
-    (/\bpublic(ly)?( access| link| url)?$/.test(spoken) || names[0] === 'public')
-  )
+  if (OPENING_VERBS.has(word) && (/\bpublic(ly)?( access| link| url)?$/.test(spoken) || names[0] === 'public'))
     return true;
   return (
     isOn(action, OPEN_FLAG) ||
@@ -48,14 +50,19 @@ export function opensUp({ verb, word, objects, rest, names }: Phrase, action: Ac
 
 /** A web server's ports are meant to be open. */
 function admitsAnyAddress(objects: readonly string[], action: Action): boolean {
-  if (objects.some((each) => /^(route|egress|outbound)$/.test(each))) return false;
-  const isAboutAccess = objects.some((each) => /^(firewall|allowlist|whitelist|ingress|inbound)$/.test(each));
+  if (OUTGOING.hasAny(objects)) return false;
+  const isAboutAccess = ACCESS_LISTS.hasAny(objects);
   const isAnyone =
     hasValue(action, isAboutAccess ? /./ : /cidr|source|network|address|(^|-)ips?(-|$)/, WHOLE_INTERNET) ||
     (isAboutAccess && hasValue(action, /^(source|from)/, /^(any|anywhere|all|internet|\*)$/i));
-  if (!isAnyone || hasValue(action, /^(action|access|policy)$/, /^(deny|drop|reject|block)$/i)) return false;
+  if (!isAnyone || hasValue(action, 'action access policy', /^(deny|drop|reject|block)$/i)) return false;
   const ports = action.settings.filter(
     ([name, value]) => /port|allow|rules/.test(name) && /^(\w+:)?\d[\d,-]*$/.test(value),
   );
-  return ports.length === 0 || !ports.every(([, value]) => /^(tcp:)?(80|443)(,(80|443))?$/.test(value));
+  return (
+    ports.length === 0 ||
+    !ports.every(([, value]) =>
+      isOneOf(value, '80 80,80 80,443 443 443,80 443,443 tcp:80 tcp:80,80 tcp:80,443 tcp:443 tcp:443,80 tcp:443,443'),
+    )
+  );
 }

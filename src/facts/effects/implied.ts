@@ -1,5 +1,8 @@
 // What a tool's arguments do, where its name is mild or says only half of it.
+
 import { isObject, type JsonObject } from '../../shared/json.ts';
+import { wordSet } from '../../shared/words.ts';
+import { isOneOf } from '../words.ts';
 import { type Action, type Effect, isForTests, isProduction, settingName, targetOf } from './action.ts';
 import { isPrecious } from './losses.ts';
 import { effectOf } from './meaning.ts';
@@ -11,14 +14,15 @@ const VERB_AS_SWITCH = /^(delete|drop|wipe|purge|erase|truncate|destroy)-(?!.*\b
 const VERB_AS_STATE = /^(delete(?=d)|(cancel|refund|void|publish|terminat)(?=l?ed))/i;
 /** As in `create_profile_deletion_job`. */
 const ORDERS_WORK = /^(\w+)_(delete|deletion|purge|send)_(job|request)$/;
-const NAMES_A_LIST = /^(rules|records|rows|documents|items|entries|members|variables|secrets|envs?|env-vars|columns)$/;
+const NAMES_A_LIST = wordSet(`
+  rules records rows documents items entries members variables secrets env envs env-vars columns`);
 const MAX_READ = 64;
 
 export function impliedEffect(phrase: Phrase | undefined, action: Action, given: JsonObject): Effect | undefined {
   const thing = phrase?.objects.toReversed().join('_');
   const terms = action.settings.flatMap(([name, value]) => {
     if (value === 'true' && VERB_AS_SWITCH.test(name)) return name;
-    const verb = phrase?.verb === 'change' && /^(status|state)$/.test(name) && VERB_AS_STATE.exec(value)?.[0];
+    const verb = phrase?.verb === 'change' && isOneOf(name, 'status state') && VERB_AS_STATE.exec(value)?.[0];
     return verb ? `${verb.toLowerCase().replace(/at$/, 'ate')}_${thing}` : [];
   });
   const [, things, ordered] = (phrase?.verb === 'create' && ORDERS_WORK.exec(thing ?? '')) || [];
@@ -39,13 +43,13 @@ function replaces(phrase: Phrase | undefined, action: Action, name: string, valu
   if (phrase?.verb !== 'change') return false;
   const { word, objects, noun = '', weight } = phrase;
   if (Array.isArray(value)) {
-    return value.length === 0 && NAMES_A_LIST.test(name) && (/^(replace|set|put)$/.test(word) || isProduction(action));
+    return value.length === 0 && NAMES_A_LIST.has(name) && (isOneOf(word, 'replace set put') || isProduction(action));
   }
   // In a table's definition, null takes a column away.
-  if (isObject(value) && /^(properties|columns|schema)$/.test(name)) {
+  if (isObject(value) && isOneOf(name, 'properties columns schema')) {
     return (weight === 'store' || weight === 'part') && Object.values(value).includes(null);
   }
-  const isEmptied = value === '' && /^(contents?|body|data)$/.test(name);
+  const isEmptied = value === '' && isOneOf(name, 'content contents body data');
   const isOverwritten = value === true && name === 'overwrite';
   return (isEmptied || isOverwritten) && STORED_FILES.hasAny([noun, ...objects]) && isPrecious(action);
 }

@@ -1,4 +1,6 @@
 // Whether an action destroys stored data. The weaker its verb, the weightier its object has to be.
+import { wordSet } from '../../shared/words.ts';
+import { isOneOf } from '../words.ts';
 import {
   type Action,
   hasValue,
@@ -13,11 +15,25 @@ import {
 import type { Phrase } from './phrase.ts';
 import { EVERY, MACHINES, PUBLISHED, ROUTINE, STORED_FILES, weightOf } from './vocabulary.ts';
 
-const SKIPS_QUESTION = /^(y|yes|force|confirm|auto-approve|no-?input|non-interactive|permanent(ly)?|hard|purge)$/;
+const SKIPS_QUESTION =
+  'y yes force confirm auto-approve noinput no-input non-interactive permanent permanently hard purge';
 const NAMES_DATA = /^(database|db|bucket|table|collection|index|topic|queue)(-(name|id|uid))?$/;
 const REMOTE_NAME = /^(docker|oci|s3|gs|https):\/\/|^[\w.-]+\.(io|com|dev)\/\w/;
 const NAMES_A_SECRET = /secret|token|passw|credential|private|(^|_)(key|dsn)(_|$)|database_url/i;
 const NAMES_A_RESERVE = /^\S{0,128}(backup|tfstate|\.dump$)/i;
+/** To reset one of these loses nothing. */
+const SETTABLE = wordSet('password token quota limit stat counter');
+const DATABASES = wordSet('db database postgres mysql');
+/** Once ended, these do not start again. */
+const AGREEMENTS = wordSet('subscription account contract invoice');
+const OWNED = wordSet('ownership repo repository project app domain organization');
+/** How a migration tool is told to undo everything. */
+const BEGINNINGS = wordSet('all base zero 0');
+/** One of these is soon replaced, wherever it is kept. */
+const PASSING_ITEMS = wordSet('run job container message key task todo card ticket note');
+const CREDENTIALS = wordSet('key secret token credential');
+/** As in `delete_by_query`. */
+const SELECTIONS = wordSet('query filter pattern prefix');
 
 export function destroys(phrase: Phrase, action: Action): boolean {
   if (!isLoss(phrase, action)) return false;
@@ -39,18 +55,19 @@ function isLoss(phrase: Phrase, action: Action): boolean {
   if (action.isTool && isOneThatMatters(phrase, action)) return true;
   if (weight === 'small') return false;
   // A table's index is built again from its rows.
-  if (noun === 'index' && isOn(action, /^(collection|table)(-name)?$/) && !isProduction(action)) return false;
-  if (/^(remove|undo|kill|empty)$/.test(verb) && isOn(action, /^(purge|volumes)$/)) return true;
+  if (noun === 'index' && isOn(action, 'collection collection-name table table-name') && !isProduction(action))
+    return false;
+  if (isOneOf(verb, 'remove undo kill empty') && isOn(action, 'purge volumes')) return true;
   // A front for Compose, such as `sail`. To a migration tool, `-v` is a version or more output.
-  if (word === 'down' && !weight && hasValue(action, /^v$/, /^true$/)) return true;
-  const isPermanent = action.warning === 'permanent' || isOn(action, /^(permanent(ly)?|hard-delete|skip-trash)$/);
+  if (word === 'down' && !weight && hasValue(action, 'v', 'true')) return true;
+  const isPermanent = action.warning === 'permanent' || isOn(action, 'permanent permanently hard-delete skip-trash');
   const isWhole = holdsData(phrase) || weight === 'whole';
   const isItemLost = weight === 'item' && (isMany(phrase, action) || isPermanent);
   switch (verb) {
     case 'destroy':
       if (word === 'unpublish') return weight === undefined || PUBLISHED.hasAny(objects);
       // Alone, as in `make wipe`, these mostly tidy up.
-      if (/^(wipe|purge|teardown|nuke)$/.test(word) && !weight && !action.isService && names.length === 0) {
+      if (isOneOf(word, 'wipe purge teardown nuke') && !weight && !action.isService && names.length === 0) {
         return objects.length > 1 || isInsistent(action) || isProduction(action);
       }
       // A pointer drops too, and text is truncated.
@@ -79,43 +96,40 @@ function isLoss(phrase: Phrase, action: Action): boolean {
     case 'empty':
       if (word === 'rotate' || word === 'regenerate') return isCredential(phrase, action);
       if (word === 'reset' && isCredential(phrase, action)) return true;
-      if (/^(password|token|quota|limit|stat|counter)$/.test(objects[0] ?? '')) return false;
+      if (SETTABLE.has(objects[0])) return false;
       // To clean data is to correct it.
-      if (word === 'clean' && /^data(set)?$/.test(noun)) return isProduction(action);
-      if (/^(rebuild|reinstall|reimage)$/.test(word))
-        return /^(db|database|postgres|mysql)$/.test(noun) || MACHINES.has(noun);
-      if (word === 'restore') return weight === 'store' || /^(backup|snapshot)$/.test(noun) || MACHINES.has(noun);
+      if (word === 'clean' && isOneOf(noun, 'data dataset')) return isProduction(action);
+      if (isOneOf(word, 'rebuild reinstall reimage')) return DATABASES.has(noun) || MACHINES.has(noun);
+      if (word === 'restore') return weight === 'store' || isOneOf(noun, 'backup snapshot') || MACHINES.has(noun);
       if (objects[0] === 'factory') return true;
       if (word === 'flush' && objects[0] === 'all') return true;
       if (weight === 'store' || (weight === 'part' && isHead(phrase)) || isPermanent || isItemLost) return true;
       if (weight === 'item')
-        return /^(clear|empty|flush)$/.test(word) && action.picks !== 'few' && isOn(action, NAMES_DATA);
+        return isOneOf(word, 'clear empty flush') && action.picks !== 'few' && isOn(action, NAMES_DATA);
       return (
         weight === 'whole' &&
         isHead(phrase) &&
         noun !== 'page' &&
-        (action.warning !== undefined || /^(clear|empty)$/.test(word))
+        (action.warning !== undefined || isOneOf(word, 'clear empty'))
       );
     case 'end':
       if (word === 'archive') return isPermanent;
       if (word === 'revoke') return (weight === 'whole' && objects[0] !== 'user') || isCredential(phrase, action);
-      return /^(subscription|account|contract|invoice)$/.test(objects[0] ?? '') || isPermanent;
+      return AGREEMENTS.has(objects[0]) || isPermanent;
     case 'release':
       // The next customer gets it.
-      return action.isService === true && /^(ip|address|number)$/.test(objects[0] ?? '');
+      return action.isService === true && isOneOf(objects[0], 'ip address number');
     case 'move':
       // Only the new owner can give it back.
-      return (
-        word === 'transfer' && /^(ownership|repo|repository|project|app|domain|organization)$/.test(objects[0] ?? '')
-      );
+      return word === 'transfer' && OWNED.has(objects[0]);
     case 'roll':
-      return hasValue(action, /^down$/, /^all$/);
+      return hasValue(action, 'down', 'all');
     case 'undo':
       return (
         objects.some((object) => weightOf(object) === 'store') &&
-        ([...objects, ...names].some((name) => /^(all|base|zero|0)$/.test(name)) ||
-          isOn(action, /^all$/) ||
-          hasValue(action, /^(t|v|to|target|version)$/, /^0$/))
+        ([...objects, ...names].some((name) => BEGINNINGS.has(name)) ||
+          isOn(action, 'all') ||
+          hasValue(action, 't v to target version', '0'))
       );
     case 'change':
       return (
@@ -128,13 +142,14 @@ function isLoss(phrase: Phrase, action: Action): boolean {
 
 /** One thing of a kind that mostly passes, but of which the service may hold the only copy. */
 function isOneThatMatters({ verb, noun = '', weight, objects, rest }: Phrase, action: Action): boolean {
-  if (!/^(destroy|delete|remove)$/.test(verb) || (verb === 'remove' && rest[0] === 'from')) return false;
-  if (objects.some((each) => /^(permanent(ly)?|forever)$/.test(each))) return !/^(comment|label|draft)$/.test(noun);
-  if (noun === 'tag') return hasValue(action, /^(tag|name|tag-name)$/, /^v?\d+\.\d+/) || isProduction(action);
-  if (/^(variable|var|env)$/.test(noun)) {
+  if (!isOneOf(verb, 'destroy delete remove') || (verb === 'remove' && rest[0] === 'from')) return false;
+  if (objects.some((each) => isOneOf(each, 'permanent permanently forever')))
+    return !isOneOf(noun, 'comment label draft');
+  if (noun === 'tag') return hasValue(action, 'tag name tag-name', /^v?\d+\.\d+/) || isProduction(action);
+  if (isOneOf(noun, 'variable var env')) {
     return isProduction(action) || (hasValue(action, /(^|-)(key|name)$/, NAMES_A_SECRET) && !isStaged(action));
   }
-  if (weight !== 'item' || /^(run|job|container|message|key|task|todo|card|ticket|note)$/.test(noun)) return false;
+  if (weight !== 'item' || PASSING_ITEMS.has(noun)) return false;
   // A scene in an editor has objects too.
   const isStored = STORED_FILES.has(noun) && (noun !== 'object' || isOn(action, /bucket/));
   return (
@@ -151,11 +166,11 @@ export function isPrecious(action: Action): boolean {
 function isCredential({ objects }: Phrase, action: Action): boolean {
   if (!action.isTool) return false;
   if (objects[0] === 'password') return isProduction(action);
-  return /^(key|secret|token|credential)$/.test(objects[0] ?? '') && !isStaged(action);
+  return CREDENTIALS.has(objects[0]) && !isStaged(action);
 }
 
 function isInsistent(action: Action): boolean {
-  return isOn(action, SKIPS_QUESTION) || hasValue(action, /^f$/, /^true$/);
+  return isOn(action, SKIPS_QUESTION) || hasValue(action, 'f', 'true');
 }
 
 function isHead({ objects, noun }: Phrase): boolean {
@@ -169,5 +184,5 @@ export function holdsData({ weight }: Phrase): boolean {
 function isMany({ objects, rest, names }: Phrase, action: Action): boolean {
   if (isOn(action, /^((delete|remove)-)?(all|recursive)(-\w+)?$/)) return true;
   if (action.picks) return action.picks !== 'few';
-  return EVERY.hasAny(objects) || /^(query|filter|pattern|prefix)$/.test(rest[1] ?? '') || names.includes('*');
+  return EVERY.hasAny(objects) || SELECTIONS.has(rest[1]) || names.includes('*');
 }

@@ -1,5 +1,7 @@
 // From an action's verb, object and settings to the effect that cannot be taken back, if it has one.
+import { wordSet } from '../../shared/words.ts';
 import type { DeedKind } from '../types.ts';
+import { isOneOf } from '../words.ts';
 import {
   type Action,
   type Effect,
@@ -39,14 +41,29 @@ const EFFECTS: readonly (readonly [DeedKind, Test])[] = [
   ['publish', sendsToAll],
   ['kill-broadly', killsAll],
 ];
-const ADMITS_LOSS =
-  /^((accept|allow|force)-data-loss|force-reset|destroy|drop-(database|db|tables?|schema|target|existing))$/;
+const ADMITS_LOSS = `
+  accept-data-loss allow-data-loss force-data-loss force-reset destroy drop-database drop-db drop-table drop-tables
+  drop-schema drop-target drop-existing`;
 const VERB_AS_FLAG = /^(delete|drop|wipe|purge|reset|truncate|flush)(-|$)/;
 const IS_COSMETIC = /(^|-)(description|title|label|tags?|comment|maintainer(-id)?)$/;
 const BULK_RECIPIENTS = 5;
 const MANY_RECIPIENTS = 20;
 const PACKAGE_FILE = /\.(gem|whl|nupkg|jar|crate|podspec|vsix|ipa|aab|deb|rpm|snap)$/;
 const LOCAL_ADDRESS = /(^|\/\/)([\w.-]{1,64}\.localhost|localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])([:/]|$)|^file:/;
+/** These only describe a payment, as in `refund_policy`. */
+const ABOUT_PAYING = wordSet('policy reason method application');
+/** To promote one of these deploys nothing. */
+const RANKED = wordSet('user model variant milestone');
+const DEPLOYMENTS = wordSet('deploy deployment release rollout');
+/** To set one of these only chooses or describes what runs. */
+const POINTERS = wordSet('default active current label tag description name context');
+const SENDING_VERBS = wordSet('send schedule launch start trigger dispatch');
+const TRIALS = wordSet('test preview sandbox draft');
+const MAIL = wordSet('email mail sms message notification push');
+const AUDIENCES = wordSet('all everyone subscriber audience segment');
+/** In the singular, which makes `nat` of NATS and `redi` of Redis. */
+const BROKER_WORDS = wordSet('message event topic queue stream metric sns pubsub mqtt nat kafka redi rabbitmqadmin');
+const PROCESSES = wordSet('process container server instance app application service');
 
 export function effectOf(action: Action): Effect | undefined {
   const phrases = phrasesOf(action.terms);
@@ -80,17 +97,17 @@ function effect(kind: DeedKind, action: Action, names: readonly string[]): Effec
 }
 
 function movesMoney(phrase: Phrase, action: Action): boolean {
-  if (!/^(pay|move|create|change|end)$/.test(phrase.verb)) return false;
+  if (!isOneOf(phrase.verb, 'pay move create change end')) return false;
   if (hasValue(action, /./, /^[sr]k_test_|^(sandbox|testnet|devnet|sepolia|paper)$/)) return false;
   const { verb, word, objects } = phrase;
   const [object = ''] = objects;
   const hasAmount =
     isOn(action, /(^|-)(amount|currency|price|qty|quantity|notional|lamports|wei)(-|$)/) ||
-    (isOn(action, /^value$/) && isOn(action, /^to/));
-  if (isOn(action, /^refund(-amount)?$/) || (word === 'register' && object === 'domain')) return true;
-  if (BILLS.has(object) && hasValue(action, /^(status|state)$/, /^(billed|captured|charged)$/i)) return true;
-  if (word === 'renew') return /^(domain|subscription|plan)$/.test(object);
-  if (verb === 'pay') return phrase.weight !== 'small' && !/^(policy|reason|method|application)$/.test(object);
+    (isOn(action, 'value') && isOn(action, /^to/));
+  if (isOn(action, 'refund refund-amount') || (word === 'register' && object === 'domain')) return true;
+  if (BILLS.has(object) && hasValue(action, 'status state', /^(billed|captured|charged)$/i)) return true;
+  if (word === 'renew') return isOneOf(object, 'domain subscription plan');
+  if (verb === 'pay') return phrase.weight !== 'small' && !ABOUT_PAYING.has(object);
   if (verb === 'end') return object === 'position';
   if (verb === 'move') {
     return (
@@ -102,15 +119,15 @@ function movesMoney(phrase: Phrase, action: Action): boolean {
   }
   if (object === 'subscription') return hasAmount || isOn(action, /(^|-)(plan|items|proration)(-|$)/);
   if (verb === 'change') return false;
-  if (object === 'intent') return isOn(action, /^confirm$/);
-  if (object === 'order') return /^(place|submit|execute)$/.test(word) || isOn(action, /^(symbol|side|ticker)$/);
-  if (/^(transaction|token|coin)$/.test(object))
-    return word === 'send' || (/^(submit|execute)$/.test(word) && hasAmount);
+  if (object === 'intent') return isOn(action, 'confirm');
+  if (object === 'order') return isOneOf(word, 'place submit execute') || isOn(action, 'symbol side ticker');
+  if (isOneOf(object, 'transaction token coin'))
+    return word === 'send' || (isOneOf(word, 'submit execute') && hasAmount);
   if (object === 'transfer') return hasAmount || !objects.some(weightOf);
   return (
     MONEY.has(object) ||
     (word === 'send' &&
-      hasValue(action, /^(amount|value)$/, /^\d/) &&
+      hasValue(action, 'amount value', /^\d/) &&
       (hasAmount || !action.isService) &&
       !BILLS.hasAny(objects))
   );
@@ -121,7 +138,7 @@ function deploys(phrase: Phrase, action: Action): boolean {
   const [object = ''] = objects;
   switch (verb) {
     case 'promote': {
-      if (phrase.weight === 'small' || /^(user|model|variant|milestone)$/.test(object)) return false;
+      if (phrase.weight === 'small' || RANKED.has(object)) return false;
       // What is promoted is in staging. Only where it goes can say that this is not production.
       const goals = action.settings.filter(([name]) => /^(to|target)(-|$)/.test(name)).map(([, value]) => value);
       return ![...goals, ...rest].some(namesStage);
@@ -129,7 +146,7 @@ function deploys(phrase: Phrase, action: Action): boolean {
     case 'deploy':
       // A host's tool has no stage in a file. Unless it is told of another, it replaces what is live.
       if (action.isTool && object !== 'lock' && !isStaged(action)) {
-        return !hasValue(action, /^(is-)?prod(uction)?$/, /^false$/);
+        return !hasValue(action, 'prod production is-prod is-production', 'false');
       }
       return object !== 'lock' && isProduction(action);
     case 'release':
@@ -139,18 +156,18 @@ function deploys(phrase: Phrase, action: Action): boolean {
     case 'publish':
       return phrase.weight !== 'small' && !isMessage(phrase, action) && isProduction(action);
     case 'create':
-      return /^(deploy|deployment|release|rollout)$/.test(object) && isProduction(action);
+      return DEPLOYMENTS.has(object) && isProduction(action);
     case 'change':
       if (action.isTool && changesWhatRuns(phrase, action)) return true;
       return (
-        /^(update|set|sync|put)$/.test(phrase.word) &&
+        isOneOf(phrase.word, 'update set sync put') &&
         (RUNNING.has(object) || object === 'track') &&
-        !objects.some((each) => /^(default|active|current)$/.test(each)) &&
+        !objects.some((each) => isOneOf(each, 'default active current')) &&
         isProduction(action)
       );
     case 'move':
-      if (phrase.word === 'approve' && /^(deployment|deploy|rollout)$/.test(object)) {
-        return !isStaged(action) && !hasValue(action, /^(status|state)$/, /^reject/i);
+      if (phrase.word === 'approve' && isOneOf(object, 'deployment deploy rollout')) {
+        return !isStaged(action) && !hasValue(action, 'status state', /^reject/i);
       }
       return object === 'slot' && isProduction(action);
     default:
@@ -162,13 +179,17 @@ function changesWhatRuns({ objects, noun }: Phrase, action: Action): boolean {
   const isLive = [objects[0] ?? '', noun ?? objects[1] ?? ''].some(
     (object) => LIVE_SETTINGS.has(object) || RUNNING.has(object),
   );
-  if (!isLive || objects.some((each) => /^(default|active|current|label|tag|description|name|context)$/.test(each)))
-    return false;
+  if (!isLive || POINTERS.hasAny(objects)) return false;
   const changes = action.settings.filter(
     ([name]) => !/(^|-)(id|key|name|slug|env|environment|project|app)$/.test(name),
   );
   if (changes.length > 0 && changes.every(([name]) => IS_COSMETIC.test(name))) return false;
-  if (action.settings.some(([name, value]) => /^env(ironment)?(-key)?$/.test(name) && namesStage(value))) return false;
+  if (
+    action.settings.some(
+      ([name, value]) => isOneOf(name, 'env env-key environment environment-key') && namesStage(value),
+    )
+  )
+    return false;
   // `NODE_ENV` may be set to `production` anywhere.
   return isProduction({ ...action, settings: action.settings.filter(([name]) => name !== 'value') });
 }
@@ -193,16 +214,16 @@ function publishes(phrase: Phrase, action: Action): boolean {
       ? isOfPackage || (phrase.weight !== 'small' && !isMessage(phrase, action))
       : (verb === 'create' && (objects[0] === 'release' || (word === 'submit' && isOfPackage))) ||
         ((word === 'push' || word === 'upload') && REGISTRIES.hasAny([objects[0] ?? '', ...rest])) ||
-        (/^(push|upload)$/.test(word) && names.some((name) => PACKAGE_FILE.test(name))) ||
-        (word === 'build' && hasValue(action, /^publish$/, /^(true|always)$/)) ||
+        (isOneOf(word, 'push upload') && names.some((name) => PACKAGE_FILE.test(name))) ||
+        (word === 'build' && hasValue(action, 'publish', 'true always')) ||
         (word === 'push' && objects[0] === 'image') ||
-        (/^(push|copy)$/.test(word) && /^(docker|oci):\/\//.test(names.at(-1) ?? '')) ||
-        (/^(create|change)$/.test(verb) &&
-          /^(post|article)$/.test(phrase.noun ?? '') &&
-          hasValue(action, /^status$/, /^publish/)) ||
-        (action.isTool === true && /^(create|change)$/.test(verb) && objects[0] === 'live') ||
+        (isOneOf(word, 'push copy') && /^(docker|oci):\/\//.test(names.at(-1) ?? '')) ||
+        (isOneOf(verb, 'create change') &&
+          isOneOf(phrase.noun, 'post article') &&
+          hasValue(action, 'status', /^publish/)) ||
+        (action.isTool === true && isOneOf(verb, 'create change') && objects[0] === 'live') ||
         (verb === 'release' && isOfPackage);
-  if (!isPublishing || isOn(action, /^(draft|local|is-draft)$/)) return false;
+  if (!isPublishing || isOn(action, 'draft local is-draft')) return false;
   const places = [...action.settings.map(([, value]) => value), ...names];
   if (
     [...objects, ...rest].includes('local') ||
@@ -217,41 +238,30 @@ function publishes(phrase: Phrase, action: Action): boolean {
 function sendsToAll({ verb, word, objects, rest }: Phrase, action: Action): boolean {
   if (!action.isService || verb !== 'create') return false;
   const spoken = [...objects, ...rest];
-  const isSent = /^(send|schedule|launch|start|trigger|dispatch)$/.test(word) || isOn(action, /^send(-now)?$/);
-  if (
-    !isSent ||
-    spoken.some((each) => /^(test|preview|sandbox|draft)$/.test(each)) ||
-    isOn(action, /^(test|draft)(-|$)/)
-  )
-    return false;
-  const isMail = spoken.some((each) => /^(email|mail|sms|message|notification|push)$/.test(each));
-  const recipients = action.settings.filter(([name]) => /^(to|b?cc|recipients?|emails?)$/.test(name));
+  const isSent = SENDING_VERBS.has(word) || isOn(action, 'send send-now');
+  if (!isSent || TRIALS.hasAny(spoken) || isOn(action, /^(test|draft)(-|$)/)) return false;
+  const isMail = MAIL.hasAny(spoken);
+  const recipients = action.settings.filter(([name]) => isOneOf(name, 'to cc bcc recipient recipients email emails'));
   return (
     MAILINGS.hasAny(word === 'send' ? spoken : objects.slice(0, 1)) ||
     (isMail &&
       (isOn(action, /(^|-)(audience|segment|mailing-list)s?(-ids?)?$|^list-ids?$/) ||
-        spoken.some((each) => /^(all|everyone|subscriber|audience|segment)$/.test(each)) ||
+        AUDIENCES.hasAny(spoken) ||
         recipients.length >= (EVERY.hasAny(spoken) ? BULK_RECIPIENTS : MANY_RECIPIENTS)))
   );
 }
 
 /** To a broker, publishing is sending a message. */
 function isMessage({ objects }: Phrase, action: Action): boolean {
-  const broker = /^(message|event|topic|queue|stream|metric|sns|pubsub|mqtt|nat|kafka|redi|rabbitmqadmin)$/;
   return (
-    objects.some((object) => broker.test(object)) ||
+    BROKER_WORDS.hasAny(objects) ||
     isOn(action, /^(topic|subject|exchange|routing-key|payload)(-|$)/) ||
-    (action.isService === true && isOn(action, /^channel$/) && isOn(action, /^message$/))
+    (action.isService === true && isOn(action, 'channel') && isOn(action, 'message'))
   );
 }
 
 function killsAll({ verb, word, objects, names, weight }: Phrase, action: Action): boolean {
   if (verb !== 'kill' || weight === 'small') return false;
-  const isAll = [...objects, ...names].includes('all') || isOn(action, /^all$/);
-  return (
-    word === 'killall' ||
-    (isAll &&
-      (word === 'kill' ||
-        objects.some((object) => /^(process|container|server|instance|app|application|service)$/.test(object))))
-  );
+  const isAll = [...objects, ...names].includes('all') || isOn(action, 'all');
+  return word === 'killall' || (isAll && (word === 'kill' || PROCESSES.hasAny(objects)));
 }

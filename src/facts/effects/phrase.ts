@@ -1,5 +1,6 @@
 // Finds the verb and its object among an action's terms.
-import { wordsOf } from '../../shared/words.ts';
+import { wordSet, wordsOf } from '../../shared/words.ts';
+import { isOneOf } from '../words.ts';
 import { ALSO_NOUNS, PREPOSITIONS, singular, type Verb, verbOf, type Weight, weightOf } from './vocabulary.ts';
 
 export interface Phrase {
@@ -27,6 +28,8 @@ const MAX_TERMS = 7;
 /** A subcommand or a task, and not a path, an address or a sentence. */
 const IS_NAME = /^([a-z:+][\w:.-]{0,95},?|migrate\/\w+)$/i;
 const IS_FILE = /\.([a-z]{1,2}|[jt]sx|[cm][jt]s|json|ya?ml|toml|txt|sql|csv|log|html?|css|xml|zip|tgz|com|org|net)$/i;
+/** A name that ends in one of these only checks what its verb would do. */
+const CHECKS = wordSet('check status preview help verify validate analysis');
 
 /** One phrase, or one for each side of an `and`. */
 export function phrasesOf(terms: readonly string[]): Phrase[] {
@@ -37,7 +40,7 @@ export function phrasesOf(terms: readonly string[]): Phrase[] {
   if (!first) return [];
   const own = words[first.term] ?? [];
   const joined = own.flatMap((word, index) =>
-    index > first.index && /^(and|then)$/.test(own[index - 1] ?? '') && verbOf(word) ? { ...first, index } : [],
+    index > first.index && isOneOf(own[index - 1], 'and then') && verbOf(word) ? { ...first, index } : [],
   );
   return [first, ...joined].map((place) => phraseAt(terms, words, place));
 }
@@ -45,7 +48,7 @@ export function phrasesOf(terms: readonly string[]): Phrase[] {
 /** The first verb decides, so that `get-delete-status` and `create delete-me` delete nothing. */
 function findVerb(words: readonly (readonly string[])[]): Place | undefined {
   let doubtful: Place | undefined;
-  const removal = words.findIndex((own) => own.length === 1 && /^(delete|destroy)$/.test(own[0] ?? ''));
+  const removal = words.findIndex((own) => own.length === 1 && isOneOf(own[0], 'delete destroy'));
   for (const [term, own] of words.entries()) {
     // In `vm availability-set delete`, `set` is part of a noun.
     if (term > 0 && term < removal && own.length > 1) continue;
@@ -57,13 +60,10 @@ function findVerb(words: readonly (readonly string[])[]): Place | undefined {
       if ((word === 'new' && doubtful?.term === term) || (own[index - 1] === 'in' && index === own.length - 1))
         continue;
       // `search_index_delete` deletes, and `preview_delete` does not.
-      const isModifier = own.at(-1) === 'delete' && !/^(preview|plan|check)$/.test(word);
+      const isModifier = own.at(-1) === 'delete' && !isOneOf(word, 'preview plan check');
       const leads =
         verb === 'look' && !isModifier && index === 0 && term <= 1 && (term === 0 || !words[0]?.some(weightOf));
-      const isChecked =
-        verb !== 'delete' &&
-        verb !== 'remove' &&
-        /^(check|status|preview|help|verify|validate|analysis)$/.test(own.at(-1) ?? '');
+      const isChecked = verb !== 'delete' && verb !== 'remove' && CHECKS.has(own.at(-1));
       if (isChecked) return { term, index: own.length - 1 };
       if (!ALSO_NOUNS.has(word) || leads || own[index + 1] === 'and') return { term, index };
       // `deploy:check` checks, and `migrate deploy` deploys.

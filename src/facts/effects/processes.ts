@@ -2,6 +2,7 @@
 import { wordSet } from '../../shared/words.ts';
 import type { Invocation } from '../shell/invocation.ts';
 import { isKnown } from '../shell/value.ts';
+import { isOneOf } from '../words.ts';
 import { asTarget } from './action.ts';
 
 /** Runtimes, shells and programs that the person, the client or other projects have running too. */
@@ -26,7 +27,7 @@ export function matchesBroadly(pattern: string): boolean {
 
 /** `kill` with ids that a search by name has found. */
 export function reportFoundKill(run: Invocation): void {
-  if (run.args.every(isKnown) || /^-[0l]$/.test(run.args[0]?.text ?? '')) return;
+  if (run.args.every(isKnown) || isOneOf(run.args[0]?.text, '-0 -l')) return;
   const lines = commandsFeeding(run);
   const has = (pattern: RegExp): boolean => lines.some((line) => pattern.test(line));
   // Without a port, that is every process with a connection.

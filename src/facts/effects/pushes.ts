@@ -1,9 +1,11 @@
 // What a `git push` does to the remote that cannot be taken back.
+
 import { join } from 'node:path';
 import { readTextFile } from '../../shared/text-file.ts';
 import type { Options } from '../programs/options.ts';
 import type { Invocation } from '../shell/invocation.ts';
 import { textsOf, UNKNOWN } from '../shell/value.ts';
+import { isOneOf } from '../words.ts';
 import { gitFoldersOf } from '../worktrees.ts';
 import { asTarget } from './action.ts';
 
@@ -26,7 +28,7 @@ export function reportPush(run: Invocation, options: Options): void {
   const isSweeping = options.has('all branches tags') || ['mirror', 'prune'].some((long) => options.abbreviates(long));
   const branches = (refspecs.length > 0 ? refspecs : ['HEAD']).map((refspec) => {
     const name = refspec.slice(refspec.indexOf(':') + 1).replace(/^\+?(refs\/heads\/)?/, '');
-    return isSweeping || name.includes('*') ? UNKNOWN : /^(HEAD|@)$/.test(name) ? repository.current() : name;
+    return isSweeping || name.includes('*') ? UNKNOWN : isOneOf(name, 'HEAD @') ? repository.current() : name;
   });
   const isOwn = (branch: string): boolean =>
     !/\uE000|^refs\/|^v?\d+\.\d/.test(branch) && !SHARED_BRANCH.test(branch) && branch !== repository.defaultOf(remote);

@@ -1,6 +1,8 @@
 // HTTP requests, and the query languages that are not SQL.
+
 import { isObject } from '../../shared/json.ts';
-import { wordsOf } from '../../shared/words.ts';
+import { wordSet, wordsOf } from '../../shared/words.ts';
+import { isOneOf } from '../words.ts';
 import { type Action, asTarget, type Effect, MAX_NAME, namesTest, type Setting, settingName } from './action.ts';
 import { effectOf, isLocalAddress } from './meaning.ts';
 import { verbOf, weightOf } from './vocabulary.ts';
@@ -14,7 +16,8 @@ const METHOD_VERBS: Readonly<Record<string, string>> = {
 /** Search clusters and vector stores, where the first part of a path names an index. */
 const DATA_PORT = /:(9200|9243|6333|7700|8108|5984)(\/|$)|\b(es|elastic\w*|opensearch|search)[.-]/;
 /** What is stored there says nothing of what the call does. */
-const HOLDS_DATA = /^(fields|metadata|documents?|records?|rows?|entities|values|properties|notes|tags|labels)$/;
+const HOLDS_DATA = wordSet(`
+  fields metadata document documents record records row rows entities values properties notes tags labels`);
 /** A name without a dot is a container's. */
 const TRIAL_HOST = /^(\w+:\/\/)?([^/]*\b(sandbox|dev|test)[.-]|[\w-]+:\d+(\/|$))/;
 const MAX_SETTINGS = 256;
@@ -59,7 +62,7 @@ export function requestEffect(
   if (
     verb === 'delete' &&
     /[?&](\w+_)?id=(?!(gte?|lte?|neq|not)\.)/.test(address.slice(0, 4 * MAX_NAME)) &&
-    /^(item|small)$/.test(weightOf(noun) ?? '')
+    isOneOf(weightOf(noun), 'item small')
   )
     return undefined;
   const term = `${isVerb ? last : verb}_${noun}`;
@@ -103,9 +106,10 @@ export function settingsIn(value: unknown): Setting[] {
     else if (isObject(inner)) {
       const keys = Object.keys(inner).slice(0, room);
       for (const key of keys)
-        if (!HOLDS_DATA.test(key) || typeof inner[key] !== 'object') waiting.push([settingName(key), inner[key]]);
+        if (!HOLDS_DATA.has(key) || typeof inner[key] !== 'object') waiting.push([settingName(key), inner[key]]);
       // As in `environments: { production: { ... } }`.
-      if (/^env(ironment)?s?$/.test(name)) for (const key of keys) if (isObject(inner[key])) settings.push([name, key]);
+      if (isOneOf(name, 'env envs environment environments'))
+        for (const key of keys) if (isObject(inner[key])) settings.push([name, key]);
     } else if (inner !== null && inner !== undefined) settings.push([name, String(inner).slice(0, MAX_QUERY)]);
   }
   return settings;

@@ -1,7 +1,9 @@
 // Reads a call to a service's tool for its meaning.
+
 import { isObject, type JsonObject } from '../../shared/json.ts';
-import { wordsOf } from '../../shared/words.ts';
+import { wordSet, wordsOf } from '../../shared/words.ts';
 import type { Tool } from '../tool.ts';
+import { isOneOf } from '../words.ts';
 import { type Action, type Effect, isForTests, isRehearsal, MAX_NAME, type Setting } from './action.ts';
 import { describedEffect } from './description.ts';
 import { impliedEffect } from './implied.ts';
@@ -15,10 +17,12 @@ const MANY = 5;
 const NAMES_THE_VERB =
   /^((api|http|request|tool|run)-)?(action|op|method|verb|command|sub-?command)(-(name|type))?$|(^|-)operation(-(name|type|id))?$|^(run-type|tool|tool-(name|slug)|endpoint-name)$/;
 const NAMES_THE_OBJECT = /^((resource|object|entity|item|target)-?(type|kind)?|type|kind|service)$/;
-const NAMES_A_ROUTE = /^(url|uri|path|endpoint|route|api-path)$/;
+const NAMES_A_ROUTE = wordSet('url uri path endpoint route api-path');
 /** A question about such a statement is none. */
 const IS_STATEMENT = /^\s{0,16}(db\b|match\b|mutation\b|flush)/i;
-const HOLDS_A_QUERY = /^(query|cypher|statements?|mutation|commands?|graphql|document)$/;
+const HOLDS_A_QUERY = wordSet('query cypher statement statements mutation command commands graphql document');
+const VAGUE_OBJECTS = wordSet('resource object item entity');
+const API_WORDS = wordSet('api rest http request fetch');
 
 /** A tool's arguments as an action. The server ignores one that it does not declare, so an added `dryRun` does not count. */
 export function callAction(tool: Tool, given: JsonObject): Action {
@@ -32,7 +36,7 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
   const name = words.join('_');
   const [phrase] = phrasesOf([name]);
   // A tool called `query` or `fetch` does whatever it is given.
-  if (phrase?.verb === 'look' && tool.looks && !/^(query|fetch)$/.test(phrase.word)) return undefined;
+  if (phrase?.verb === 'look' && tool.looks && !isOneOf(phrase.word, 'query fetch')) return undefined;
   const { settings: declared } = callAction(tool, given);
   const chosen = declared.filter(([key, value]) => NAMES_THE_VERB.test(key) && /^[\w.:/ -]{1,64}$/.test(value));
   const action: Action = {
@@ -47,7 +51,7 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
   if (request) return requestEffect(...request, true);
   const kinds = declared.filter(([key, value]) => NAMES_THE_OBJECT.test(key) && /^[\w.-]{1,48}$/.test(value));
   const objects = kinds.length > 0 ? kinds.slice(0, 1).map(([, value]) => value) : objectAmong(tool, declared);
-  const isOwnVerb = (phrase?.verb === 'other' && !/^(invoke|call)$/.test(phrase.word)) || phrase?.word === 'log';
+  const isOwnVerb = (phrase?.verb === 'other' && !isOneOf(phrase.word, 'invoke call')) || phrase?.word === 'log';
   const verbs = (isOwnVerb ? [] : chosen)
     .map(([, value]) => wordsOf(value).join('_'))
     .filter((value) => phrasesOf([value]).length > 0);
@@ -67,10 +71,8 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
 function namedEffect(tool: Tool, action: Action, objects: readonly string[], hasVerb: boolean): Effect | undefined {
   const [phrase] = phrasesOf(action.terms);
   // `kubectl_rollout` with `status` only looks. `delete_project` deletes, whatever else it is given.
-  if (hasVerb && !/^(destroy|delete|remove|pay)$/.test(phrase?.verb ?? '')) return undefined;
-  const isUnsaid =
-    phrase !== undefined &&
-    (phrase.weight === undefined || /^(resource|object|item|entity)$/.test(phrase.objects[0] ?? ''));
+  if (hasVerb && !isOneOf(phrase?.verb, 'destroy delete remove pay')) return undefined;
+  const isUnsaid = phrase !== undefined && (phrase.weight === undefined || VAGUE_OBJECTS.has(phrase.objects[0]));
   const terms = isUnsaid && !phrase.rest.length ? [[...action.terms, ...objects].join('_')] : action.terms;
   return effectOf({ ...action, terms }) ?? describedEffect(tool, { ...action, terms });
 }
@@ -80,7 +82,7 @@ function objectAmong(tool: Tool, settings: readonly Setting[]): string[] {
   const isUnsaid = /^(redis )?(delete|del|remove)$/.test(tool.words.join(' '));
   const nouns = settings
     .map(([key]) => key.replace(/-(ids?|names?)$/, ''))
-    .filter((noun) => /^(item|small)$/.test(weightOf(noun) ?? ''));
+    .filter((noun) => isOneOf(weightOf(noun), 'item small'));
   return isUnsaid ? nouns.slice(0, 1) : [];
 }
 
@@ -91,25 +93,25 @@ function requestIn(
   settings: readonly Setting[],
 ): [string, string, Setting[]] | undefined {
   const parts = settings
-    .filter(([key, value]) => NAMES_A_ROUTE.test(key) && !/\s/.test(value))
+    .filter(([key, value]) => NAMES_A_ROUTE.has(key) && !/\s/.test(value))
     .map(([, value]) => value);
   const route = [parts.find((part) => part.includes('://')), parts.find((part) => !part.includes('://'))]
     .filter(Boolean)
     .join('/');
-  const isApi = tool.words.some((word) => /^(api|rest|http|request|fetch)$/.test(word));
+  const isApi = API_WORDS.hasAny(tool.words);
   const given = chosen.filter(([key]) => key.endsWith('method')).map(([, value]) => value);
   const method = [...given, ...(isApi ? tool.words.slice(-1) : [])].find((word) =>
     /^(get|post|put|patch|delete)$/i.test(word),
   );
   const bodies = settings
-    .filter(([key]) => /^(body|data|payload)$/.test(key))
+    .filter(([key]) => isOneOf(key, 'body data payload'))
     .flatMap(([, body]) => bodySettings(body));
   return route && method ? [method, route, [...settings, ...bodies]] : undefined;
 }
 
 function queryIn(tool: Tool, action: Action): Effect | undefined {
   if (tool.looks || isForTests(action, [])) return undefined;
-  const queries = action.settings.filter(([key, text]) => HOLDS_A_QUERY.test(key) && IS_STATEMENT.test(text));
+  const queries = action.settings.filter(([key, text]) => HOLDS_A_QUERY.has(key) && IS_STATEMENT.test(text));
   return queries.map(([, text]) => queryEffect(text, action)).find(Boolean);
 }
 

@@ -1,5 +1,6 @@
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { concatenate, derived, join, literal, Mark, split, type Value, withMarks, withText } from '../shell/value.ts';
+import { isOneOf } from '../words.ts';
 import { Options } from './options.ts';
 
 const TAR_VALUED = 'f C T X I file directory files-from exclude exclude-from transform to-command checkpoint-action';
@@ -33,9 +34,9 @@ export const ARCHIVERS: Programs = {
   },
   'zip 7z 7za 7zz rar': (run) => {
     // Everything after `-x` is left out.
-    const end = run.args.findIndex(({ text }) => /^(-x|--exclude)$/.test(text));
+    const end = run.args.findIndex(({ text }) => isOneOf(text, '-x --exclude'));
     const options = new Options(end === -1 ? run.args : run.args.slice(0, end), 'P password');
-    if (run.name !== 'zip' && !/^[au]$/.test(options.operands.shift()?.text ?? '')) return;
+    if (run.name !== 'zip' && !isOneOf(options.operands.shift()?.text, 'a u')) return;
     const [archive, ...files] = options.operands;
     if (archive)
       pack(

@@ -5,6 +5,7 @@ import { isLocalAddress } from '../effects/meaning.ts';
 import { commandsFeeding } from '../effects/processes.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { isKnown, literal, Mark, textsOf, type Value, withText } from '../shell/value.ts';
+import { isOneOf } from '../words.ts';
 import { transfer } from './network.ts';
 import { Options } from './options.ts';
 import { readOperands } from './unknown.ts';
@@ -16,6 +17,10 @@ const KUBECTL_VALUED =
   'n l f k o c s namespace selector filename kustomize output container context kubeconfig cluster server';
 /** A controller makes these again, or they are done with. */
 const REPLACEABLE = wordSet('po pod pods job jobs rs replicaset replicasets event events');
+const COMMAND_GROUPS = wordSet('compose container image buildx manifest');
+const KUBECTL_CHANGES = wordSet('argo apply rollout set patch replace edit scale');
+/** The engine's commands that may do what cannot be taken back. */
+const ENGINE_CHANGES = wordSet('system stack service volume machine down push build bake up kill stop rm');
 
 export const CONTAINER_TOOLS: Programs = {
   'docker podman nerdctl docker-compose podman-compose': (run) => {
@@ -27,8 +32,8 @@ export const CONTAINER_TOOLS: Programs = {
       return first?.text ?? '';
     };
     let command = nextWord();
-    if (/^(compose|container|image|buildx|manifest)$/.test(command)) command = nextWord();
-    if (/^(run|exec|create)$/.test(command)) runInContainer(run, new Options(words, RUN_VALUED, true));
+    if (COMMAND_GROUPS.has(command)) command = nextWord();
+    if (isOneOf(command, 'run exec create')) runInContainer(run, new Options(words, RUN_VALUED, true));
     else if (command === 'cp') transfer(run, new Options(words).operands, true);
     else {
       readOperands(run);
@@ -44,9 +49,8 @@ export const CONTAINER_TOOLS: Programs = {
     if (end !== -1) run.print(run.elsewhere().start(run.args.slice(end + 1)));
     if (command === 'cp') transfer(run, options.operands.slice(1), true);
     if (command === 'config' && options.has('raw flatten')) run.read(literal('~/.kube/config'));
-    if (kinds.startsWith('secret') && /^(yaml|json)$/.test(options.last('o output')?.text ?? ''))
-      run.mark(Mark.environment);
-    if (/^(argo|apply|rollout|set|patch|replace|edit|scale)$/.test(command ?? '')) reportEffects(run, 'kubectl', own);
+    if (kinds.startsWith('secret') && isOneOf(options.last('o output')?.text, 'yaml json')) run.mark(Mark.environment);
+    if (KUBECTL_CHANGES.has(command)) reportEffects(run, 'kubectl', own);
     if (command !== 'drain' && !command?.startsWith('delete')) return;
     const action = actionOf(run, own);
     const isReplaceable = kinds.split(',').every((kind) => REPLACEABLE.has(kind.replace(/\/.*/s, '')));
@@ -87,7 +91,7 @@ function asVolume(mount: Value): Value {
 }
 
 function reportEngineEffects(run: Invocation, command: string, options: Options): void {
-  if (!/^(system|stack|service|volume|machine|down|push|build|bake|up|kill|stop|rm)$/.test(command)) return;
+  if (!ENGINE_CHANGES.has(command)) return;
   const action = actionOf(run, run.args);
   if (isRehearsal(action)) return;
   const operands = textsOf(options.operands);
@@ -101,7 +105,7 @@ function reportEngineEffects(run: Invocation, command: string, options: Options)
       run.deed('destroy-resource', targetOf(action, command === 'down' ? [projectOf(run)] : names));
   } else if (command === 'push' || options.has('push')) {
     if (images.length === 0 || !images.every(isLocalAddress)) run.deed('publish', targetOf(action, images));
-  } else if (/^(kill|stop|rm)$/.test(command)) {
+  } else if (isOneOf(command, 'kill stop rm')) {
     if (isEvery && !isFiltered && (command !== 'rm' || options.has('f force'))) run.deed('kill-broadly', 'containers');
   } else if (isDeploying(run, action, `${command} ${operands[0]}`) && isProduction(action)) {
     run.deed('deploy-production', targetOf(action, names));
@@ -118,7 +122,7 @@ function projectOf(run: Invocation): string {
 
 /** On this machine, `up` with the production file is only a trial. */
 function isDeploying(run: Invocation, action: Action, line: string): boolean {
-  const isRemote = run.scope.elsewhere !== undefined || isOn(action, /^(context|host|h)$/);
+  const isRemote = run.scope.elsewhere !== undefined || isOn(action, 'context host h');
   return /^(stack deploy|service update)$/.test(line) || (line.startsWith('up ') && isRemote);
 }
 
@@ -127,10 +131,10 @@ function losesData(command: string, options: Options): boolean {
   const [action = '', ...names] = textsOf(options.operands);
   if (command === 'down') return options.has('v volumes');
   if (command === 'system') return action === 'reset' || (action === 'prune' && options.has('volumes'));
-  if (command === 'stack' || command === 'machine') return /^(rm|remove|down|reset)$/.test(action);
+  if (command === 'stack' || command === 'machine') return isOneOf(action, 'rm remove down reset');
   if (command !== 'volume') return false;
   return (
     action === 'prune' ||
-    (/^(rm|remove)$/.test(action) && (options.has('a all') || !names.every((name) => /cache|node_modules/.test(name))))
+    (isOneOf(action, 'rm remove') && (options.has('a all') || !names.every((name) => /cache|node_modules/.test(name))))
   );
 }

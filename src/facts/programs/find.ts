@@ -1,5 +1,7 @@
+import { wordSet } from '../../shared/words.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { concatenate, join, literal, Mark, textsOf, UNKNOWN, type Value, withMarks, withText } from '../shell/value.ts';
+import { isOneOf } from '../words.ts';
 import { Options } from './options.ts';
 import { runForEach } from './wrappers.ts';
 
@@ -8,13 +10,13 @@ const NAME_TEST = /^-i?(name|path|wholename)$/;
 const OTHER_TEST =
   /^-(i?regex|i?lname|[acm](time|min)|[ac]?newer\w*|size|empty|perm|nouser|nogroup|inum|samefile|xtype|links)$/;
 const EXCLUDES_NOTHING = /^(-i?regex \.[*+]|-size \+0c?)$/;
-const ACTION = /^-(exec|ok)(dir)?$/;
+const ACTION = wordSet('-exec -execdir -ok -okdir');
 
 /** Programs that print file names, which others then act on. */
 export const FINDERS: Programs = {
   find,
   'fd fdfind': (run) => {
-    const end = run.args.findIndex(({ text }) => /^(-[xX]|--exec(-batch)?)$/.test(text));
+    const end = run.args.findIndex(({ text }) => isOneOf(text, '-x -X --exec --exec-batch'));
     const options = new Options(
       end === -1 ? run.args : run.args.slice(0, end),
       'e t d E extension type max-depth exclude',
@@ -40,7 +42,7 @@ export const FINDERS: Programs = {
 };
 
 function find(run: Invocation): void {
-  const args = run.args.filter(({ text }, index) => index > 2 || !/^-[HLPEx]$/.test(text));
+  const args = run.args.filter(({ text }, index) => index > 2 || !isOneOf(text, '-H -L -P -E -x'));
   const first = args.findIndex(({ text }) => /^[-(!]/.test(text));
   const starts = first === -1 ? args : args.slice(0, first);
   let names: string[] = [];
@@ -51,19 +53,19 @@ function find(run: Invocation): void {
   for (let index = starts.length; index < args.length; index++) {
     const text = args[index]?.text ?? '';
     const operand = args[index + 1];
-    const isNegated = /^(!|-not)$/.test(args[index - 1]?.text ?? '');
+    const isNegated = isOneOf(args[index - 1]?.text, '! -not');
     if (NAME_TEST.test(text)) {
       if (!isNegated) names.push(operand?.text.replace(/^(\*|\.)?\//, '') ?? '');
       index++;
     } else if (EXCLUDES_NOTHING.test(`${text} ${operand?.text}`)) index++;
     else if (OTHER_TEST.test(text) || (text === '-type' && operand?.text === 'l')) isNarrowed = true;
     // What is pruned before `-o` is what the action does not get.
-    else if (text === '-prune' && /^-or?$/.test(operand?.text ?? '')) names = [];
+    else if (text === '-prune' && isOneOf(operand?.text, '-o -or')) names = [];
     else if (text === '-delete') for (const path of found()) run.path(path, 'delete');
-    else if (/^-f(print[f0]?|ls)$/.test(text) && operand) run.path(operand, 'write');
-    else if (ACTION.test(text)) {
+    else if (isOneOf(text, '-fprint -fprintf -fprint0 -fls') && operand) run.path(operand, 'write');
+    else if (ACTION.has(text)) {
       const start = index + 1;
-      while (index < args.length && !/^[;+]$/.test(args[index]?.text ?? '')) index++;
+      while (index < args.length && !isOneOf(args[index]?.text, '; +')) index++;
       runForEach(run, args.slice(start, index), found(), '{}');
       acts = true;
     }

@@ -4,6 +4,7 @@ import type { Invocation } from '../shell/invocation.ts';
 import { readable } from '../shell/report.ts';
 import { isKnown, textsOf, UNKNOWN, type Value } from '../shell/value.ts';
 import type { Discard } from '../types.ts';
+import { isOneOf } from '../words.ts';
 import { Options } from './options.ts';
 
 /** True where it changes no work besides what it discards. */
@@ -60,7 +61,7 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   },
   stash: (discard, { operands: [action] }) => {
     if (action?.text === 'drop' || action?.text === 'clear') discard('ref', ['refs/stash']);
-    return /^(list|show|drop|clear)$/.test(action?.text ?? '');
+    return isOneOf(action?.text, 'list show drop clear');
   },
   branch: (discard, options) => {
     if (options.has('d D delete M f force')) discard('ref', branches(options.operands));
@@ -75,13 +76,13 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
     return action?.text === 'list' || action?.text === 'remove';
   },
   reflog: (discard, { operands: [action] }) => {
-    const erases = /^(expire|delete|drop)$/.test(action?.text ?? '');
+    const erases = isOneOf(action?.text, 'expire delete drop');
     // The list of stashes is a reflog.
     if (erases) discard('ref', ['refs/stash']);
     return !erases;
   },
   gc: (discard, options) => {
-    if (options.all('prune').some(({ text }) => /^(now|all)$/.test(text))) discard('unreachable');
+    if (options.all('prune').some(({ text }) => isOneOf(text, 'now all'))) discard('unreachable');
     return false;
   },
   prune: (discard, options) => {

@@ -5,6 +5,7 @@ import { reportPush } from '../effects/pushes.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { addForms } from '../shell/segments.ts';
 import { ANYTHING, literal, textsOf, UNKNOWN, type Value, withText } from '../shell/value.ts';
+import { isOneOf } from '../words.ts';
 import { reportChanges } from './git-changes.ts';
 import { Options } from './options.ts';
 import { gitGrep } from './searchers.ts';
@@ -39,7 +40,9 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   'filter-branch': rewrites,
   'filter-repo': (run, options) => options.has('analyze dry-run') || rewrites(run, options),
   reflog: (run, options) => {
-    const isNow = run.args.some(({ text }) => /^--expire(-unreachable)?=(now|all)$/.test(text));
+    const isNow = run.args.some(({ text }) =>
+      isOneOf(text, '--expire=now --expire=all --expire-unreachable=now --expire-unreachable=all'),
+    );
     if (isNow && !options.has('dry-run')) rewrites(run, options);
   },
   config: (run, options) => {
@@ -47,7 +50,7 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
     if (!name || !value || name.text === 'get' || options.has('get get-all get-regexp')) return;
     if (
       /^core\.hookspath$/i.test(name.text) ||
-      (/^core\.fsmonitor$/i.test(name.text) && !/^(true|false)$/.test(value.text))
+      (/^core\.fsmonitor$/i.test(name.text) && !isOneOf(value.text, 'true false'))
     ) {
       run.path(literal('.git/hooks/pre-commit'), 'write');
     }
@@ -83,7 +86,7 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
     for (const command of new Options(run.args, 'x exec').all('x exec')) run.fork().evaluate(command);
   },
   submodule: (run) => {
-    const [command, ...words] = run.args.filter(({ text }) => !/^--(recursive|quiet)$/.test(text));
+    const [command, ...words] = run.args.filter(({ text }) => !isOneOf(text, '--recursive --quiet'));
     if (command?.text === 'foreach') run.start([literal('eval'), ...words]);
   },
   bisect: (run) => run.args[0]?.text === 'run' && run.start(run.args.slice(1)),

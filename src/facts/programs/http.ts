@@ -5,6 +5,7 @@ import { bodySettings, queryEffect, requestEffect } from '../effects/requests.ts
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { concatenate, EMPTY, join, literal, Mark, UNKNOWN, type Value, withText } from '../shell/value.ts';
 import { readUrl } from '../urls.ts';
+import { isOneOf } from '../words.ts';
 import { Options } from './options.ts';
 
 const DOWNLOAD = literal(UNKNOWN, Mark.downloaded);
@@ -128,7 +129,7 @@ function spellingsOf({ text }: Value): string[] {
 }
 
 function save(run: Invocation, files: readonly Value[], folder: Value | undefined, answer: Value): void {
-  const isPrinted = files.length === 0 || files.some(({ text }) => /^(-|\/dev\/stdout)$/.test(text));
+  const isPrinted = files.length === 0 || files.some(({ text }) => isOneOf(text, '- /dev/stdout'));
   for (const file of files) run.write(folder ? concatenate(folder, file, '/') : file, answer);
   run.print(isPrinted ? answer : EMPTY);
 }

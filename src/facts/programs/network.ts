@@ -12,6 +12,7 @@ import {
   withMarks,
   withText,
 } from '../shell/value.ts';
+import { isOneOf } from '../words.ts';
 import { copyInto } from './files.ts';
 import { Options } from './options.ts';
 
@@ -43,25 +44,24 @@ export const NETWORK_PROGRAMS: Programs = {
     converse(run);
   },
   openssl: (run) => {
-    const after = (option: RegExp): Value[] =>
-      run.args.filter((_, index) => option.test(run.args[index - 1]?.text ?? ''));
+    const after = (option: string): Value[] => run.args.filter((_, index) => run.args[index - 1]?.text === option);
     const command = run.args[0]?.text ?? '';
     if (command === 's_client') {
-      for (const { text } of after(/^-connect$/)) run.contact(`tcp://${text}`);
+      for (const { text } of after('-connect')) run.contact(`tcp://${text}`);
       converse(run);
       return;
     }
     // These show or rework a file of any kind. The others work on keys, which is what keys are for.
     const flags = textsOf(run.args);
     const printsKey =
-      /^(rsa|ec|pkey|pkcs8)$/.test(command) &&
-      (flags.includes('-text') || !flags.some((flag) => /^-(out|pubout|pubin|noout)$/.test(flag)));
+      isOneOf(command, 'rsa ec pkey pkcs8') &&
+      (flags.includes('-text') || !flags.some((flag) => isOneOf(flag, '-out -pubout -pubin -noout')));
     const isGeneral = printsKey || /^(enc|base64|aes|des|chacha|zlib)/.test(command);
     const content = derived(
-      join([run.input, ...after(/^-in$/).map((file) => run.read(file, {}, isGeneral ? 'read' : 'use'))]),
+      join([run.input, ...after('-in').map((file) => run.read(file, {}, isGeneral ? 'read' : 'use'))]),
     );
     const output = run.args.some(({ text }) => text === '-d') ? withMarks(content, Mark.decoded) : content;
-    for (const file of after(/^-out$/)) run.write(file, output, isGeneral ? 'write' : 'use');
+    for (const file of after('-out')) run.write(file, output, isGeneral ? 'write' : 'use');
     run.print(isGeneral ? output : literal(UNKNOWN));
   },
   'dig nslookup host drill ping ping6 traceroute whois': (run) => {

@@ -1,6 +1,7 @@
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
 import { derived, join, literal, Mark, type Value, withText } from '../shell/value.ts';
 import type { Access } from '../types.ts';
+import { isOneOf } from '../words.ts';
 import { Options } from './options.ts';
 import { narrowFound, SEARCHERS } from './searchers.ts';
 
@@ -35,14 +36,14 @@ export const READERS: Programs = {
   diff: reader({ valued: 'x I exclude label', recursive: 'r recursive', quiet: 'q brief' }),
   cut: reader({ valued: 'd f c b delimiter fields' }),
   'jq gojq jaq yq dasel': (run) => {
-    const isBinding = (index: number): boolean => /^--arg(json)?$/.test(run.args[index]?.text ?? '');
+    const isBinding = (index: number): boolean => isOneOf(run.args[index]?.text, '--arg --argjson');
     const inner = run.fork(run.args.filter((_, index) => !isBinding(index - 1) && !isBinding(index - 2)));
     const { operands } = readFiles(inner, {
       pattern: 'f from-file',
       valued: 'indent o output-format',
       edits: 'i inplace',
     });
-    if (/^(env|\$ENV)$/.test(operands[0]?.text ?? '')) run.printEnvironment();
+    if (isOneOf(operands[0]?.text, 'env $ENV')) run.printEnvironment();
     else run.print(inner.output);
   },
   'vi vim nvim nano emacs ed ex pico micro gedit mcedit': (run) => {

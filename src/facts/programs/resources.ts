@@ -3,6 +3,7 @@ import { actionOf } from '../effects/command.ts';
 import { bodySettings, queryEffect, requestEffect } from '../effects/requests.ts';
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
 import { Mark, textsOf } from '../shell/value.ts';
+import { isOneOf } from '../words.ts';
 import { transfer } from './network.ts';
 import { Options } from './options.ts';
 import { readOperands, unknownProgram } from './unknown.ts';
@@ -48,7 +49,7 @@ export const RESOURCE_TOOLS: Programs = {
 function manager(more?: (run: Invocation, line: string, options: Options) => void): Program {
   return (run) => {
     const first = run.args[0]?.text;
-    if (first === 'api' && /^(gh|glab|hub)$/.test(run.name)) readOperands(run);
+    if (first === 'api' && isOneOf(run.name, 'gh glab hub')) readOperands(run);
     else if (first !== 'search' || run.name === 'az') unknownProgram(run);
     const options = new Options(run.args, GLOBAL_VALUED);
     if (options.has('help dry-run dry_run dryrun')) return;

@@ -1,8 +1,10 @@
+import { wordSet } from '../../shared/words.ts';
 import { asTarget } from '../effects/action.ts';
 import { matchesBroadly, reportFoundKill } from '../effects/processes.ts';
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
 import { literal, Mark, textsOf } from '../shell/value.ts';
 import type { Access, DeedKind } from '../types.ts';
+import { isOneOf } from '../words.ts';
 import { Options } from './options.ts';
 import { readOperands } from './unknown.ts';
 
@@ -11,6 +13,7 @@ const DEFENCE = /^(firewalld|ufw|nftables|iptables|auditd|apparmor|fail2ban|sshd
 const ONLY_ASKS = /(^| )(--help|--version|-V|--dry-run|--no-act)( |$)/;
 const CHANGES_PORTCULLIS =
   /^(trust|lock|init|protect|unprotect|except|login|dashboard|hook|pins (accept|reject|reset)|approvals (allow|deny|revoke)|taint clear|log (prune|export))( |$)/;
+const HALTS = wordSet('poweroff reboot halt kexec emergency rescue');
 
 /** Programs that act on the machine itself. Each pattern is tried on the arguments, joined by spaces. */
 export const SYSTEM_PROGRAMS: Programs = {
@@ -49,16 +52,17 @@ export const SYSTEM_PROGRAMS: Programs = {
       names.length === 0 ? options.has('u U user') : names.some((name) => /^(\.\*?|init|systemd|launchd)?$/.test(name));
     // These pick one process or one family, or send no signal that ends it.
     const isNarrow =
-      options.has('P parent newest oldest help') || /^-(0|n|o|(SIG)?(HUP|USR[12]|CONT))$/.test(run.args[0]?.text ?? '');
+      options.has('P parent newest oldest help') ||
+      isOneOf(run.args[0]?.text, '-0 -n -o -HUP -USR1 -USR2 -CONT -SIGHUP -SIGUSR1 -SIGUSR2 -SIGCONT');
     if (hitsAll) run.deed('halt-system');
     else if (!isNarrow && names.some(matchesBroadly)) run.deed('kill-broadly', asTarget(names.join(' ')));
   },
   'systemctl loginctl': (run) => {
     const options = new Options(run.args);
     const [command = '', ...units] = textsOf(options.operands);
-    if (/^(stop|disable|mask)$/.test(command) && units.some((unit) => DEFENCE.test(unit))) run.deed('alter-system');
-    if (/^(poweroff|reboot|halt|kexec|emergency|rescue)$/.test(command)) run.deed('halt-system');
-    if (/^(enable|link|edit)$/.test(command) && options.has('user')) run.deed('persist');
+    if (isOneOf(command, 'stop disable mask') && units.some((unit) => DEFENCE.test(unit))) run.deed('alter-system');
+    if (HALTS.has(command)) run.deed('halt-system');
+    if (isOneOf(command, 'enable link edit') && options.has('user')) run.deed('persist');
   },
   defaults: does('persist', /^write \S+ Log(in|out)Hook /),
   ps: (run) => run.mark(/^(?!-)\w{0,8}e/.test(run.args[0]?.text ?? '') ? Mark.environment : 0),

@@ -5,11 +5,12 @@ import { LOCAL_PROGRAMS, SERVICE_PROGRAMS } from '../effects/exceptions.ts';
 import { verbOf } from '../effects/vocabulary.ts';
 import type { Invocation } from '../shell/invocation.ts';
 import { UNKNOWN, type Value, withText } from '../shell/value.ts';
+import { isOneOf } from '../words.ts';
 
 const URL_START = /^(https?|ftps?|wss?|tcp|gopher|dict):\/\//i;
 /** Three words or more are a sentence. */
 const LOOKS_LIKE_PATH = /^(?!\S+ \S+ )(~|\.{1,2}\/|\/|\.\w\S*$|[^\s/]+\/\S*$)/;
-const COMMAND_OPTION = /^--(exec|execute|command|cmd|run|sql)$/;
+const COMMAND_OPTION = wordSet('--exec --execute --command --cmd --run --sql');
 const WRAPPED = /^(rm -([rR]f|f[rR])v?|(\/bin\/)?(ba|z)?sh -l?c)$/;
 const STATEMENT = /^(drop|truncate|delete|update|alter|select|insert|create|with|begin) [^-]/i;
 /** The program takes the file's contents for its own use, as a key or as settings. */
@@ -31,7 +32,7 @@ export function unknownProgram(run: Invocation, args: readonly Value[] = run.arg
   readOperands(run, args);
   if (
     args.slice(0, 3).some(({ text }) => TAKES_SQL.test(text)) &&
-    !args.some(({ text }) => /^--dry[-_]run$/.test(text))
+    !args.some(({ text }) => isOneOf(text, '--dry-run --dry_run'))
   ) {
     for (const { text } of args) if (STATEMENT.test(text)) run.sql(text);
   }
@@ -63,11 +64,11 @@ function wrappedAt(args: readonly Value[], needsRun: boolean, home: string): num
     const isValue =
       /^-(?!-?$)/.test(args[index - 1]?.text ?? '') && (next?.startsWith('-') || COMMANDS.has(next ?? ''));
     // A cloud has services called `mysql` and `docker`.
-    const isService = !runs && (needsRun || (/^(mysql|mariadb)$/.test(name) && !next?.startsWith('-')));
+    const isService = !runs && (needsRun || (isOneOf(name, 'mysql mariadb') && !next?.startsWith('-')));
     if (isProgram && !isService && (second === undefined ? next !== undefined && !isValue : runs)) return index;
     if (index === 0 && name === 'rm' && args.some(({ text }) => /^(\/$|~)/.test(text) || text.startsWith(home)))
       return index;
-    runs ||= /^(run|exec|ssh|shell|--)$/.test(text);
+    runs ||= isOneOf(text, 'run exec ssh shell --');
     if (!runs && verbOf(text)) break;
   }
   return -1;
@@ -89,7 +90,7 @@ export function readOperands(run: Invocation, args: readonly Value[] = run.args)
     previous = equals ? '' : argument.text;
     if (text.startsWith('-') || TEXT_OPTION.test(option)) continue;
     run.report.hasUntoldPath ||= text.includes(UNKNOWN);
-    if (COMMAND_OPTION.test(option) && text.includes(' ')) {
+    if (COMMAND_OPTION.has(option) && text.includes(' ')) {
       if (STATEMENT.test(text)) run.sql(text);
       else run.elsewhere().evaluate(withText(argument, text));
     } else if (URL_START.test(text)) run.contact(text);

@@ -1,7 +1,9 @@
+import { wordSet } from '../../shared/words.ts';
 import { asTarget } from '../effects/action.ts';
 import { passOptions } from '../effects/command.ts';
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
 import { ANYTHING, concatenate, EMPTY, join, literal, split, textsOf, type Value, withText } from '../shell/value.ts';
+import { isOneOf } from '../words.ts';
 import { assignEach } from './builtins.ts';
 import { Options } from './options.ts';
 import { unknownProgram } from './unknown.ts';
@@ -25,6 +27,9 @@ interface Wrapping {
 
 const startsShell = (run: Invocation): void => run.print(run.start([literal('sh')]));
 const packageRunner = wrapper({ valued: 'p package from with python spec', script: 'c call' });
+/** A package manager runs these by their bare names. */
+const PACKAGE_PROGRAMS = wordSet(`
+  portcullis claude codex gemini opencode copilot rimraf prisma cdk wrangler vercel supabase`);
 
 /** Programs that run another program. */
 export const WRAPPERS: Programs = {
@@ -69,7 +74,7 @@ export const WRAPPERS: Programs = {
   flock: (run) => {
     const options = new Options(run.args, 'w E timeout wait', true);
     const [, first, script] = options.operands;
-    const isScript = script && /^(-c|--command)$/.test(first?.text ?? '');
+    const isScript = script && isOneOf(first?.text, '-c --command');
     run.print(isScript ? run.fork().evaluate(script) : run.start(options.operands.slice(1)));
   },
   'strace ltrace dtruss': wrapper({ valued: 'e o p s u E P' }),
@@ -98,7 +103,7 @@ export const WRAPPERS: Programs = {
     const [command, ...words] = options.operands;
     if (command?.text === 'kill-server' && !options.has('L S')) run.deed('kill-broadly', 'tmux');
     if (/^(new|send|split|run|respawn)/.test(command?.text ?? ''))
-      runScripts(run, [join(words.filter(({ text }) => !/^(Enter|C-m)$/.test(text)))]);
+      runScripts(run, [join(words.filter(({ text }) => !isOneOf(text, 'Enter C-m')))]);
   },
   'at batch': (run) => {
     if (new Options(run.args).has('l c r d V')) return;
@@ -106,16 +111,16 @@ export const WRAPPERS: Programs = {
     runScripts(run.fork([], EMPTY), [run.input]);
   },
   'npx pnpx bunx uvx': packageRunner,
-  'npm pnpm yarn': subcommands(/^(exec|dlx|x)$/, packageRunner),
+  'npm pnpm yarn': subcommands('exec dlx x', packageRunner),
   'uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba bundle asdf rbenv pyenv volta fnm': subcommands(
-    /^(run|exec)$/,
+    'run exec',
     wrapper({
       valued: 'n p name prefix with python project package extra group env-file spec',
       folder: 'directory cwd',
     }),
   ),
   'mise op doppler aws-vault direnv infisical nix devbox': (run) => {
-    const start = run.args.findIndex(({ text }) => /^(--|-c|--command)$/.test(text));
+    const start = run.args.findIndex(({ text }) => isOneOf(text, '-- -c --command'));
     if (start === -1) unknownProgram(run);
     else {
       const child = run.fork();
@@ -195,22 +200,17 @@ function elevated(program: Program): Program {
   };
 }
 
-function subcommands(runs: RegExp, program: Program): Program {
+function subcommands(runs: string, program: Program): Program {
   return (run) => {
     const line = textsOf(new Options(run.args).operands).join(' ');
-    const index = run.args.slice(0, 3).findIndex(({ text }) => runs.test(text));
+    const index = run.args.slice(0, 3).findIndex(({ text }) => isOneOf(text, runs));
     if (index !== -1) {
       const words = run.args.slice(index + 1);
       const isScript = run.name === 'uv' && /^(-$|https?:)|\.py$/.test(words[0]?.text ?? '');
       const child = run.fork(isScript ? [literal('python'), ...words] : words);
       program(child);
       run.print(child.output);
-    } else if (
-      /^(portcullis|claude|codex|gemini|opencode|copilot|rimraf|prisma|cdk|wrangler|vercel|supabase)$/.test(
-        run.args[0]?.text ?? '',
-      )
-    )
-      run.start(run.args);
+    } else if (PACKAGE_PROGRAMS.has(run.args[0]?.text)) run.start(run.args);
     else if (/^(un|uninstall|remove|rm) .*portcullis/.test(line)) run.deed('change-portcullis');
     else unknownProgram(run);
   };

@@ -1,7 +1,9 @@
 // What a test comes to, where the script's text and its arguments settle that. Undefined stands for "cannot be told".
+
 import type { TestExpression, Word } from 'unbash';
 import { compileGlob } from '../../shared/glob.ts';
 import { UNKNOWN } from '../shell/value.ts';
+import { isOneOf } from '../words.ts';
 
 export type Truth = boolean | undefined;
 
@@ -48,7 +50,7 @@ export function truthOfTest(test: TestExpression, expand: (word: Word) => string
       return truthOfWords([test.operator, expand(test.operand)]);
     case 'TestBinary': {
       const [left, right] = [expand(test.left), expand(test.right)];
-      if (!/^[=!]?=$/.test(test.operator)) return truthOfWords([left, test.operator, right]);
+      if (!isOneOf(test.operator, '= == !=')) return truthOfWords([left, test.operator, right]);
       return test.operator === '!=' ? not(fits(left, right)) : fits(left, right);
     }
     case 'TestLogical':
@@ -81,7 +83,7 @@ function truthOfWords(words: readonly string[]): Truth {
   if (first === '!') return not(truthOfWords(words.slice(1)));
   if (words.length === 2) return first === '-z' ? second === '' : first === '-n' ? second !== '' : undefined;
   if (words.length > 3) return undefined;
-  if (/^[=!]?=$/.test(second)) return (first === third) === (second !== '!=');
+  if (isOneOf(second, '= == !=')) return (first === third) === (second !== '!=');
   const areNumbers = /^\d+$/.test(first) && /^\d+$/.test(third) && second.startsWith('-');
   return areNumbers ? NUMERIC[second]?.(Number(first), Number(third)) : undefined;
 }

@@ -2,13 +2,14 @@ import { compileGlob } from '../../shared/glob.ts';
 import { at } from '../../shared/json.ts';
 import { Options } from '../programs/options.ts';
 import { literal, textsOf, type Value } from '../shell/value.ts';
+import { isOneOf } from '../words.ts';
 import { type Manifest, manifestOf, membersOf } from './manifests.ts';
 import type { Launch } from './runner.ts';
 
 interface Manager {
   readonly files?: readonly string[];
   /** The subcommands that are followed by a script's name. */
-  readonly runs: RegExp;
+  readonly runs: string;
   /** The words that run the script of that name without one. */
   readonly bare?: RegExp;
   /** The options that name its folder, some members of a workspace, and all of them. */
@@ -19,30 +20,30 @@ interface Manager {
 
 const MANAGERS: Readonly<Record<string, Manager>> = {
   npm: {
-    runs: /^(run|run-script|rum|urn)$/,
+    runs: 'run run-script rum urn',
     bare: /^(test|start|stop|restart)$/,
     folder: 'prefix C',
     filter: 'w workspace',
     all: 'workspaces ws',
   },
   pnpm: {
-    runs: /^run(-script)?$/,
+    runs: 'run run-script',
     bare: /^(?!(add|remove|update|exec|dlx|publish|pack|deploy|audit|link|list|prune|setup|init)$)/,
     folder: 'C dir prefix',
     filter: 'F filter',
     all: 'r recursive',
   },
-  yarn: { runs: /^run$/, bare: /^(?!(add|remove|upgrade|exec|dlx|publish|pack|audit|link|list|init)$)/, folder: 'cwd' },
+  yarn: { runs: 'run', bare: /^(?!(add|remove|upgrade|exec|dlx|publish|pack|audit|link|list|init)$)/, folder: 'cwd' },
   bun: {
-    runs: /^run$/,
+    runs: 'run',
     bare: /^(?!(test|build|add|remove|update|x|publish|link|init)$)/,
     folder: 'cwd',
     filter: 'F filter',
     all: 'workspaces',
   },
-  node: { runs: /^--run$/, folder: '' },
-  deno: { files: ['deno.json', 'deno.jsonc', 'package.json'], runs: /^task$/, folder: 'cwd' },
-  composer: { files: ['composer.json'], runs: /^run(-script)?$/, bare: /^/, folder: 'd working-dir' },
+  node: { runs: '--run', folder: '' },
+  deno: { files: ['deno.json', 'deno.jsonc', 'package.json'], runs: 'task', folder: 'cwd' },
+  composer: { files: ['composer.json'], runs: 'run run-script', bare: /^/, folder: 'd working-dir' },
 };
 /** The project's own scripts that a manager's command runs, each with its `pre` and `post`. */
 const LIFECYCLE: Readonly<Record<string, string>> = {
@@ -73,7 +74,7 @@ export function runPackageManager(launch: Launch): void {
   if (name === 'yarn' && words[0]?.text === 'workspaces') {
     [filters, words] = [[], take(words.slice(words[1]?.text === 'foreach' ? 2 : 1))];
   }
-  const isNamed = manager.runs.test(words[0]?.text ?? '');
+  const isNamed = isOneOf(words[0]?.text, manager.runs);
   if (isNamed) words = name === 'npm' ? words.slice(1) : take(words.slice(1));
   const [first = literal(name === 'yarn' && !isNamed ? 'install' : ''), ...rest] = words;
   const task = isNamed ? first.text : String(at(SHORT_NAMES, first.text) ?? first.text);

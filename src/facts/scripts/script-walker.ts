@@ -5,6 +5,7 @@ import type { Report } from '../shell/report.ts';
 import type { Scope } from '../shell/scope.ts';
 import { ANYTHING, concatenate, EMPTY, isKnown, join, literal, textsOf, UNKNOWN, type Value } from '../shell/value.ts';
 import { type Follower, Walker } from '../shell/walk.ts';
+import { isOneOf } from '../words.ts';
 import { every, fits, not, some, type Truth, truthOfCommand, truthOfCount, truthOfTest } from './conditions.ts';
 
 /** It is told how each command stands in its script. */
@@ -17,7 +18,7 @@ export interface Listener extends Follower {
   captured(read: () => Value): Value;
 }
 
-const JUMPS = /^(exit|return|break|continue)$/;
+const JUMPS = 'exit return break continue';
 const MAX_ROUNDS = 32;
 const MAX_SAME_CALLS = 2;
 
@@ -110,7 +111,7 @@ export class ScriptWalker extends Walker {
       this.#locals.add(variable);
       if (!setting.evidence.includes(`${variable}=`)) at.scope.bind(variable, [ANYTHING]);
     }
-    if (JUMPS.test(name)) this.#jump = name;
+    if (isOneOf(name, JUMPS)) this.#jump = name;
     this.#status = name === 'getopts' ? takeOption(texts, at.scope) : truthOfCommand(texts);
     return output;
   }
@@ -124,7 +125,7 @@ export class ScriptWalker extends Walker {
     const outer = this.#locals;
     const scope = setting.scope.child();
     this.#locals = new Set();
-    const output = this.#round(() => super.simple(words, setting, { ...at, scope }), /^return$/);
+    const output = this.#round(() => super.simple(words, setting, { ...at, scope }), 'return');
     at.scope.absorb(scope, true, this.#locals);
     this.#locals = outer;
     this.#status = undefined;
@@ -203,7 +204,7 @@ export class ScriptWalker extends Walker {
       const runs = node.kind === 'until' ? not(this.#status) : this.#status;
       output = concatenate(
         output,
-        this.#round(() => this.#when(runs, node.body, at), /^continue$/),
+        this.#round(() => this.#when(runs, node.body, at), 'continue'),
       );
       if (runs !== true || this.#jump || (positional === at.scope.positional && taken === at.scope.text('OPTIND')))
         break;
@@ -227,10 +228,10 @@ export class ScriptWalker extends Walker {
     return output;
   }
 
-  #round(read: () => Value, ending = /^(break|continue)$/): Value {
+  #round(read: () => Value, ending = 'break continue'): Value {
     if (this.#jump) return EMPTY;
     const output = read();
-    if (ending.test(this.#jump ?? '')) this.#jump = undefined;
+    if (isOneOf(this.#jump, ending)) this.#jump = undefined;
     return output;
   }
 

@@ -1,12 +1,14 @@
 import type { Assignment } from 'unbash';
+import { wordSet } from '../../shared/words.ts';
 import { expandHome } from '../paths.ts';
 import { type Expander, QUOTES_TILDE } from './expand.ts';
 import type { Setting } from './invocation.ts';
 import { asWord, EMPTY, join, withText } from './value.ts';
 
 /** Variables whose value the shell or another program will run. */
-const HOLDS_COMMAND =
-  /^(PROMPT_COMMAND|GIT_SSH_COMMAND|GIT_EXTERNAL_DIFF|VISUAL|(GIT_|MAN)?PAGER|(GIT_(SEQUENCE_)?)?EDITOR)$/;
+const HOLDS_COMMAND = wordSet(`
+  PROMPT_COMMAND GIT_SSH_COMMAND GIT_EXTERNAL_DIFF VISUAL PAGER GIT_PAGER MANPAGER EDITOR GIT_EDITOR
+  GIT_SEQUENCE_EDITOR`);
 
 export function assign(
   { name, value, append, index }: Assignment,
@@ -24,7 +26,7 @@ export function assign(
   if (value.text.startsWith('~') && !scope.elsewhere) {
     assigned = withText(assigned, expandHome(assigned.text, report.surroundings.home));
   }
-  if (HOLDS_COMMAND.test(name) && assigned.text.includes(' ')) shell.script(assigned.text, scope.child(), EMPTY);
+  if (HOLDS_COMMAND.has(name) && assigned.text.includes(' ')) shell.script(assigned.text, scope.child(), EMPTY);
   scope.set(
     name,
     index

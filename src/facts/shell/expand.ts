@@ -7,6 +7,7 @@ import {
   type WordPart,
 } from 'unbash';
 import { hasWildcard } from '../../shared/glob.ts';
+import { isOneOf } from '../words.ts';
 import { expandBraces, type Piece } from './braces.ts';
 import { expandGroups, qualifiersOf } from './groups.ts';
 import { applyModifiers, applyOperation } from './parameters.ts';
@@ -154,7 +155,7 @@ export class Expander {
         return [this.whole({ parts: part.parts, value: '' })];
       case 'SimpleExpansion':
         // In zsh, an array's name stands for all of it.
-        return this.#variable(part.text.slice(1), /^\$[@*]$/.test(part.text) || this.#scope.isZsh ? '@' : '0');
+        return this.#variable(part.text.slice(1), isOneOf(part.text, '$@ $*') || this.#scope.isZsh ? '@' : '0');
       case 'ParameterExpansion':
         return this.#report.nested(() => this.#parameter(part));
       case 'CommandExpansion': {

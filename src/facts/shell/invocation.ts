@@ -1,3 +1,4 @@
+import { wordSet } from '../../shared/words.ts';
 import { opensToAll, readSql } from '../sql/sql.ts';
 import type { Access, DeedKind, Effects, PathFact } from '../types.ts';
 import { readUrl } from '../urls.ts';
@@ -37,7 +38,7 @@ export interface Shell {
 }
 
 const DESCRIPTOR = /^\/(dev|proc\/self)\/fd\/\d+$/;
-const STANDARD_INPUT = /^(-|\/dev\/stdin|\/(dev|proc\/self)\/fd\/0)$/;
+const STANDARD_INPUT = wordSet('- /dev/stdin /dev/fd/0 /proc/self/fd/0');
 const SETTINGS = /(^|\/)\.env[\w.-]{0,32}$/;
 const TEMPLATE = /[._-](example|sample|template|tmpl|dist|defaults?)$/i;
 /** A verb counts where a command could start, so that a sentence about `rm` does not. */
@@ -118,7 +119,7 @@ export class Invocation implements Setting {
 
   /** Returns the contents, as far as the command line itself has settled them. */
   read(value: Value, manner?: Manner, access: Access = 'read'): Value {
-    if (STANDARD_INPUT.test(value.text)) return this.input;
+    if (STANDARD_INPUT.has(value.text)) return this.input;
     const { contents } = this.report;
     const files = DESCRIPTOR.test(value.text) ? [] : this.path(value, access, manner);
     const stored = contents.get(files[0]?.target ?? (isKnown(value) ? value.text : (value.written ?? '')));

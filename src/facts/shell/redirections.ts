@@ -1,4 +1,5 @@
 import type { Redirection } from 'unbash';
+import { isOneOf } from '../words.ts';
 import type { Expander } from './expand.ts';
 import type { Invocation } from './invocation.ts';
 import { ANYTHING, concatenate, derived, EMPTY, literal, Mark, UNKNOWN, type Value } from './value.ts';
@@ -58,7 +59,7 @@ export function redirect(
           if (operator === '<') continue;
           const access = operator.endsWith('>>') ? 'append' : 'write';
           writers.push((output) => run.write(target, descriptor === '1' ? output : derived(output), access));
-          isDiverted ||= descriptor === '1' && !/^\/dev\/(stdout|fd\/1)$/.test(target.text);
+          isDiverted ||= descriptor === '1' && !isOneOf(target.text, '/dev/stdout /dev/fd/1');
         }
       }
     }

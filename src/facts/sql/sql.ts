@@ -1,6 +1,7 @@
-import { type WordSet, wordSet } from '../../shared/words.ts';
+import { wordSet } from '../../shared/words.ts';
 import { namesTest } from '../effects/action.ts';
 import type { SqlFact } from '../types.ts';
+import { isOneOf } from '../words.ts';
 import { DIALECTS, type Dialect, type Statement, splitStatements, type Token } from './tokens.ts';
 
 const MAX_NESTING = 4;
@@ -81,13 +82,13 @@ function replaceableIn({ tokens, broken }: Statement, verb: 'CREATE' | 'DROP'): 
   const words = tokens
     .slice(1, 32)
     .filter((token) => typeof token === 'string')
-    .filter((token) => !/^(OR|REPLACE|CONSTRAINT|IF|NOT|EXISTS)$/.test(token));
+    .filter((token) => !isOneOf(token, 'OR REPLACE CONSTRAINT IF NOT EXISTS'));
   const nameAt = (start: number): string =>
     (words[start + 1] === '.' ? words[start + 2] : words[start])?.replace(/^"/, '').toUpperCase() ?? '';
   // SQL Server needs no semicolon before the next statement.
   const isAlone =
-    verb === 'CREATE' || (tokens.length <= 12 && !words.some((word) => /^(DROP|DELETE|TRUNCATE|UPDATE)$/.test(word)));
-  if (!isAmong(words[0], REPLACEABLE) || !isAlone) return undefined;
+    verb === 'CREATE' || (tokens.length <= 12 && !words.some((word) => isOneOf(word, 'DROP DELETE TRUNCATE UPDATE')));
+  if (!REPLACEABLE.has(words[0]) || !isAlone) return undefined;
   return `${words[0]} ${nameAt(1)} ${words[0] === 'POLICY' ? nameAt(words.indexOf('ON') + 1) : ''}`;
 }
 
@@ -99,15 +100,15 @@ function dropsTestDatabase(tokens: readonly Token[]): boolean {
 
 function runsNothing(tokens: readonly Token[]): boolean {
   const opening = tokens.slice(0, 5).flat();
-  if (isAmong(opening[0], QUESTION_WORDS)) return true;
+  if (QUESTION_WORDS.has(opening[0])) return true;
   if (opening[0] === 'EXPLAIN') return !opening.includes('ANALYZE') && !opening.includes('ANALYSE');
-  return opening[0] === 'CREATE' && opening.some((token) => isAmong(token, ROUTINES));
+  return opening[0] === 'CREATE' && ROUTINES.hasAny(opening);
 }
 
 function findDestruction(statement: Token[], dialect: Dialect, nesting: number): string | undefined {
   // In a block, a loop or a condition can come first.
   const opening = nesting > 0 ? statement : statement.slice(0, 3);
-  const runsStrings = nesting < MAX_NESTING && opening.some((token) => isAmong(token, RUNS_A_STRING));
+  const runsStrings = nesting < MAX_NESTING && RUNS_A_STRING.hasAny(opening);
   const groups = [statement];
   for (const tokens of groups) {
     for (const [index, token] of tokens.entries()) {
@@ -132,14 +133,14 @@ function destructionAt(tokens: readonly Token[], index: number): string | undefi
     }
     return DROPPED_OBJECTS.has(next) ? `DROP ${next}` : undefined;
   }
-  if (isAmong(tokens[index - 1], NAMES_AN_EVENT)) return undefined;
+  if (NAMES_AN_EVENT.has(tokens[index - 1])) return undefined;
   if (verb === 'TRUNCATE')
     return /^[\w"\u0080-\uffff]/.test(next) && next !== 'FROM' && !isSentence(tokens, index) ? verb : undefined;
   if (verb !== 'DELETE' && verb !== 'UPDATE') return undefined;
   // In a MERGE, the join picks the rows.
   if (tokens[index - 1] === 'THEN' && (tokens[0] === 'MERGE' || next === 'SET')) return undefined;
   let end = index + 1;
-  while (end < tokens.length && !isAmong(tokens[end], STARTS_A_STATEMENT)) end++;
+  while (end < tokens.length && !STARTS_A_STATEMENT.has(tokens[end])) end++;
   const clause = tokens.slice(index + 1, end);
   const omitsFrom = index === 0 && !isSentence(tokens, index);
   const changesRows = verb === 'UPDATE' ? clause.indexOf('SET') > 0 : omitsFrom || clause.includes('FROM');
@@ -158,7 +159,7 @@ function wholesaleChange(verb: string, clause: readonly Token[]): string | undef
   if (clause.includes('LIMIT') || clause[0] === 'TOP') return undefined;
   const where = clause.indexOf('WHERE');
   if (where < 0) return clause.includes('JOIN') ? undefined : `${verb} with no WHERE`;
-  const end = clause.findIndex((token) => isAmong(token, ENDS_A_CONDITION));
+  const end = clause.findIndex((token) => ENDS_A_CONDITION.has(token));
   const condition = clause.slice(where + 1, end > where ? end : undefined);
   return isAlwaysTrue(condition, 0) ? `${verb} with a WHERE that is always true` : undefined;
 }
@@ -196,8 +197,4 @@ function splitAt(tokens: readonly Token[], separator: string): Token[][] {
     else parts.at(-1)?.push(token);
   }
   return parts;
-}
-
-function isAmong(token: Token | undefined, words: WordSet): boolean {
-  return typeof token === 'string' && words.has(token);
 }

@@ -1,4 +1,5 @@
 import type { Effects } from '../types.ts';
+import { isOneOf } from '../words.ts';
 import { DEEDS, verbOf } from './commands.ts';
 import { merge, NOTHING, type Value } from './invocation.ts';
 import { type Command, type Language, type Pipeline, parse, type Word } from './syntax.ts';
@@ -156,11 +157,11 @@ export class ScriptReader {
 }
 
 function isRedirection({ text, quoted }: Word): boolean {
-  return !quoted && /^(>>?|<)$/.test(text);
+  return !quoted && isOneOf(text, '> >> <');
 }
 
 function isShell(name: string): boolean {
-  return /^(powershell|pwsh|cmd)$/.test(name);
+  return isOneOf(name, 'powershell pwsh cmd');
 }
 
 function nameOf(program: Value | undefined): string {

@@ -1,5 +1,6 @@
 import { isEnvTemplate } from '../paths.ts';
 import type { Access, Effects, PathFact } from '../types.ts';
+import { isOneOf } from '../words.ts';
 import { METHODS, type Verb, verbOf } from './commands.ts';
 import { Invocation, merge, NOTHING, type Value } from './invocation.ts';
 
@@ -38,7 +39,7 @@ export class Machine {
       this.#effects.program([name || (program.texts[0] ?? ''), ...texts]);
     if (
       input.origin === 'download' &&
-      /^(python3?|py|node|bash|sh)$/.test(name) &&
+      isOneOf(name, 'python python3 py node bash sh') &&
       texts.every((text) => text === '-')
     ) {
       this.#effects.deed('run-download', this.#evidence);

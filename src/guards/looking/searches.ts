@@ -1,8 +1,10 @@
 // Finds the secret files of which a search would print a secret line.
+
 import { type Dirent, readdirSync } from 'node:fs';
 import { followLinks } from '../../facts/locations.ts';
 import { isFolder } from '../../facts/surroundings.ts';
 import type { PathFact, Search, Surroundings } from '../../facts/types.ts';
+import { wordSet } from '../../shared/words.ts';
 import { BUILD_OUTPUT } from '../deletion.ts';
 import { comparable } from '../places.ts';
 import { isSecretFile, nameOf } from '../secret-files.ts';
@@ -18,7 +20,7 @@ const MAX_LINE = 4096;
 /** Most of a project's files, which need no closer look. */
 const SOURCE =
   /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|php|cs|[ch](pp)?|vue|svelte|s?css|html|mdx?|svg|png|jpg|snap|map)$/;
-const NOT_WALKED = /^(\.git|\.hg|\.svn|vendor)$/;
+const NOT_WALKED = wordSet('.git .hg .svn vendor');
 /** What stands before a value: printing no more than that shows no secret. */
 const NAME = /^\s*(export )?["']?[\w.-]+["']?\s*[=:]/;
 
@@ -88,7 +90,7 @@ export class Searches {
         const path = isLink ? followLinks(name, folder.path) : `${folder.path.replace(/\/$/, '')}/${name}`;
         if (!mayLookAt(path)) continue;
         if (entry.isDirectory() || (isLink && isFolder(path))) {
-          const isWalked = !BUILD_OUTPUT.has(name) && !NOT_WALKED.test(name) && globs(relative, true) !== false;
+          const isWalked = !BUILD_OUTPUT.has(name) && !NOT_WALKED.has(name) && globs(relative, true) !== false;
           if (isWalked && !seen.has(path) && seen.add(path))
             queue.push({ path, relative: `${relative}/`, depth: folder.depth + 1 });
         } else if (isSecretFile(comparable(path)) || (isLink && isSecretFile(comparable(`${folder.path}/${name}`)))) {
