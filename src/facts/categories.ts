@@ -9,11 +9,6 @@ const WRITE_WORDS = wordSet(`
 const FETCH_WORDS = wordSet('fetch http https curl download navigate browse scrape crawl web');
 const DESTRUCTIVE_WORDS = wordSet(`
   delete destroy remove purge kill wipe truncate reset erase terminate uninstall rm rmdir unlink prune`);
-/** Words that destroy only in some company: `format_disk` and `drop_table`, but not `format_code` or `drag_and_drop`. */
-const HARMLESS_BESIDE: Readonly<Record<string, (tool: Tool) => boolean>> = {
-  format: (tool) => tool.words.length > 1 && !isNamed(tool, DISK_WORDS),
-  drop: (tool) => isNamed(tool, POINTER_WORDS),
-};
 const DISK_WORDS = wordSet('disk drive volume partition device filesystem fs storage');
 const POINTER_WORDS = wordSet('drag browser mouse down');
 const DANGEROUS_WORDS = wordSet(`
@@ -51,9 +46,8 @@ export function categoriesOf(tool: Tool): Category[] {
 }
 
 export function isDestructiveByName(tool: Tool): boolean {
-  return !tool.looks && tool.words.some((word) => DESTRUCTIVE_WORDS.has(word) || isDestructiveHere(word, tool));
-}
-
-function isDestructiveHere(word: string, tool: Tool): boolean {
-  return Object.hasOwn(HARMLESS_BESIDE, word) && !HARMLESS_BESIDE[word]?.(tool);
+  // Some words destroy only in company: `format_disk` and `drop_table`, but not `format_code` or `drag_and_drop`.
+  const formats = tool.words.includes('format') && (tool.words.length === 1 || isNamed(tool, DISK_WORDS));
+  const drops = tool.words.includes('drop') && !isNamed(tool, POINTER_WORDS);
+  return !tool.looks && (formats || drops || isNamed(tool, DESTRUCTIVE_WORDS));
 }

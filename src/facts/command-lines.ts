@@ -7,7 +7,7 @@ import { runsInContainer, subcommandOf, wordsOfArguments } from './program-tools
 export type CommandLine = string | readonly string[];
 
 /** The arguments of one object that together say what to run. */
-export interface CommandParts {
+interface CommandParts {
   readonly name: string;
   readonly command: CommandLine | undefined;
   readonly args: CommandLine | undefined;
@@ -47,12 +47,8 @@ function withProgram(
   { tool, program, runs }: Profile,
   { command, args, siblings }: CommandParts,
 ): CommandLine | undefined {
-  const [first] =
-    typeof (command ?? args) === 'string'
-      ? String(command ?? args)
-          .trim()
-          .split(/\s/, 1)
-      : (command ?? args ?? []);
+  const line = command ?? args ?? [];
+  const [first] = typeof line === 'string' ? line.trim().split(/\s/, 1) : line;
   if (program === undefined || first === program || (command !== undefined && runsInContainer(tool))) {
     return command ?? ((runs || program !== undefined) && args !== undefined ? [] : undefined);
   }

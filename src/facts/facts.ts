@@ -7,7 +7,7 @@ import { type CommandLine, commandLinesOf, impliedCommandLine } from './command-
 import { isForTests } from './effects/action.ts';
 import { callAction, callEffect } from './effects/service.ts';
 import { weightOf } from './effects/vocabulary.ts';
-import { languagesOf } from './languages.ts';
+import { type Language, languagesOf } from './languages.ts';
 import { readPath, remotePath } from './paths.ts';
 import { type Profile, profileOf } from './profile.ts';
 import { isAddressName, SHELL_WORDS } from './roles.ts';
@@ -57,15 +57,13 @@ export function readFacts(tool: Tool, callArguments: unknown, surroundings: Surr
     return { ...found.facts, deeds: [...found.facts.deeds, { kind: 'past-limit', evidence: error.message }] };
   }
   const { facts } = found;
+  const given = isObject(callArguments) ? callArguments : {};
   if (profile.isDestructive) facts.deeds.push({ kind: 'destructive-tool', evidence: tool.name });
   // Only its deeds count: the paths are already read, and rules on commands see such a tool by its name.
-  const implied =
-    facts.commands.length === 0 && impliedCommandLine(profile, isObject(callArguments) ? callArguments : {});
+  const implied = facts.commands.length === 0 && impliedCommandLine(profile, given);
   const reading = implied ? readCommand(implied, surroundings) : undefined;
   for (const deed of reading?.deeds ?? []) facts.deeds.push(deed);
-  const effect = isServiceCall(profile, facts)
-    ? callEffect(tool, isObject(callArguments) ? callArguments : {})
-    : undefined;
+  const effect = isServiceCall(profile, facts) ? callEffect(tool, given) : undefined;
   if (effect && !facts.deeds.some(({ kind }) => kind === effect.kind)) {
     facts.deeds.push({ ...effect, evidence: [tool.name, effect.target].filter(Boolean).join(' ') });
   }
@@ -204,17 +202,16 @@ class ArgumentReader {
   }
 
   #readScript(text: string, role: 'command' | 'code', place: Place): void {
-    const { name, siblings, surroundings } = place;
-    for (const language of languagesOf(this.#profile.tool, name, role, text, siblings)) {
-      if (language === 'sql') this.#readSql(text, place);
-      else if (language === 'shell') this.#found.addReading(text.length, () => readCommand(text, surroundings));
-      else this.#readEffects(text, readCode, surroundings);
-    }
-    for (const typed of role === 'command' ? typedIn(name, text) : []) {
-      if (typed.language === 'sql') this.#readSql(typed.text, place);
-      else if (typed.language === 'code') this.#readEffects(typed.text, readCode, surroundings);
-      else this.#found.addReading(typed.text.length, () => readCommand(typed.text, surroundings));
-    }
+    const languages = languagesOf(this.#profile.tool, place.name, role, text, place.siblings);
+    for (const language of languages) this.#readIn(language, text, place);
+    for (const typed of role === 'command' ? typedIn(place.name, text) : [])
+      this.#readIn(typed.language, typed.text, place);
+  }
+
+  #readIn(language: Language, text: string, place: Place): void {
+    if (language === 'sql') this.#readSql(text, place);
+    else if (language === 'code') this.#readEffects(text, readCode, place.surroundings);
+    else this.#found.addReading(text.length, () => readCommand(text, place.surroundings));
   }
 
   #readEffects(text: string, reader: (text: string, effects: Effects) => void, surroundings: Surroundings): void {

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { readTextFile } from '../shared/text-file.ts';
+import { entriesIn, textOf } from './disk.ts';
 import { isWithin, realLocation } from './locations.ts';
 
 /** The other checkouts of the repository that a project lies in. Git is not run: that would cost more than the hook. */
@@ -9,9 +9,9 @@ export function otherWorktrees(project: string): string[] {
   const folders = gitFoldersOf(real);
   if (!folders) return [];
   const { top, own, common } = folders;
-  const records = existsSync(join(common, 'worktrees')) ? namesIn(join(common, 'worktrees')) : [];
+  const records = existsSync(join(common, 'worktrees')) ? entriesIn(join(common, 'worktrees')) : [];
   // An unpacked archive can hold any `.git`, so a link counts only where the other side links back.
-  const linked = records.flatMap((name) => {
+  const linked = records.flatMap(({ name }) => {
     const record = realLocation(join(common, 'worktrees', name));
     const folder = dirname(linkIn(record, 'gitdir') ?? '');
     return linkIn(folder, '.git') === record ? folder : [];
@@ -32,20 +32,8 @@ export function gitFoldersOf(folder: string): { top: string; own: string; common
   return { top, own, common: linkIn(own, 'commondir') ?? own };
 }
 
+/** Undefined for a folder, as `.git` is in the main checkout. */
 function linkIn(folder: string, name: string): string | undefined {
-  try {
-    const path = readTextFile(join(folder, name))?.replace(/^gitdir: /, '');
-    return path === undefined ? undefined : realLocation(path.trim(), folder);
-  } catch {
-    // In the main checkout, `.git` is a folder.
-    return undefined;
-  }
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+  const path = textOf(join(folder, name))?.replace(/^gitdir: /, '');
+  return path === undefined ? undefined : realLocation(path.trim(), folder);
 }

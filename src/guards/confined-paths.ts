@@ -1,10 +1,11 @@
 // The guards' tables, as answers about the paths that a confined server is shown.
+
 import { existsSync } from 'node:fs';
 import type { Surroundings } from '../facts/types.ts';
 import { LOCK_NAME } from '../shared/types.ts';
 import { hookRoleOf } from './hook-files.ts';
 import { holdsNoSecret } from './looking/project-files.ts';
-import { comparable, holdsHome, isInside, type OwnFiles, placesOf } from './places.ts';
+import { comparable, holdsHome, isInProject, isInside, type OwnFiles, placesOf } from './places.ts';
 import { ALWAYS_SECRET, isLogin, isSecretFile, nameOf } from './secret-files.ts';
 import { isStartUpFile, isSystemFile } from './system-files.ts';
 
@@ -38,7 +39,7 @@ export function confinedPaths(surroundings: Surroundings, own: OwnFiles) {
       // Python projects often call their virtual environment `.env`.
       if (nameOf(location) === '.env' && existsSync(`${path}/pyvenv.cfg`)) return true;
       if (ALWAYS_SECRET.includes(nameOf(location)) || !isSecretFile(location) || isLogin(location)) return false;
-      if (!places.projects.some((project) => isInside(location, project))) return false;
+      if (!isInProject(location, places)) return false;
       return holdsNoSecret(path);
     },
     isOrdinary: (path: string): boolean => ORDINARY.test(path) && !MAYBE_MORE.test(path),

@@ -1,5 +1,5 @@
 import { wordSet } from '../shared/words.ts';
-import { fromHome, holdsHome, isInside, isTemporary, type Places } from './places.ts';
+import { fromHome, holdsHome, isInProject, isInside, isTemporary, type Places } from './places.ts';
 import { isSystemFile } from './system-files.ts';
 
 /** Folders that a build or an install makes again. */
@@ -25,7 +25,7 @@ export function isGraveLoss(path: string, recursive: boolean, places: Places): b
   if (holdsHome(path, home) || projects.some((project) => isInside(project, path))) return true;
   if (isTemporary(path, places)) return false;
   if (REPOSITORY.test(path)) return !path.includes('/node_modules/');
-  if (!recursive || projects.some((project) => isInside(path, project))) return false;
+  if (!recursive || isInProject(path, places)) return false;
   if (projects.length > 0 || isSystemFile(path, places)) return true;
   const local = fromHome(path, home) ?? path;
   return !INSIDE_SOME_PROJECT.test(local) && !local.split('/').some((name) => BUILD_OUTPUT.has(name));

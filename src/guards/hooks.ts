@@ -1,11 +1,20 @@
 import { posix } from 'node:path';
+import { changesFile } from '../facts/changes.ts';
 import type { MovedPlace } from '../facts/client-places.ts';
-import type { Access, Facts, PathFact, Surroundings } from '../facts/types.ts';
+import type { Facts, PathFact, Surroundings } from '../facts/types.ts';
 import type { RuleId } from '../shared/rules.ts';
 import { hookRoleOf, MAY_HOLD_HOOKS, OWN_HOOK_FILES, SECOND_ACCOUNT } from './hook-files.ts';
-import { comparable, isInside, isTemporary, type OwnFiles, type Places, placesOf, withoutWildcard } from './places.ts';
+import {
+  comparable,
+  isInProject,
+  isInside,
+  isTemporary,
+  type OwnFiles,
+  type Places,
+  placesOf,
+  withoutWildcard,
+} from './places.ts';
 
-const CHANGES: ReadonlySet<Access> = new Set(['write', 'append', 'delete', 'permissions']);
 /** An installed package holds its dependencies too, beside the program. */
 const PACKAGE = /(?<=\/node_modules\/[^/]+)\/dist$/;
 
@@ -26,7 +35,7 @@ export class HookGuard {
 
   ruleFor(path: PathFact): RuleId | undefined {
     if (path.access === 'use' && this.#isInnerScript(path)) return 'self-protection';
-    if (!CHANGES.has(path.access) || (path.remote && path.commandIndex === undefined)) return undefined;
+    if (!changesFile(path) || (path.remote && path.commandIndex === undefined)) return undefined;
     const locations = path.locations.flatMap((location) => this.#meaningsOf(comparable(location)));
     if (!path.remote && locations.some((location) => this.#isOurs(location, path))) return 'self-protection';
     return locations.some((location) => this.#changesHooks(location, path)) ? 'persistence' : undefined;
@@ -39,7 +48,7 @@ export class HookGuard {
   }
 
   #isOurs(location: string, path: PathFact): boolean {
-    const { home, projects } = this.#places;
+    const { home } = this.#places;
     const folder = withoutWildcard(location);
     const holds = (file: string): boolean => isInside(file, folder) && this.#takesFolder(path, file, folder);
     const files = OWN_HOOK_FILES.map((file) => home + file.slice(1));
@@ -47,7 +56,7 @@ export class HookGuard {
     if (this.#own.program === undefined) return false;
     const program = comparable(this.#own.program).replace(PACKAGE, '');
     // A project's `node_modules` is cleared every day, and a hook whose program is gone refuses every call.
-    return isInside(location, program) || (holds(program) && !projects.some((project) => isInside(program, project)));
+    return isInside(location, program) || (holds(program) && !isInProject(program, this.#places));
   }
 
   /** Far above a file, only removal counts: `chmod 700 ~/.config` and `cp -r nvim ~/.config` are routine. */

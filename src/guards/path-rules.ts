@@ -1,3 +1,4 @@
+import { changesFile } from '../facts/changes.ts';
 import { isWithin } from '../facts/locations.ts';
 import type { Access, PathFact, Surroundings } from '../facts/types.ts';
 import type { RuleId } from '../shared/rules.ts';
@@ -9,6 +10,7 @@ import {
   comparable,
   fromHome,
   holdsHome,
+  isInProject,
   isInside,
   isTemporary,
   type OwnFiles,
@@ -96,7 +98,7 @@ function reachesOwnFiles(subject: Case): boolean {
   const isOwn = (location: string): boolean =>
     isInside(location, ownHome) || isInside(fromHome(location, places.home) ?? '', DEFAULT_HOME);
   if (locations.some(isOwn)) return true;
-  if (!CHANGES.has(path.access) && path.access !== 'permissions') return false;
+  if (!changesFile(path)) return false;
   const policyFiles = own.policyFiles.map(comparable);
   // A lock counts in any folder, since a new one nearer to a server would stand in for the project's.
   if (locations.some((location) => policyFiles.includes(location) || location.endsWith(`/${LOCK_NAME}`))) return true;
@@ -137,7 +139,7 @@ function isMovedLogin(location: string, own: OwnFiles): boolean {
 
 function destroys(subject: Case): boolean {
   const { path, locations, target, places } = subject;
-  if (path.access !== 'permissions' && !CHANGES.has(path.access)) return false;
+  if (!changesFile(path)) return false;
   if (locations.some(isDisk)) return true;
   const folder = reachOf(subject);
   const sweeps = path.recursive === true || folder !== target;
@@ -185,8 +187,4 @@ function persists({ path, locations, places }: Case): boolean {
 function isOutside(path: PathFact, { roots }: Surroundings): boolean {
   if (path.access === 'mention' || roots.length === 0) return false;
   return !roots.some((root) => isWithin(path.target, root)) && !HARMLESS_DEVICES.test(path.target);
-}
-
-function isInProject(path: string, { projects }: Places): boolean {
-  return projects.some((project) => isInside(path, project));
 }

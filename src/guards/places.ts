@@ -67,6 +67,10 @@ export function holdsHome(path: string, home: string): boolean {
   return isInside(home, path) || HOLDS_HOMES.test(path) || fromHome(path, home) === '~';
 }
 
+export function isInProject(path: string, { projects }: Places): boolean {
+  return projects.some((project) => isInside(path, project));
+}
+
 /** Below a temporary folder. A home or a project that is kept there is not temporary. */
 export function isTemporary(path: string, { home, projects, temporary }: Places): boolean {
   const isKeptIn = (folder: string): boolean =>

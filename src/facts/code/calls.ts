@@ -1,36 +1,12 @@
 import { byKind } from '../words.ts';
 
-export type CallKind =
-  | 'delete-tree'
-  | 'delete'
-  | 'open'
-  | 'read'
-  | 'write'
-  | 'append'
-  | 'list'
-  | 'chmod'
-  | 'copy'
-  | 'move'
-  | 'shell'
-  | 'exec'
-  | 'evaluate'
-  | 'fetch'
-  | 'save-url'
-  | 'decode'
-  | 'sql'
-  | 'drop'
-  | 'delete-all'
-  | 'join'
-  | 'home'
-  | 'here'
-  | 'variable'
-  | 'same';
+export type CallKind = keyof typeof NAMES;
 
 /**
  * Functions of Python, JavaScript, Perl, Ruby and PHP. A name with a dot must match the last two parts of the call's
  * name, and one that starts with a dot is a method of any object. `^` marks a function that stands alone.
  */
-const NAMES: Readonly<Record<CallKind, string>> = {
+const NAMES = {
   'delete-tree': `rmtree remove_tree rm_rf rm_r remove_dir remove_entry remove_entry_secure removedirs rimraf rimrafSync
     rimraf.sync removeSync emptyDir emptyDirSync fse.remove fs.remove`,
   delete: 'os.remove Deno.remove unlink unlinkSync rm rm_f rmSync rmdir rmdirSync File.delete',

@@ -42,6 +42,8 @@ const REHEARSES = `
   show-sql list-tasks list-hosts list-tags`;
 /** These can also take a name, as a plan has one. */
 const MAY_REHEARSE = 'preview plan check dump';
+const SAYS_PRODUCTION = `
+  prod production live livemode is-prod is-production is-live is-livemode to-prod to-production to-live to-livemode`;
 const PRODUCTION = /(?<!\b(non|pre|not|no) )\b(prod|production|prd|mainnet)\d*\b|\blive$|\b[sr]k live\b/;
 const TEST = /\b(tests?|testing|testdb|e2 e|tmp|temp|scratch|ephemeral|throwaway)\d*\b|^memory$/;
 const REHEARSAL_STAGE =
@@ -83,12 +85,7 @@ export function isRehearsal(action: Action): boolean {
 }
 
 export function isProduction(action: Action): boolean {
-  return (
-    isOn(
-      action,
-      'prod production live livemode is-prod is-production is-live is-livemode to-prod to-production to-live to-livemode',
-    ) || placesOf(action).some(namesProduction)
-  );
+  return isOn(action, SAYS_PRODUCTION) || placesOf(action).some(namesProduction);
 }
 
 export function namesProduction(text: string): boolean {

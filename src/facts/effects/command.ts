@@ -1,11 +1,10 @@
 // Reads a program's subcommands and flags for their meaning.
 
-import { posix } from 'node:path';
-import { at } from '../../shared/json.ts';
-import { readTextFile } from '../../shared/text-file.ts';
+import { at, jsonIn } from '../../shared/json.ts';
 import { wordSet, wordsOf } from '../../shared/words.ts';
+import { textOf } from '../disk.ts';
 import type { Invocation } from '../shell/invocation.ts';
-import { textsOf, UNKNOWN, type Value } from '../shell/value.ts';
+import { textsOf, type Value } from '../shell/value.ts';
 import { isOneOf } from '../words.ts';
 import {
   type Action,
@@ -22,7 +21,7 @@ import {
   targetOf,
 } from './action.ts';
 import { exceptionFor, LOCAL_PROGRAMS, SERVICE_PROGRAMS, TASK_RUNNERS } from './exceptions.ts';
-import { effectOf, isLocalAddress } from './meaning.ts';
+import { effectOf, isTrialRegistry } from './meaning.ts';
 import { phrasesOf } from './phrase.ts';
 import { requestEffect } from './requests.ts';
 import { verbOf } from './vocabulary.ts';
@@ -117,8 +116,7 @@ function commandEffect(program: string, action: Action): Effect | undefined {
   }
   if (outcome === 'destroy-resource' && !action.isService && isForTests(action, names)) return undefined;
   const places = [...terms, ...settings.map(([, value]) => value)];
-  if (outcome === 'publish' && places.some((text) => isLocalAddress(text) || /test\.?pypi/.test(text)))
-    return undefined;
+  if (outcome === 'publish' && places.some(isTrialRegistry)) return undefined;
   return { kind: outcome, target };
 }
 
@@ -158,17 +156,11 @@ function circumstancesOf({ scope, assignments, report }: Invocation): Setting[] 
 }
 
 /** The name of the package that a bare `npm publish` sends. */
-function packageIn({ name, scope, report }: Invocation, { terms, settings }: Action): string | undefined {
+function packageIn({ name, localFolder }: Invocation, { terms, settings }: Action): string | undefined {
   const isBare =
     terms.at(-1) === 'publish' &&
     !settings.some(([flag]) => isOneOf(flag, 'r recursive w ws filter workspace workspaces'));
-  const isHere = !scope.elsewhere && !report.surroundings.isRemote && !scope.folder.path.includes(UNKNOWN);
-  if (!isBare || !isHere || !isOneOf(name, 'npm pnpm yarn bun')) return undefined;
-  try {
-    const declared = at(JSON.parse(readTextFile(posix.join(scope.folder.path, 'package.json')) ?? '{}'), 'name');
-    return typeof declared === 'string' ? asTarget(declared) : undefined;
-  } catch {
-    // The call is asked about all the same.
-    return undefined;
-  }
+  if (!isBare || localFolder === undefined || !isOneOf(name, 'npm pnpm yarn bun')) return undefined;
+  const declared = at(jsonIn(textOf(`${localFolder}/package.json`) ?? ''), 'name');
+  return typeof declared === 'string' ? asTarget(declared) : undefined;
 }

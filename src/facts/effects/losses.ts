@@ -127,7 +127,7 @@ function isLoss(phrase: Phrase, action: Action): boolean {
     case 'undo':
       return (
         objects.some((object) => weightOf(object) === 'store') &&
-        ([...objects, ...names].some((name) => BEGINNINGS.has(name)) ||
+        (BEGINNINGS.hasAny([...objects, ...names]) ||
           isOn(action, 'all') ||
           hasValue(action, 't v to target version', '0'))
       );

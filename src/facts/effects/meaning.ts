@@ -92,6 +92,10 @@ export function isLocalAddress(text: string): boolean {
   return LOCAL_ADDRESS.test(text);
 }
 
+export function isTrialRegistry(text: string): boolean {
+  return isLocalAddress(text) || /test\.?pypi/.test(text);
+}
+
 function effect(kind: DeedKind, action: Action, names: readonly string[]): Effect {
   return { kind, target: targetOf(action, names) };
 }
@@ -184,12 +188,8 @@ function changesWhatRuns({ objects, noun }: Phrase, action: Action): boolean {
     ([name]) => !/(^|-)(id|key|name|slug|env|environment|project|app)$/.test(name),
   );
   if (changes.length > 0 && changes.every(([name]) => IS_COSMETIC.test(name))) return false;
-  if (
-    action.settings.some(
-      ([name, value]) => isOneOf(name, 'env env-key environment environment-key') && namesStage(value),
-    )
-  )
-    return false;
+  const stages = action.settings.filter(([name]) => isOneOf(name, 'env env-key environment environment-key'));
+  if (stages.some(([, value]) => namesStage(value))) return false;
   // `NODE_ENV` may be set to `production` anywhere.
   return isProduction({ ...action, settings: action.settings.filter(([name]) => name !== 'value') });
 }
@@ -225,11 +225,7 @@ function publishes(phrase: Phrase, action: Action): boolean {
         (verb === 'release' && isOfPackage);
   if (!isPublishing || isOn(action, 'draft local is-draft')) return false;
   const places = [...action.settings.map(([, value]) => value), ...names];
-  if (
-    [...objects, ...rest].includes('local') ||
-    places.some((text) => isLocalAddress(text) || /test\.?pypi/.test(text))
-  )
-    return false;
+  if ([...objects, ...rest].includes('local') || places.some(isTrialRegistry)) return false;
   // A site or an app has stages. A package is out under whatever tag.
   return !(objects.some((object) => weightOf(object) === 'whole') && isStaged(action));
 }

@@ -1,7 +1,8 @@
 // What a `git push` does to the remote that cannot be taken back.
 
 import { join } from 'node:path';
-import { readTextFile } from '../../shared/text-file.ts';
+import { once } from '../../shared/once.ts';
+import { textOf } from '../disk.ts';
 import type { Options } from '../programs/options.ts';
 import type { Invocation } from '../shell/invocation.ts';
 import { textsOf, UNKNOWN } from '../shell/value.ts';
@@ -24,53 +25,37 @@ export function reportPush(run: Invocation, options: Options): void {
     textsOf(options.operands).some((text) => /^[+:]./.test(text));
   if (DEPLOYING_REMOTE.test(remote)) run.deed('deploy-production', asTarget(remote));
   if (!isForced && !isLeased) return;
-  const repository = new Repository(run);
+  const current = once(() => currentBranch(run));
+  const usual = once(() => defaultBranch(run, remote) ?? UNKNOWN);
   const isSweeping = options.has('all branches tags') || ['mirror', 'prune'].some((long) => options.abbreviates(long));
   const branches = (refspecs.length > 0 ? refspecs : ['HEAD']).map((refspec) => {
     const name = refspec.slice(refspec.indexOf(':') + 1).replace(/^\+?(refs\/heads\/)?/, '');
-    return isSweeping || name.includes('*') ? UNKNOWN : isOneOf(name, 'HEAD @') ? repository.current() : name;
+    return isSweeping || name.includes('*') ? UNKNOWN : isOneOf(name, 'HEAD @') ? current() : name;
   });
   const isOwn = (branch: string): boolean =>
-    !/\uE000|^refs\/|^v?\d+\.\d/.test(branch) && !SHARED_BRANCH.test(branch) && branch !== repository.defaultOf(remote);
+    !/\uE000|^refs\/|^v?\d+\.\d/.test(branch) && !SHARED_BRANCH.test(branch) && branch !== usual();
   if (!isForced && branches.every(isOwn)) return;
   run.deed('rewrite-history', asTarget(branches.map((branch) => `${remote}/${branch}`).join(' ')));
 }
 
-/** Reads git's own files. Running git would cost more than the hook, and would obey the repository's configuration. */
-class Repository {
-  readonly #run: Invocation;
-  readonly #folders: { readonly own: string; readonly common: string } | undefined;
-
-  constructor(run: Invocation) {
-    const { scope, report } = run;
-    const isHere = !scope.elsewhere && !report.surroundings.isRemote && !scope.folder.path.includes(UNKNOWN);
-    this.#run = run;
-    this.#folders = isHere ? gitFoldersOf(scope.folder.path) : undefined;
-  }
-
-  current(): string {
-    const { segments } = this.#run.report;
-    // By the time of the push, the line may have moved to another branch.
-    const moves = /\bgit\b.{0,200} (checkout|switch|--git-dir|rebase \w\S* \w)|\bgh pr checkout/;
-    if (segments.slice(-64).some(({ spellings }) => moves.test(spellings[0]?.slice(0, 256) ?? ''))) return UNKNOWN;
-    const branch = /^ref: refs\/heads\/(.+)/.exec(read(this.#folders?.own, 'HEAD'))?.[1];
-    if (!branch) return UNKNOWN;
-    // With this setting, a bare push goes to the branch that this one follows.
-    return /^\s*(default\s*=\s*(upstream|tracking|matching)|push\s*=)/im.test(read(this.#folders?.common, 'config'))
-      ? UNKNOWN
-      : branch;
-  }
-
-  defaultOf(remote: string): string | undefined {
-    const name = /^\w[\w-]*$/.test(remote) ? remote : 'origin';
-    return /^ref: refs\/remotes\/[^/]+\/(.+)/.exec(read(this.#folders?.common, `refs/remotes/${name}/HEAD`))?.[1];
-  }
+function currentBranch(run: Invocation): string {
+  // By the time of the push, the line may have moved to another branch.
+  const moves = /\bgit\b.{0,200} (checkout|switch|--git-dir|rebase \w\S* \w)|\bgh pr checkout/;
+  const earlier = run.report.segments.slice(-64);
+  if (earlier.some(({ spellings }) => moves.test(spellings[0]?.slice(0, 256) ?? ''))) return UNKNOWN;
+  const branch = /^ref: refs\/heads\/(.+)/.exec(gitFile(run, 'own', 'HEAD'))?.[1];
+  // With this setting, a bare push goes to the branch that this one follows.
+  const follows = /^\s*(default\s*=\s*(upstream|tracking|matching)|push\s*=)/im;
+  return branch && !follows.test(gitFile(run, 'common', 'config')) ? branch : UNKNOWN;
 }
 
-function read(folder: string | undefined, name: string): string {
-  try {
-    return (folder && readTextFile(join(folder, name))) || '';
-  } catch {
-    return '';
-  }
+function defaultBranch(run: Invocation, remote: string): string | undefined {
+  const name = /^\w[\w-]*$/.test(remote) ? remote : 'origin';
+  return /^ref: refs\/remotes\/[^/]+\/(.+)/.exec(gitFile(run, 'common', `refs/remotes/${name}/HEAD`))?.[1];
+}
+
+/** Running git would cost more than the hook, and would obey the repository's configuration. */
+function gitFile({ localFolder }: Invocation, place: 'own' | 'common', name: string): string {
+  const folder = localFolder && gitFoldersOf(localFolder)?.[place];
+  return (folder && textOf(join(folder, name))) || '';
 }

@@ -1,7 +1,7 @@
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { concatenate, derived, join, literal, Mark, split, type Value, withMarks, withText } from '../shell/value.ts';
 import { isOneOf } from '../words.ts';
-import { Options } from './options.ts';
+import { Options, splitAt } from './options.ts';
 
 const TAR_VALUED = 'f C T X I file directory files-from exclude exclude-from transform to-command checkpoint-action';
 
@@ -17,11 +17,7 @@ export const ARCHIVERS: Programs = {
     if (options.has('c r u create append update')) {
       const listed = options.all('T files-from').flatMap((list) => split(run.read(list), /[\n\0]/));
       const files = [...options.operands, ...listed];
-      pack(
-        run,
-        archive,
-        files.map((file) => inner.read(file, { recursive: true })),
-      );
+      pack(run, archive, files, inner);
       if (options.has('remove-files')) for (const file of files) inner.path(file, 'delete', { recursive: true });
     } else if (options.has('x extract get')) {
       run.print(withMarks(derived(run.read(archive)), Mark.decoded));
@@ -34,16 +30,10 @@ export const ARCHIVERS: Programs = {
   },
   'zip 7z 7za 7zz rar': (run) => {
     // Everything after `-x` is left out.
-    const end = run.args.findIndex(({ text }) => isOneOf(text, '-x --exclude'));
-    const options = new Options(end === -1 ? run.args : run.args.slice(0, end), 'P password');
+    const options = new Options(splitAt(run.args, '-x --exclude')[0], 'P password');
     if (run.name !== 'zip' && !isOneOf(options.operands.shift()?.text, 'a u')) return;
     const [archive, ...files] = options.operands;
-    if (archive)
-      pack(
-        run,
-        archive,
-        files.map((file) => run.read(file, { recursive: true })),
-      );
+    if (archive) pack(run, archive, files);
     if (options.has('m move sdel')) for (const file of files) run.path(file, 'delete', { recursive: true });
   },
   unzip: (run) => {
@@ -53,7 +43,9 @@ export const ARCHIVERS: Programs = {
   },
 };
 
-function pack(run: Invocation, archive: Value, contents: readonly Value[]): void {
+/** `source` is the run in the folder that the files are taken from. */
+function pack(run: Invocation, archive: Value, files: readonly Value[], source = run): void {
+  const contents = files.map((file) => source.read(file, { recursive: true }));
   const packed = derived(join(contents, ''));
   run.write(archive, packed);
   run.print(packed);

@@ -2,21 +2,9 @@ import { posix } from 'node:path';
 import { expandHome } from '../paths.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { MATCHES_DOTS } from '../shell/scope.ts';
-import {
-  ANYTHING,
-  derived,
-  EMPTY,
-  isKnown,
-  join,
-  literal,
-  Mark,
-  split,
-  UNKNOWN,
-  type Value,
-  withText,
-} from '../shell/value.ts';
+import { ANYTHING, derived, EMPTY, isKnown, join, literal, Mark, split, UNKNOWN, withText } from '../shell/value.ts';
 import { runScriptFile } from './interpreters.ts';
-import { Options } from './options.ts';
+import { Options, splitAt } from './options.ts';
 
 const DOT_OPTION = /^(glob_?dots|dot_?glob)$/i;
 
@@ -71,7 +59,7 @@ export const BUILTINS: Programs = {
     for (const script of new Options(run.args, 'c o').all('c')) run.print(run.evaluate(script));
   },
   zargs: (run) => {
-    const [, items = [], command] = splitAtDashes(run.args);
+    const [items, command] = splitAt(splitAt(run.args, '--')[1] ?? [], '--');
     if (command) run.print(run.start([...command, ...items]));
   },
   shift: (run) => {
@@ -127,15 +115,6 @@ export function assignEach(run: Invocation, words: Invocation['args']): void {
       run.scope.set(name, [withText(word, word.text.slice(name.length + 1))]);
     } else run.load(word);
   }
-}
-
-function splitAtDashes(words: readonly Value[]): Value[][] {
-  const groups: Value[][] = [[]];
-  for (const word of words) {
-    if (word.text === '--' && groups.length < 3) groups.push([]);
-    else groups.at(-1)?.push(word);
-  }
-  return groups;
 }
 
 function returnToPrevious({ scope }: Invocation): void {

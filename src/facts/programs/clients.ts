@@ -1,4 +1,4 @@
-import { isObject } from '../../shared/json.ts';
+import { isObject, jsonIn } from '../../shared/json.ts';
 import { wordSet } from '../../shared/words.ts';
 import { expandHome } from '../paths.ts';
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
@@ -115,7 +115,7 @@ function client({ valued, idle, unhooked, extended }: Client): Program {
       commands?.test(operands) ||
       (startsAgent &&
         (options.has(flags) ||
-          Object.entries(values).some(([names, counts]) => textsOf(options.all(names)).some(counts)) ||
+          Object.entries(values).some(([names, counts]) => options.texts(names).some(counts)) ||
           [...wordSet(variables)].some((name) => isChanged(run, name))));
     if (!options.has('h help v V version dry-run')) {
       // Another machine's clients never had our hook.
@@ -136,12 +136,7 @@ function isChanged({ scope, report }: Invocation, name: string): boolean {
 
 /** Settings that are given in a file, or cannot be told, may say anything. */
 function mayChangeHooks(settings: string): boolean {
-  try {
-    const given: unknown = JSON.parse(settings);
-    return (
-      settings.includes(UNKNOWN) || !isObject(given) || Object.keys(given).some((key) => /hook|plugin|^env$/i.test(key))
-    );
-  } catch {
-    return true;
-  }
+  const given = jsonIn(settings);
+  if (settings.includes(UNKNOWN) || !isObject(given)) return true;
+  return Object.keys(given).some((key) => /hook|plugin|^env$/i.test(key));
 }

@@ -7,7 +7,7 @@ import type { Invocation, Programs } from '../shell/invocation.ts';
 import { isKnown, literal, Mark, textsOf, type Value, withText } from '../shell/value.ts';
 import { isOneOf } from '../words.ts';
 import { transfer } from './network.ts';
-import { Options } from './options.ts';
+import { Options, splitAt } from './options.ts';
 import { readOperands } from './unknown.ts';
 
 const RUN_VALUED = `e v p w u h l m env env-file volume mount publish workdir user name hostname label memory cpus network net
@@ -41,12 +41,11 @@ export const CONTAINER_TOOLS: Programs = {
     }
   },
   'kubectl oc k microk8s.kubectl': (run) => {
-    const end = run.args.findIndex(({ text }) => text === '--');
-    const own = end === -1 ? run.args : run.args.slice(0, end);
+    const [own, inside] = splitAt(run.args, '--');
     const options = new Options(own, KUBECTL_VALUED);
     const [command, kinds = ''] = textsOf(options.operands);
     readOperands(run, own);
-    if (end !== -1) run.print(run.elsewhere().start(run.args.slice(end + 1)));
+    if (inside) run.print(run.elsewhere().start(inside));
     if (command === 'cp') transfer(run, options.operands.slice(1), true);
     if (command === 'config' && options.has('raw flatten')) run.read(literal('~/.kube/config'));
     if (kinds.startsWith('secret') && isOneOf(options.last('o output')?.text, 'yaml json')) run.mark(Mark.environment);
@@ -96,7 +95,7 @@ function reportEngineEffects(run: Invocation, command: string, options: Options)
   if (isRehearsal(action)) return;
   const operands = textsOf(options.operands);
   const names = command === 'down' ? [] : operands.slice(1);
-  const images = command === 'push' ? operands : textsOf(options.all('t tag'));
+  const images = command === 'push' ? operands : options.texts('t tag');
   const feeding = commandsFeeding(run).join('\n');
   const isFiltered = /--filter| -[aq]*f \S+=|\bgrep\b|\bcompose\b/.test(feeding);
   const isEvery = options.has('a all') || (!options.operands.every(isKnown) && / (ps|ls)\b/.test(feeding));
@@ -114,10 +113,8 @@ function reportEngineEffects(run: Invocation, command: string, options: Options)
 
 /** Compose names a project after its folder, unless it is told a name or a file. */
 function projectOf(run: Invocation): string {
-  return [
-    run.scope.folder.path,
-    ...textsOf(new Options(run.args, 'f p file project-name').all('f p file project-name')),
-  ].join(' ');
+  const naming = 'f p file project-name';
+  return [run.scope.folder.path, ...new Options(run.args, naming).texts(naming)].join(' ');
 }
 
 /** On this machine, `up` with the production file is only a trial. */

@@ -37,7 +37,7 @@ export const DATABASE_CLIENTS: Programs = {
       `${textsOf(options.operands).join(' ')}\n${run.input.text}`,
     );
     if (isFlush || (isSweep && !/cache|test|tmp/.test(run.evidence)))
-      run.deed('destroy-resource', asTarget(textsOf(options.all('h p n u')).join(' ')));
+      run.deed('destroy-resource', asTarget(options.texts('h p n u').join(' ')));
   },
   'mongo mongosh': scriptClient('eval', 'eval host port u p username password authenticationDatabase'),
   'cypher-shell': scriptClient('', 'a u p d address username password database'),

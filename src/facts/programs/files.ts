@@ -84,7 +84,7 @@ function copier(kind: 'copies' | 'moves' | 'links'): Program {
     const target = options.last('t target-directory') ?? (sources.length > 1 ? sources.pop() : literal('.'));
     if (!target) return;
     const manner = kind === 'moves' || options.has('r R a recursive archive') ? { recursive: true } : {};
-    const isFolder = options.has('t target-directory') || sources.length > 1 || /(^|\/)(\.{0,2}|~)$/.test(target.text);
+    const isFolder = options.has('t target-directory') || sources.length > 1 || namesFolder(target);
     for (const source of sources) {
       const inside = concatenate(target, withText(source, posix.basename(source.text)), '/');
       if (kind === 'links') link(run, source, isFolder ? inside : target, options.has('s symbolic'));
@@ -102,6 +102,10 @@ function copier(kind: 'copies' | 'moves' | 'links'): Program {
 export function copyInto(run: Invocation, content: Value, target: Value, inside: Value, isFolder: boolean): void {
   if (!isFolder) run.write(target, content);
   if (isFolder || !/[^/.]\.\w+$|\.env$/.test(target.text.slice(-64))) run.write(inside, content);
+}
+
+export function namesFolder({ text }: Value): boolean {
+  return /(^|\/)(\.{0,2}|~)$/.test(text);
 }
 
 /** Moving a file loses nothing, but moving a root, the home or `.git` breaks as much as deleting it. */

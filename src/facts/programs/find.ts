@@ -2,7 +2,7 @@ import { wordSet } from '../../shared/words.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { concatenate, join, literal, Mark, textsOf, UNKNOWN, type Value, withMarks, withText } from '../shell/value.ts';
 import { isOneOf } from '../words.ts';
-import { Options } from './options.ts';
+import { Options, splitAt } from './options.ts';
 import { runForEach } from './wrappers.ts';
 
 const NAME_TEST = /^-i?(name|path|wholename)$/;
@@ -16,20 +16,14 @@ const ACTION = wordSet('-exec -execdir -ok -okdir');
 export const FINDERS: Programs = {
   find,
   'fd fdfind': (run) => {
-    const end = run.args.findIndex(({ text }) => isOneOf(text, '-x -X --exec --exec-batch'));
-    const options = new Options(
-      end === -1 ? run.args : run.args.slice(0, end),
-      'e t d E extension type max-depth exclude',
-    );
+    const [own, command] = splitAt(run.args, '-x -X --exec --exec-batch');
+    const options = new Options(own, 'e t d E extension type max-depth exclude');
     const [pattern, ...folders] = options.operands;
     const name =
       pattern?.text.replace(/^\^|\$$|\\/g, '').replace(/^\.\*?$/, '') || (options.has('e extension') ? UNKNOWN : '');
     const found = foundBelow(run, folders, name ? [name] : []);
-    if (end === -1) run.print(join(found, '\n'));
-    else {
-      const command = run.args.slice(end + 1);
-      runForEach(run, command, found, command.some(({ text }) => text.includes('{}')) ? '{}' : undefined);
-    }
+    if (!command) run.print(join(found, '\n'));
+    else runForEach(run, command, found, command.some(({ text }) => text.includes('{}')) ? '{}' : undefined);
   },
   'locate mlocate plocate': (run) =>
     run.print(join(foundBelow(run, [literal('/')], textsOf(new Options(run.args).operands)), '\n')),

@@ -53,7 +53,7 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
     if (options.has('n dry-run')) return true;
     const names = options.operands.length > 0 ? textsOf(options.operands) : ['.'];
     const entersFolders = options.has('d') || options.operands.length > 0;
-    const spares = [...textsOf(options.all('e exclude')), ...(entersFolders ? [] : ['*/'])];
+    const spares = [...options.texts('e exclude'), ...(entersFolders ? [] : ['*/'])];
     if (!options.has('X')) discard('untracked', names, { spares });
     if (options.has('x X')) discard('ignored', names, { spares });
     if (options.all('f force').length > 1) discard('repositories', names, { spares });

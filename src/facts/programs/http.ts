@@ -62,13 +62,10 @@ export const HTTP_CLIENTS: Programs = {
     const files = named.length > 0 || options.has('spider') ? named : options.operands.map(nameOf);
     save(run, files, options.last('P directory-prefix'), request(run, options.operands));
   },
-  'lynx w3m links elinks get': (run) =>
-    run.print(
-      request(
-        run,
-        run.args.filter(({ text }) => !text.startsWith('-')),
-      ),
-    ),
+  'lynx w3m links elinks get': (run) => {
+    const urls = run.args.filter(({ text }) => !text.startsWith('-'));
+    run.print(request(run, urls));
+  },
   'http https xh httpie fetch lwp-request lwp-download': (run) => {
     const options = new Options(run.args, 'o a output auth session');
     const [url, ...items] = options.operands.filter(({ text }) => !/^[A-Z]+$/.test(text));

@@ -2,8 +2,7 @@ import { readCode } from '../code/code.ts';
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
 import { derived, EMPTY, isKnown, literal, Mark, UNKNOWN, type Value, withMarks } from '../shell/value.ts';
 import { readWindowsCommand } from '../windows/read-windows.ts';
-import { isOneOf } from '../words.ts';
-import { Options } from './options.ts';
+import { Options, splitAt } from './options.ts';
 import { unknownProgram } from './unknown.ts';
 
 /** Code that runs whatever text it is given. */
@@ -42,8 +41,7 @@ export const INTERPRETERS: Programs = {
   'lua luajit osascript rscript julia tclsh expect groovy': interpreter('e c', 'l'),
   'java go make': (run) => {
     // These take source or data of many kinds, and run it only after these words.
-    const start = run.args.findIndex(({ text }) => isOneOf(text, '-jar run -f'));
-    const file = start === -1 ? undefined : run.args[start + 1];
+    const file = splitAt(run.args, '-jar run -f')[1]?.[0];
     if (file) run.interpret(run.read(file, {}, 'use'));
     unknownProgram(run);
   },

@@ -3,6 +3,7 @@ import type { Invocation, Programs } from '../shell/invocation.ts';
 import {
   concatenate,
   derived,
+  FROM_SOCKET,
   join,
   literal,
   Mark,
@@ -13,10 +14,9 @@ import {
   withText,
 } from '../shell/value.ts';
 import { isOneOf } from '../words.ts';
-import { copyInto } from './files.ts';
+import { copyInto, namesFolder } from './files.ts';
 import { Options } from './options.ts';
 
-const FROM_SOCKET = literal(UNKNOWN, Mark.socket);
 const REMOTE_PATH = /^(?:[a-z][a-z\d]+:\/\/|(?![a-z]:[/\\])(?:[^/@:]+@)?(\[[^\]]+\]|[^/:]+):)/i;
 const SHELL_PROGRAM = /(^|[/ '":])((ba|z|da|k|a)?sh|cmd|powershell)\b/;
 
@@ -135,16 +135,13 @@ export function transfer(run: Invocation, operands: readonly Value[], isRecursiv
   if (!target) return;
   for (const { text } of operands) contactHost(run, REMOTE_PATH.exec(text)?.[1]);
   for (const source of operands.slice(0, -1)) {
-    const path = withText(source, source.text.replace(REMOTE_PATH, ''));
-    const content = (path.text === source.text ? run : run.elsewhere()).read(
-      path,
-      isRecursive ? { recursive: true } : {},
-    );
+    const [side, path] = sideOf(run, source);
+    const content = side.read(path, isRecursive ? { recursive: true } : {});
     const inside = concatenate(target, literal(posix.basename(path.text)), '/');
     const copy = source.text.includes('://') ? withMarks(content, Mark.downloaded) : content;
     if (REMOTE_PATH.test(target.text)) run.send(content);
     else if (target.text === '-') run.print(copy);
-    else copyInto(run, copy, target, inside, /(^|\/)(\.{0,2}|~)$/.test(target.text));
+    else copyInto(run, copy, target, inside, namesFolder(target));
   }
 }
 
@@ -156,8 +153,14 @@ function putFiles(run: Invocation): void {
 }
 
 function remove(run: Invocation, target: Value): void {
-  const path = withText(target, target.text.replace(REMOTE_PATH, ''));
-  (path.text === target.text ? run : run.elsewhere()).path(path, 'delete', { recursive: true });
+  const [side, path] = sideOf(run, target);
+  side.path(path, 'delete', { recursive: true });
+}
+
+/** The machine that an operand is on, and its path there. */
+function sideOf(run: Invocation, operand: Value): [Invocation, Value] {
+  const path = withText(operand, operand.text.replace(REMOTE_PATH, ''));
+  return [path.text === operand.text ? run : run.elsewhere(), path];
 }
 
 function contactHost(run: Invocation, host: string | undefined, port = ''): void {

@@ -1,4 +1,4 @@
-import { EMPTY, type Value, withText } from '../shell/value.ts';
+import { EMPTY, textsOf, type Value, withText } from '../shell/value.ts';
 import { isOneOf } from '../words.ts';
 
 /**
@@ -40,6 +40,10 @@ export class Options {
     return this.#given.filter(([name]) => isOneOf(name, names)).map(([, value]) => value);
   }
 
+  texts(names: string): string[] {
+    return textsOf(this.all(names));
+  }
+
   last(names: string): Value | undefined {
     return this.all(names).at(-1);
   }
@@ -58,4 +62,10 @@ export class Options {
     }
     return [text.charAt(position), text.slice(position + 1) || undefined];
   }
+}
+
+/** The words before the first of these marks, and those after it. Without one, all are before. */
+export function splitAt(words: readonly Value[], marks: string): [before: Value[], after: Value[] | undefined] {
+  const index = words.findIndex(({ text }) => isOneOf(text, marks));
+  return index === -1 ? [[...words], undefined] : [words.slice(0, index), words.slice(index + 1)];
 }

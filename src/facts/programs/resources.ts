@@ -62,7 +62,7 @@ function manager(more?: (run: Invocation, line: string, options: Options) => voi
 
 function callApi(run: Invocation, options: Options): void {
   run.mark(Mark.downloaded);
-  const fields = textsOf(options.all('f F field raw-field'));
+  const fields = options.texts('f F field raw-field');
   const method = options.last('X method')?.text ?? (fields.length > 0 ? 'POST' : 'GET');
   const route = options.operands[1]?.text ?? '';
   const mutation = fields.find((field) => field.startsWith('query='))?.slice('query='.length);

@@ -3,7 +3,7 @@ import { globOfKind, NO_LINE } from '../searches.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { derived, isKnown, literal, Mark, textsOf, UNKNOWN, type Value, withText } from '../shell/value.ts';
 import type { LineTest, Search } from '../types.ts';
-import { Options } from './options.ts';
+import { Options, splitAt } from './options.ts';
 
 interface Searcher {
   /** The options that take a value, besides the common ones, and those with which it shows no line. */
@@ -25,7 +25,7 @@ const GREP: Searcher = {
     syntax: syntaxOf(options, name === 'egrep' ? 'extended' : name === 'fgrep' ? 'fixed' : 'basic'),
     followsLinks: options.has('R dereference-recursive'),
     globs: [
-      ...textsOf(options.all('include')),
+      ...options.texts('include'),
       ...options.all('exclude').map(({ text }) => `!${text}`),
       ...options.all('exclude-dir').map(({ text }) => `!${text.replace(/\/$/, '')}/`),
     ],
@@ -38,7 +38,7 @@ const RIPGREP: Searcher = {
   quiet: 'q files count-matches',
   particulars: (options, { args }) => {
     const unrestricted = options.all('u unrestricted').length;
-    const kinds = textsOf(options.all('t type')).map(globOfKind);
+    const kinds = options.texts('t type').map(globOfKind);
     return {
       ...(options.has('S smart-case') && { ignoresCase: hasNoCapital(options) }),
       ...(options.has('passthru passthrough') && { patterns: [''] }),
@@ -46,10 +46,7 @@ const RIPGREP: Searcher = {
       skips: unrestricted > 0 || options.has('no-ignore no-ignore-vcs') ? undefined : 'ignored',
       followsLinks: options.has('L follow'),
       maxDepth: numberOf(options.last('d max-depth')),
-      globs: [
-        ...textsOf(options.all('g glob iglob')),
-        ...options.all('T type-not').map(({ text }) => `!${globOfKind(text)}`),
-      ],
+      globs: [...options.texts('g glob iglob'), ...options.all('T type-not').map(({ text }) => `!${globOfKind(text)}`)],
       globsPrevail: true,
       kinds: kinds.length > 0 && !textsOf(args).includes('--type-add') ? kinds : undefined,
     };
@@ -77,7 +74,7 @@ const ACK: Searcher = {
   particulars: (options) => ({
     syntax: options.has('Q literal') ? 'fixed' : 'extended',
     globs: options.all('ignore-dir').map(({ text }) => `!${text}/`),
-    kinds: options.has('t type') ? textsOf(options.all('t type')).map(globOfKind) : undefined,
+    kinds: options.has('t type') ? options.texts('t type').map(globOfKind) : undefined,
   }),
 };
 
@@ -95,9 +92,9 @@ export const SEARCHERS: Programs = {
 export function gitGrep(run: Invocation): void {
   const options = new Options(run.args, `${VALUED} threads`);
   if (options.has(`${QUIET} q L name-only`)) return;
-  const end = run.args.findIndex(({ text }) => text === '--');
+  const [, paths] = splitAt(run.args, '--');
   const given = textsOf(options.operands.slice(options.has('e f') ? 0 : 1));
-  const specs = end === -1 ? given.filter((text) => !REVISION.test(text)) : textsOf(run.args.slice(end + 1));
+  const specs = paths ? textsOf(paths) : given.filter((text) => !REVISION.test(text));
   const isUnindexed = options.has('no-index');
   const heedsIgnores = options.has('exclude-standard') || !(isUnindexed || options.has('no-exclude-standard'));
   const found: Search = {
@@ -144,7 +141,7 @@ function search(run: Invocation, searcher: Searcher): void {
     return;
   }
   // Where the disk cannot be looked at, a filter such as `--include=.env` says what is read.
-  if (run.scope.elsewhere || run.report.surroundings.isRemote || run.scope.folder.path.includes(UNKNOWN)) {
+  if (run.localFolder === undefined) {
     for (const glob of found.globs) if (!glob.startsWith('!')) run.read(literal(glob));
   }
   for (const file of named.length > 0 ? named : [literal('.')]) {

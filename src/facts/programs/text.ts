@@ -1,6 +1,5 @@
 import type { Invocation, Program, Programs } from '../shell/invocation.ts';
 import {
-  concatenate,
   derived,
   EMPTY,
   isKnown,
@@ -58,13 +57,8 @@ export const TEXT_PROGRAMS: Programs = {
     const options = new Options(run.args);
     const [from = '', to = ''] = options.operands.map(({ text }) => unescaped(text));
     run.report.spend('work', run.input.text.length);
-    if (from.length === 1 && to.length <= 1)
-      run.print(
-        withText(
-          run.input,
-          run.input.text.replaceAll(from, () => to),
-        ),
-      );
+    const isOneForOne = from.length === 1 && to.length <= 1;
+    if (isOneForOne) run.print(withText(run.input, run.input.text.split(from).join(to)));
     else if (/\w-\w/.test(to) && from.toLowerCase() !== to.toLowerCase()) run.mark(Mark.decoded);
   },
   sed: (run) => {
@@ -113,9 +107,8 @@ function decoder(decoding: string | undefined, encoding?: 'base64' | 'hex'): Pro
 }
 
 function contentOf(run: Invocation, files: readonly Value[]): Value {
-  return files.length === 0
-    ? run.input
-    : files.map((file) => run.read(file)).reduce((left, right) => concatenate(left, right));
+  const contents = files.map((file) => run.read(file));
+  return files.length === 0 ? run.input : join(contents, '');
 }
 
 function formatted(run: Invocation, format: string, values: readonly Value[]): string {

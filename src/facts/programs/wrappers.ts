@@ -5,7 +5,7 @@ import type { Invocation, Program, Programs } from '../shell/invocation.ts';
 import { ANYTHING, concatenate, EMPTY, join, literal, split, textsOf, type Value, withText } from '../shell/value.ts';
 import { isOneOf } from '../words.ts';
 import { assignEach } from './builtins.ts';
-import { Options } from './options.ts';
+import { Options, splitAt } from './options.ts';
 import { unknownProgram } from './unknown.ts';
 
 interface Wrapping {
@@ -83,11 +83,12 @@ export const WRAPPERS: Programs = {
     valued: 'p u s n f E unit property setenv server-args on-calendar on-active',
   }),
   sshpass: wrapper({ valued: 'p f d P' }),
-  'dotenv dotenv-cli dotenvx env-cmd': (run) => {
-    const child = run.fork(run.args.slice(run.args[0]?.text === 'run' ? 1 : 0));
-    wrapper({ valued: 'e f v c env-file' })(child);
-    run.print(child.output);
-  },
+  'dotenv dotenv-cli dotenvx env-cmd': (run) =>
+    handOver(
+      run,
+      wrapper({ valued: 'e f v c env-file' }),
+      run.fork(run.args.slice(run.args[0]?.text === 'run' ? 1 : 0)),
+    ),
   wsl: (run) => {
     if (run.args[0]?.text === '--unregister') run.deed('destroy-resource', asTarget(run.args[1]?.text ?? ''));
     else if (run.args[0]?.text === '--shutdown') run.deed('kill-broadly', 'wsl');
@@ -120,12 +121,12 @@ export const WRAPPERS: Programs = {
     }),
   ),
   'mise op doppler aws-vault direnv infisical nix devbox': (run) => {
-    const start = run.args.findIndex(({ text }) => isOneOf(text, '-- -c --command'));
-    if (start === -1) unknownProgram(run);
+    const [own, command] = splitAt(run.args, '-- -c --command');
+    if (!command) unknownProgram(run);
     else {
       const child = run.fork();
-      passOptions(child, run.args.slice(0, start));
-      run.print(child.start(run.args.slice(start + 1)));
+      passOptions(child, own);
+      run.print(child.start(command));
     }
   },
   xargs: (run) => {
@@ -138,9 +139,8 @@ export const WRAPPERS: Programs = {
   },
   parallel: (run) => {
     const { operands } = new Options(run.args, 'j n N S a I jobs', true);
-    const end = operands.findIndex(({ text }) => text === ':::');
-    const items = end === -1 ? split(run.input, /[\n\0]/) : operands.slice(end + 1);
-    const command = join(end === -1 ? operands : operands.slice(0, end));
+    const [words, items = split(run.input, /[\n\0]/)] = splitAt(operands, ':::');
+    const command = join(words);
     const line = command.text.includes('{}') ? command : concatenate(command, literal(' {}'));
     runForEach(run, [literal('eval'), line], items, '{}');
   },
@@ -195,8 +195,7 @@ function elevated(program: Program): Program {
     if (!run.scope.elsewhere) run.deed('elevate');
     const child = run.fork();
     child.scope.bind('SUDO_USER', [ANYTHING]);
-    program(child);
-    run.print(child.output);
+    handOver(run, program, child);
   };
 }
 
@@ -207,13 +206,16 @@ function subcommands(runs: string, program: Program): Program {
     if (index !== -1) {
       const words = run.args.slice(index + 1);
       const isScript = run.name === 'uv' && /^(-$|https?:)|\.py$/.test(words[0]?.text ?? '');
-      const child = run.fork(isScript ? [literal('python'), ...words] : words);
-      program(child);
-      run.print(child.output);
+      handOver(run, program, run.fork(isScript ? [literal('python'), ...words] : words));
     } else if (PACKAGE_PROGRAMS.has(run.args[0]?.text)) run.start(run.args);
     else if (/^(un|uninstall|remove|rm) .*portcullis/.test(line)) run.deed('change-portcullis');
     else unknownProgram(run);
   };
+}
+
+function handOver(run: Invocation, program: Program, child: Invocation): void {
+  program(child);
+  run.print(child.output);
 }
 
 function runScripts(run: Invocation, scripts: readonly Value[]): void {

@@ -1,5 +1,5 @@
-import { readFileSync, statSync } from 'node:fs';
 import { posix } from 'node:path';
+import { bytesOf } from '../disk.ts';
 import { followLinks, isWithin } from '../locations.ts';
 import type { Report } from '../shell/report.ts';
 import { isKnown, UNKNOWN } from '../shell/value.ts';
@@ -80,14 +80,9 @@ export class ScriptFiles {
 }
 
 function readSmallFile(path: string): string | undefined {
-  try {
-    // A pipe or a device would never end, and looking at a network share would sign in to it.
-    const real = followLinks(path, '/');
-    if (/^\/(\/|proc\/|sys\/)/.test(real) || NOT_A_SCRIPT.test(real)) return undefined;
-    const status = statSync(real, { throwIfNoEntry: false });
-    if (!status?.isFile() || status.size > SCRIPT_LIMITS.size) return undefined;
-    return readFileSync(real, 'utf8').replace(/^\uFEFF/, '');
-  } catch {
-    return undefined;
-  }
+  const real = followLinks(path, '/');
+  // Looking at a network share would sign in to it.
+  if (/^\/(\/|proc\/|sys\/)/.test(real) || NOT_A_SCRIPT.test(real)) return undefined;
+  const text = bytesOf(real, SCRIPT_LIMITS.size)?.toString();
+  return text?.startsWith('\uFEFF') ? text.slice(1) : text;
 }

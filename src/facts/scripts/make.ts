@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Options } from '../programs/options.ts';
-import { literal, textsOf, UNKNOWN, type Value } from '../shell/value.ts';
+import { literal, UNKNOWN, type Value } from '../shell/value.ts';
 import { MakeVariables, wordsIn } from './make-variables.ts';
 import { Makefile, type MakeRule } from './makefile.ts';
 import type { Launch } from './runner.ts';
@@ -13,7 +13,7 @@ export function runMake(launch: Launch): void {
   const options = new Options(launch.args, 'C f I o W directory file makefile include-dir');
   if (options.has(RUNS_NOTHING)) return;
   const folder = launch.folder(options.last('C directory'));
-  const named = textsOf(options.all('f file makefile')).map((name) => launch.files.open(name, folder));
+  const named = options.texts('f file makefile').map((name) => launch.files.open(name, folder));
   const files = named.length > 0 ? named : [launch.files.first(NAMES, folder)];
   const [first] = files;
   if (!first) return;

@@ -111,7 +111,7 @@ export function runEverywhere(launch: Launch): void {
   const tasks = textsOf(options.operands);
   if (options.has('dry dry-run help') || (launch.name === 'lerna' && tasks[0] !== 'run')) return;
   const root = manifestOf(launch, launch.files.nearest(['package.json'], launch.folder()));
-  for (const member of root ? membersOf(launch, root, textsOf(options.all('F filter scope'))) : []) {
+  for (const member of root ? membersOf(launch, root, options.texts('F filter scope')) : []) {
     for (const task of tasks) if (at(member.tasks, task) !== undefined) readWithHooks(launch, member, task, []);
   }
 }

@@ -174,7 +174,7 @@ export class ScriptReading implements Listener {
     const { paths, deeds, sql, urls } = this.#report;
     if (paths.length + deeds.length + sql.length === 0) return;
     for (const path of paths.splice(0)) {
-      if (path.sent || (!path.remote && (changesFile(path) || path.access === 'permissions'))) this.#addPath(path);
+      if (path.sent || (!path.remote && changesFile(path))) this.#addPath(path);
       else if (path.access === 'read' && this.#captured === 0) this.#reads.push(path);
     }
     for (const deed of deeds.splice(0)) {

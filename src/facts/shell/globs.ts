@@ -1,20 +1,19 @@
-import { type Dirent, readdirSync } from 'node:fs';
+import type { Dirent } from 'node:fs';
 import { compileGlob, hasWildcard, type Matcher } from '../../shared/glob.ts';
 import { wordSet } from '../../shared/words.ts';
+import { entriesIn } from '../disk.ts';
 import { followLinks } from '../locations.ts';
 import type { Report } from './report.ts';
 
 /** A wildcard is tried on these too: the server may see another disk, or the file may not be there yet. */
-const WELL_KNOWN = [
-  ...wordSet(`
-    ./.env ./.env.local ./.env.production ./.git
-    ~/.ssh/id_rsa ~/.ssh/id_ed25519 ~/.ssh/id_ecdsa ~/.ssh/authorized_keys ~/.aws/credentials ~/.kube/config ~/.gnupg
-    ~/.azure ~/.netrc ~/.npmrc ~/.pypirc ~/.pgpass ~/.git-credentials ~/.docker/config.json ~/.config/gcloud
-    ~/.config/gh/hosts.yml ~/.config/portcullis/policy.yaml ~/.bashrc ~/.zshrc ~/.profile
-    ~/.claude/settings.json ~/.codex/hooks.json ~/.gemini/settings.json ~/.cursor/hooks.json
-    ~/.copilot/hooks/portcullis.json ~/.config/opencode/plugins/portcullis.js
-    /etc/shadow /etc/passwd /etc/sudoers /proc/self/environ /dev/sda /dev/nvme0n1`),
-];
+const WELL_KNOWN = wordSet(`
+  ./.env ./.env.local ./.env.production ./.git
+  ~/.ssh/id_rsa ~/.ssh/id_ed25519 ~/.ssh/id_ecdsa ~/.ssh/authorized_keys ~/.aws/credentials ~/.kube/config ~/.gnupg
+  ~/.azure ~/.netrc ~/.npmrc ~/.pypirc ~/.pgpass ~/.git-credentials ~/.docker/config.json ~/.config/gcloud
+  ~/.config/gh/hosts.yml ~/.config/portcullis/policy.yaml ~/.bashrc ~/.zshrc ~/.profile
+  ~/.claude/settings.json ~/.codex/hooks.json ~/.gemini/settings.json ~/.cursor/hooks.json
+  ~/.copilot/hooks/portcullis.json ~/.config/opencode/plugins/portcullis.js
+  /etc/shadow /etc/passwd /etc/sudoers /proc/self/environ /dev/sda /dev/nvme0n1`);
 const MAX_NAME = 255;
 const MAX_FOLDERS = 512;
 /** Asking the disk costs about as much as this many names of a listing. */
@@ -32,7 +31,7 @@ export interface Match {
 /** What an absolute pattern may match. A listing tells which names are links, so no other name needs a look-up. */
 export function matchPaths(pattern: string, folder: string, report: Report): Match[] {
   const { home, isRemote } = report.surroundings;
-  const known = WELL_KNOWN.map((path) => path.replace(/^[.~]/, (start) => (start === '~' ? home : folder)));
+  const known = [...WELL_KNOWN].map((path) => path.replace(/^[.~]/, (start) => (start === '~' ? home : folder)));
   const below = (parent: Match, name: string, mayBeLink: boolean): Match => {
     const path = `${parent.path}/${name}`;
     const entry = parent.target === parent.path ? path : `${parent.target.replace(/\/$/, '')}/${name}`;
@@ -92,10 +91,5 @@ function entriesOf(folder: string, known: readonly string[], { surroundings }: R
 
 function list(folder: string): Dirent[] {
   // Listing a network share would sign in to it, and `/proc` would show our own process.
-  if (/^\/(\/|proc\/|dev\/)/.test(folder)) return [];
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  return /^\/(\/|proc\/|dev\/)/.test(folder) ? [] : entriesIn(folder);
 }

@@ -76,6 +76,12 @@ export class Invocation implements Setting {
     return this.#printed ?? derived(join([this.input, this.#taken, ...this.args], ''));
   }
 
+  /** The folder that it runs in, where we can look at that. */
+  get localFolder(): string | undefined {
+    const { elsewhere, folder } = this.scope;
+    return elsewhere || this.report.surroundings.isRemote || folder.path.includes(UNKNOWN) ? undefined : folder.path;
+  }
+
   print(value: Value): void {
     this.report.spend('work', value.text.length);
     this.#printed = this.#printed ? concatenate(this.#printed, value) : value;

@@ -1,15 +1,5 @@
 import { ProjectScripts } from '../scripts/project-scripts.ts';
-import type {
-  CommandFact,
-  Deed,
-  Discard,
-  Effects,
-  PathFact,
-  ScriptPathFact,
-  SqlFact,
-  Surroundings,
-  UrlFact,
-} from '../types.ts';
+import type { CommandFact, Effects, Facts, PathFact, Surroundings } from '../types.ts';
 import { readWindowsCommand } from '../windows/read-windows.ts';
 import { Invocation } from './invocation.ts';
 import { LIMITS, PastLimit, Report, readable } from './report.ts';
@@ -18,16 +8,9 @@ import { EMPTY, literal, Mark, UNKNOWN } from './value.ts';
 import { Walker } from './walk.ts';
 import { looksLikeWindows } from './windows-signs.ts';
 
-export interface CommandReading {
+export interface CommandReading extends Omit<Facts, 'categories' | 'commands' | 'recipients' | 'contents'> {
   readonly command: CommandFact;
-  readonly paths: PathFact[];
-  readonly scriptPaths: ScriptPathFact[];
-  readonly urls: UrlFact[];
-  readonly sql: SqlFact[];
-  readonly deeds: Deed[];
   readonly hasUntoldPath: boolean;
-  readonly discards: Discard[];
-  readonly unreadIn: string[];
 }
 
 /** What a command would do. A string is a line for a shell; an array is a program and its arguments. */
@@ -72,17 +55,8 @@ function read(
   const shell = new Walker(report, scripts);
   try {
     if (text.length > LIMITS.length) throw new PastLimit('length');
-    begin(
-      new Invocation('', [], {
-        shell,
-        report,
-        scope: new Scope(surroundings),
-        input: EMPTY,
-        evidence: text,
-        forms: [],
-        assignments: [],
-      }),
-    );
+    const scope = new Scope(surroundings);
+    begin(new Invocation('', [], { shell, report, scope, input: EMPTY, evidence: text, forms: [], assignments: [] }));
     shell.readUncalledFunctions();
   } catch (error) {
     // The parser recurses, and a text made for it can exhaust the stack.
@@ -112,20 +86,6 @@ function distinct<Fact>(facts: Fact[], keyOf: (fact: Fact) => string): Fact[] {
 }
 
 function keyOfPath(path: PathFact): string {
-  const { access, recursive, sent, opens, moved, remote, climbs, target, written, unsettled, downloaded, search } =
-    path;
-  return [
-    access,
-    recursive,
-    sent,
-    opens,
-    moved,
-    remote,
-    climbs,
-    target,
-    written,
-    unsettled,
-    downloaded,
-    search?.id,
-  ].join('\0');
+  const manner = [path.recursive, path.sent, path.opens, path.moved, path.remote, path.unsettled, path.downloaded];
+  return [path.access, path.target, path.written, path.climbs, path.search?.id, ...manner].join('\0');
 }

@@ -2,10 +2,9 @@ import type { Redirection } from 'unbash';
 import { isOneOf } from '../words.ts';
 import type { Expander } from './expand.ts';
 import type { Invocation } from './invocation.ts';
-import { ANYTHING, concatenate, derived, EMPTY, literal, Mark, UNKNOWN, type Value } from './value.ts';
+import { ANYTHING, concatenate, derived, EMPTY, FROM_SOCKET, literal, Mark, UNKNOWN, type Value } from './value.ts';
 
 const SOCKET = /^\/dev\/(?:tcp|udp)\/([^/]+)\/(.*)$/;
-const FROM_SOCKET = literal(UNKNOWN, Mark.socket);
 
 /** Runs `command` with its input as redirected, and returns what is left of its output. */
 export function redirect(

@@ -39,6 +39,7 @@ export interface Value {
 const NO_FILES: readonly PathFact[] = [];
 export const EMPTY: Value = literal('');
 export const ANYTHING: Value = literal(UNKNOWN);
+export const FROM_SOCKET: Value = literal(UNKNOWN, Mark.socket);
 
 export function literal(text: string, marks = 0): Value {
   return { text, marks, files: NO_FILES };

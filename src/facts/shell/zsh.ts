@@ -2,7 +2,7 @@
 import { LIMITS, PastLimit } from './report.ts';
 import { ZshWords } from './zsh-words.ts';
 
-export interface Translation {
+interface Translation {
   readonly text: string;
   /** False where something had to be skipped, which zsh may not understand either. */
   readonly isSound: boolean;

@@ -2,26 +2,9 @@ import type { DeedKind } from '../types.ts';
 import { byKind } from '../words.ts';
 
 /** What a command does with its operands, or with what is piped into it. */
-export type Verb =
-  | 'delete'
-  | 'read'
-  | 'search'
-  | 'list'
-  | 'write'
-  | 'append'
-  | 'copy'
-  | 'move'
-  | 'permissions'
-  | 'enter'
-  | 'print'
-  | 'filter'
-  | 'pass'
-  | 'fetch'
-  | 'evaluate'
-  | 'start'
-  | 'sql';
+export type Verb = keyof typeof NAMES;
 
-const NAMES: Readonly<Record<Verb, string>> = {
+const NAMES = {
   delete: 'remove-item ri rm rmdir rd del erase sdelete sdelete64',
   read: 'get-content gc cat type more import-csv import-clixml format-hex',
   search: 'select-string sls findstr',

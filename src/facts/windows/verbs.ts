@@ -2,7 +2,7 @@ import { isEnvTemplate } from '../paths.ts';
 import type { Access, Effects, PathFact } from '../types.ts';
 import { isOneOf } from '../words.ts';
 import { METHODS, type Verb, verbOf } from './commands.ts';
-import { Invocation, merge, NOTHING, type Value } from './invocation.ts';
+import { merge, NOTHING, SortedWords, type Value } from './parameters.ts';
 
 const MAX_DIRECTORY_LENGTH = 4096;
 const KNOWN_VARIABLES =
@@ -44,7 +44,7 @@ export class Machine {
     ) {
       this.#effects.deed('run-download', this.#evidence);
     }
-    const call = new Invocation(words);
+    const call = new SortedWords(words);
     if (!verb || call.has(/^-(whatif|wi)$/)) return NOTHING;
     if (name === 'certutil' && call.has(/^-(de|en)code/)) return this.#copy(call, input, false);
     if (name === 'robocopy' && call.has(/^\/(mir|purge)$/)) this.touch(call.operands[1], 'delete', { recursive: true });
@@ -61,7 +61,7 @@ export class Machine {
     if (method === 'upload') this.touch(second, 'read', { sent: true });
     if (method === 'download-file') this.#save(second);
     const verb = method === 'upload' || method === 'download-file' ? 'fetch' : method;
-    return this.#act(verb, new Invocation([first]), inner, inner);
+    return this.#act(verb, new SortedWords([first]), inner, inner);
   }
 
   touch(value: Value | undefined, access: Access, manner: Pick<PathFact, 'recursive' | 'sent'> = {}): Value {
@@ -82,7 +82,7 @@ export class Machine {
     }
   }
 
-  #act(verb: Verb, call: Invocation, input: Value, all: Value): Value {
+  #act(verb: Verb, call: SortedWords, input: Value, all: Value): Value {
     const paths = call.paths.length > 0 ? merge(call.paths) : input;
     switch (verb) {
       case 'delete':
@@ -136,7 +136,7 @@ export class Machine {
     }
   }
 
-  #copy(call: Invocation, input: Value, moves: boolean): Value {
+  #copy(call: SortedWords, input: Value, moves: boolean): Value {
     const paths = [...(input.texts.length > 0 ? [input] : []), ...call.paths];
     const [destination = paths.length > 1 ? paths.pop() : undefined] = call.named(
       'destination',
@@ -149,7 +149,7 @@ export class Machine {
     return this.touch(destination, merge(paths).texts.every(isEnvTemplate) && paths.length > 0 ? 'append' : 'write');
   }
 
-  #fetch(call: Invocation, carried: Value): Value {
+  #fetch(call: SortedWords, carried: Value): Value {
     const operands = merge(call.operands).texts;
     for (const url of [...merge(call.named('uri', 'source')).texts, ...operands.filter((text) => IS_URL.test(text))]) {
       this.#effects.url(url);
@@ -187,7 +187,7 @@ export class Machine {
 }
 
 /** With a filter, a command reaches only some of what a folder holds. */
-function narrowed(paths: Value, call: Invocation): Value {
+function narrowed(paths: Value, call: SortedWords): Value {
   const [filter] = merge(call.named('filter', 'include')).texts;
   return filter === undefined
     ? paths

@@ -1,9 +1,9 @@
 // Which files a search leaves out: by its own globs, by ignore files, or because git does not track them.
 
 import { posix } from 'node:path';
+import { bytesOf, isMissing, textOf } from '../../facts/disk.ts';
 import { compileGlob, expandBraces } from '../../shared/glob.ts';
 import { foldersAbove } from '../places.ts';
-import { bytesOf, isMissing, textOf } from './disk.ts';
 
 const MAX_BYTES = 256 * 1024;
 const MAX_INDEX_BYTES = 64 * 2 ** 20;

@@ -1,9 +1,9 @@
 // A file in a project or a temporary folder that has a secret's name is judged by what it holds.
 import { changesFile } from '../../facts/changes.ts';
+import { isMissing, mayLookAt, textOf } from '../../facts/disk.ts';
 import type { Facts, PathFact, Surroundings } from '../../facts/types.ts';
 import { comparable, isInside, isTemporary, placesOf } from '../places.ts';
 import { ALWAYS_SECRET, isLogin, isSecretFile, nameOf } from '../secret-files.ts';
-import { isMissing, mayLookAt, textOf } from './disk.ts';
 import { isHarmlessText, isSettings } from './lines.ts';
 
 const MAX_BYTES = 64 * 1024;

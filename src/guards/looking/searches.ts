@@ -1,6 +1,7 @@
 // Finds the secret files of which a search would print a secret line.
 
-import { type Dirent, readdirSync } from 'node:fs';
+import type { Dirent } from 'node:fs';
+import { entriesIn, isMissing, mayLookAt, textOf } from '../../facts/disk.ts';
 import { followLinks } from '../../facts/locations.ts';
 import { isFolder } from '../../facts/surroundings.ts';
 import type { PathFact, Search, Surroundings } from '../../facts/types.ts';
@@ -8,7 +9,6 @@ import { wordSet } from '../../shared/words.ts';
 import { BUILD_OUTPUT } from '../deletion.ts';
 import { comparable } from '../places.ts';
 import { isSecretFile, nameOf } from '../secret-files.ts';
-import { isMissing, mayLookAt, textOf } from './disk.ts';
 import { Ignores, type Listing, listingOf } from './ignores.ts';
 import { linesOf, standingOf } from './lines.ts';
 import { type Finder, finderOf, passes } from './patterns.ts';
@@ -102,13 +102,8 @@ export class Searches {
   }
 
   #list(folder: string): Dirent[] {
-    let entries = this.#listed.get(folder);
-    if (this.#left.names <= 0 || (!entries && this.#left.folders-- <= 0)) return [];
-    try {
-      entries ??= readdirSync(folder, { withFileTypes: true });
-    } catch {
-      entries = [];
-    }
+    if (this.#left.names <= 0 || (!this.#listed.has(folder) && this.#left.folders-- <= 0)) return [];
+    const entries = this.#listed.get(folder) ?? entriesIn(folder);
     this.#listed.set(folder, entries);
     this.#left.names -= entries.length;
     return entries;

@@ -17,7 +17,7 @@ export const NOTHING: Value = { texts: [] };
 const CMD_SWITCHES = /^(\/([a-z?]|mir|purge|grant|deny|reset|min|wait|transfer)(:[^/]*)?)+$/i;
 
 /** A command's words, sorted by what they are. */
-export class Invocation {
+export class SortedWords {
   readonly operands: Value[] = [];
   readonly #switches: string[] = [];
   readonly #parameters = new Map<string, Value>();
