@@ -8,7 +8,7 @@ const PARTS = {
   windows: /src\/facts\/windows\//,
   effects: /src\/facts\/effects\/(?!description)/,
   languages: /src\/facts\/(code|sql|urls)/,
-  facts: /src\/facts\/(?!locations|paths|surroundings|worktrees|shell\/value)/,
+  facts: /src\/facts\/(?!disk|locations|paths|surroundings|worktrees|shell\/value)/,
   poison: /src\/pins\/(poison|standing|review|reminders)/,
   taint: /src\/taint\/(?!taint|memory|labels|sinks|saved-pages|secrets)/,
   pruning: /src\/audit\/(prune|surplus|trusted-time)/,
