@@ -1,7 +1,7 @@
 import { Options } from '../programs/options.ts';
 import { literal, textsOf, UNKNOWN } from '../shell/value.ts';
 import type { ScriptFile } from './files.ts';
-import type { Launch } from './runner.ts';
+import type { Launch } from './launch.ts';
 import { OTHER_LANGUAGE } from './shell-files.ts';
 
 interface Recipe {

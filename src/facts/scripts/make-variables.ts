@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { UNKNOWN } from '../shell/value.ts';
-import type { Launch } from './runner.ts';
+import type { Launch } from './launch.ts';
 
 const MAX_NESTING = 32;
 const eachWord =

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { Options } from '../programs/options.ts';
 import { literal, UNKNOWN, type Value } from '../shell/value.ts';
+import type { Launch } from './launch.ts';
 import { MakeVariables, wordsIn } from './make-variables.ts';
 import { Makefile, type MakeRule } from './makefile.ts';
-import type { Launch } from './runner.ts';
 
 const NAMES = ['GNUmakefile', 'makefile', 'Makefile'];
 const RUNS_NOTHING = 'n q t v h dry-run just-print recon question touch version help';

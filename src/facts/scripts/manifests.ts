@@ -2,7 +2,7 @@ import { compileGlob } from '../../shared/glob.ts';
 import { at, isObject, jsonIn, listOf } from '../../shared/json.ts';
 import { matchPaths } from '../shell/globs.ts';
 import type { ScriptFile } from './files.ts';
-import type { Launch } from './runner.ts';
+import type { Launch } from './launch.ts';
 
 /** A package.json, a composer.json or a deno.json. */
 export interface Manifest {

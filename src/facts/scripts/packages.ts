@@ -3,8 +3,8 @@ import { at } from '../../shared/json.ts';
 import { Options } from '../programs/options.ts';
 import { literal, textsOf, type Value } from '../shell/value.ts';
 import { isOneOf } from '../words.ts';
+import type { Launch } from './launch.ts';
 import { type Manifest, manifestOf, membersOf } from './manifests.ts';
-import type { Launch } from './runner.ts';
 
 interface Manager {
   readonly files?: readonly string[];

@@ -7,10 +7,25 @@ import { folderOf } from '../shell/targets.ts';
 import { EMPTY, type Value } from '../shell/value.ts';
 import type { Deed, DeedKind, PathFact, ScriptPathFact } from '../types.ts';
 import { SCRIPT_LIMITS, ScriptFiles } from './files.ts';
-import type { Script } from './runner.ts';
-import { runnerOf } from './runners.ts';
+import { runJust } from './just.ts';
+import type { Launch, Script } from './launch.ts';
+import { runMake } from './make.ts';
+import { runEverywhere, runListed, runPackageManager, runShortcut } from './packages.ts';
+import { type RunnerKind, runnerOf } from './runners.ts';
 import { type Listener, ScriptWalker } from './script-walker.ts';
+import { runByPath, runInPlace, runWithShell } from './shell-files.ts';
 
+const RUNNERS: Readonly<Record<RunnerKind, (launch: Launch) => void>> = {
+  packages: runPackageManager,
+  shortcut: runShortcut,
+  listed: runListed,
+  everywhere: runEverywhere,
+  make: runMake,
+  just: runJust,
+  shell: runWithShell,
+  source: runInPlace,
+  path: runByPath,
+};
 /** Scripts are full of variables that cannot be told. That is no reason to ask. */
 const NEVER_COUNTS: readonly DeedKind[] = ['unresolved', 'unresolved-destructive', 'past-limit', 'elevate'];
 /** Honest scripts do these where something is missing or stuck, as in `command -v uv || curl ... | sh`. */
@@ -96,10 +111,10 @@ export class ScriptReading implements Listener {
   }
 
   follow([first, ...args]: readonly Value[], { scope }: Setting): void {
-    const [name, runner] = (first && !scope.elsewhere && runnerOf(first.text)) || [];
-    if (name === undefined || this.#isShallow || this.#running.length >= SCRIPT_LIMITS.depth) return;
+    const [name = '', kind] = (first && !scope.elsewhere && runnerOf(first.text)) || [];
+    if (!kind || this.#isShallow || this.#running.length >= SCRIPT_LIMITS.depth) return;
     const place = { report: this.#report, scope, evidence: '' };
-    runner?.({
+    RUNNERS[kind]({
       name,
       args,
       scope,

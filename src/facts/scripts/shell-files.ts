@@ -1,6 +1,6 @@
 import { Options } from '../programs/options.ts';
 import { literal, type Value } from '../shell/value.ts';
-import type { Launch } from './runner.ts';
+import type { Launch } from './launch.ts';
 
 /** A shebang that names no shell. */
 export const OTHER_LANGUAGE = /^#!(?![^\n]{0,80}\b(ba|z|da|k|a)?sh\b)/;

@@ -32,5 +32,3 @@ export interface Launch {
   folder(named?: Value): string;
   read(script: Script): void;
 }
-
-export type Runner = (launch: Launch) => void;
