@@ -36,17 +36,23 @@ export class PathTable {
 
   #finds(path: string, mustEnd: boolean): boolean {
     const given = path.split('/');
-    const fits = ({ names, key }: Entry, index: number): boolean => {
-      const [start, top = ''] = [index - key, names[0]];
-      const isAnchored = top === '' || top === '~' || top.endsWith(':');
-      const after = given.length - start - names.length;
-      if (!(isAnchored ? start === 0 : start > 0) || after < 0 || (mustEnd && after > 0)) return false;
-      return names.every((name, at) => name === given[start + at] || fitsWildcard(name, given[start + at] ?? ''));
-    };
-    return given.some((name, index) => this.#entries.get(name)?.some((entry) => fits(entry, index)));
+    for (let index = 0; index < given.length; index++) {
+      const entries = this.#entries.get(given[index] as string);
+      if (entries?.some(({ names, key }) => standsAt(index - key, names, given, mustEnd))) return true;
+    }
+    return false;
   }
 }
 
-function fitsWildcard(pattern: string, name: string): boolean {
-  return pattern.includes('*') && name.startsWith(pattern.slice(0, pattern.indexOf('*'))) && compileGlob(pattern)(name);
+function standsAt(start: number, names: readonly string[], given: readonly string[], mustEnd: boolean): boolean {
+  const [top = ''] = names;
+  const isAnchored = top === '' || top === '~' || top.endsWith(':');
+  const after = given.length - start - names.length;
+  if (!(isAnchored ? start === 0 : start > 0) || after < 0 || (mustEnd && after > 0)) return false;
+  return names.every((name, index) => fits(name, given[start + index] as string));
+}
+
+function fits(pattern: string, name: string): boolean {
+  const star = pattern.indexOf('*');
+  return star === -1 ? pattern === name : name.startsWith(pattern.slice(0, star)) && compileGlob(pattern)(name);
 }
