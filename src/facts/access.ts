@@ -76,7 +76,7 @@ export function usesOf(profile: Profile, argument: string, schema: unknown, sibl
 function deletesPath({ tool, program }: Profile, action: readonly string[]): boolean {
   if (program !== undefined) return false;
   const deletes = (words: readonly string[]): boolean =>
-    DELETING_WORDS.hasAny(words) && DELETED_THINGS.has(words.at(-1) ?? '');
+    DELETING_WORDS.hasAny(words) && DELETED_THINGS.has(words.at(-1));
   return deletes(tool.words) || (isNamed(tool, FILE_WORDS) && deletes(action));
 }
 

@@ -79,5 +79,5 @@ export function remember<Value>(memory: Map<string, Value>, key: string, value: 
 function onlyLooks(words: readonly string[]): boolean {
   const verb = words.find((word) => LOOKING_VERBS.has(word) || ACTING_VERBS.has(word));
   const endsInAction = FINAL_ACTIONS.has(words.at(-1));
-  return LOOKING_VERBS.has(verb ?? '') && !endsInAction && !CONJUNCTIONS.hasAny(words);
+  return LOOKING_VERBS.has(verb) && !endsInAction && !CONJUNCTIONS.hasAny(words);
 }

@@ -61,8 +61,7 @@ function wrappedAt(args: readonly Value[], needsRun: boolean, home: string): num
     const name = word.replace(/^(\.\/|(\/usr)?(\/local)?\/?bin\/)/, '');
     const next = args[index + 1]?.text;
     const isProgram = COMMANDS.has(name) || (SERVICE_PROGRAMS.has(name) && !verbOf(name));
-    const isValue =
-      /^-(?!-?$)/.test(args[index - 1]?.text ?? '') && (next?.startsWith('-') || COMMANDS.has(next ?? ''));
+    const isValue = /^-(?!-?$)/.test(args[index - 1]?.text ?? '') && (next?.startsWith('-') || COMMANDS.has(next));
     // A cloud has services called `mysql` and `docker`.
     const isService = !runs && (needsRun || (isOneOf(name, 'mysql mariadb') && !next?.startsWith('-')));
     if (isProgram && !isService && (second === undefined ? next !== undefined && !isValue : runs)) return index;
