@@ -85,11 +85,10 @@ function decideFloor(subject: Subject, found: readonly FactFinding[], floor: Flo
 function decideAlone(subject: Subject, found: readonly FactFinding[], policy: Policy): Verdict {
   const findings: FactFinding[] = [];
   const lifted: FactFinding[] = [];
-  const exceptions = policy.exceptionsFor(subject);
-  for (const finding of found) (isLifted(finding, subject, policy, exceptions) ? lifted : findings).push(finding);
+  for (const finding of found) (isLifted(finding, subject, policy) ? lifted : findings).push(finding);
   const matched = policy.ruleSets
     .flatMap((ruleSet) => ruleSet.evaluate(subject))
-    .map((rule) => unlessLifted(rule, subject, exceptions));
+    .map((rule) => unlessLifted(rule, subject, policy));
   const fromGuards = findings.map((finding) => ({
     action: GUARD_ACTIONS[settingFor(finding, policy)],
     ruleId: finding.ruleId,
@@ -118,8 +117,7 @@ export function isAboutPin({ finding }: Demand): boolean {
 
 export function isStopping(finding: FactFinding, subject: Subject, policy: Policy): boolean {
   return sidesOf(subject, policy).some(
-    ([read, side]) =>
-      side.guards[finding.ruleId] !== 'watch' && !isLifted(finding, read, side, side.exceptionsFor(read)),
+    ([read, side]) => side.guards[finding.ruleId] !== 'watch' && !isLifted(finding, read, side),
   );
 }
 
@@ -141,14 +139,14 @@ function outcomeOf([first]: readonly Demand[]): Verdict['outcome'] {
   return first.action === 'deny' ? 'deny' : 'hold';
 }
 
-function isLifted(finding: FactFinding, subject: Subject, policy: Policy, exceptions: Policy['exceptions']): boolean {
+function isLifted(finding: FactFinding, subject: Subject, policy: Policy): boolean {
   if (policy.guards[finding.ruleId] === 'off') return true;
   const narrowed = { ...subject, facts: { ...subject.facts, ...finding.about } };
-  return exceptions.some(({ ruleId, holds }) => ruleId === finding.ruleId && holds(narrowed));
+  return policy.exceptions.some(({ ruleId, holds }) => ruleId === finding.ruleId && holds(narrowed));
 }
 
 /** A sandbox says where a call runs and not whether, so no exception takes a call out of it. */
-function unlessLifted(rule: Requirement, subject: Subject, exceptions: Policy['exceptions']): Requirement {
+function unlessLifted(rule: Requirement, subject: Subject, { exceptions }: Policy): Requirement {
   if (rule.action === 'allow' || rule.action === 'sandbox') return rule;
   const isExcepted = exceptions.some(({ ruleId, holds }) => ruleId === rule.ruleId && holds(subject));
   return isExcepted ? { ...rule, action: 'allow', reason: 'An exception lifts this rule for the call' } : rule;

@@ -1,9 +1,9 @@
 import { isWithin } from '../facts/locations.ts';
 import type { CommandFact, Facts, Segment } from '../facts/types.ts';
 import { hasWildcard } from '../shared/glob.ts';
+import { at } from '../shared/json.ts';
 import {
   anyOf,
-  anyPattern,
   anyTool,
   caseless,
   containsPattern,
@@ -11,27 +11,12 @@ import {
   generalPattern,
   type Pattern,
   pathPattern,
-  TOOL_NAMES,
   urlPattern,
 } from './patterns.ts';
-import type { Need, Source } from './prefilter.ts';
 import type { Match, When } from './schema.ts';
-import {
-  AGENT,
-  ASSIGNMENTS,
-  argumentSource,
-  COMMANDS,
-  HOSTS,
-  PATHS,
-  RECIPIENTS,
-  SESSION,
-  STATEMENTS,
-  URLS,
-} from './sources.ts';
 import type { Caller, Subject } from './subject.ts';
 
-/** It holds only where all its `needs` are met, which lets a prefilter pass it over. */
-export type Condition<Input = Subject> = ((input: Input) => boolean) & { readonly needs?: readonly Need<Input>[] };
+export type Condition<Input = Subject> = (input: Input) => boolean;
 
 /**
  * A rule that stops must hold for any part of a call, and a rule that permits for every part: otherwise adding a
@@ -43,10 +28,10 @@ const IGNORES_CASE = process.platform === 'win32' || process.platform === 'darwi
 
 export function compileMatch(match: Match | undefined): Condition<Caller> {
   const tool = match?.tool && anyTool(match.tool);
-  const agent = match?.agent && anyPattern(match.agent.map(generalPattern));
+  const agent = match?.agent && anyOf(match.agent.map(generalPattern));
   return allOf<Caller>([
-    tool ? needing<Caller>(tool, TOOL_NAMES, (caller) => tool(caller)) : ({ keepsBooks }) => !keepsBooks,
-    agent && needing(agent, AGENT, (caller) => agent(caller.agent)),
+    tool ?? (({ keepsBooks }) => !keepsBooks),
+    agent && ((caller) => agent(caller.agent)),
     sessionCondition(match?.session),
   ]);
 }
@@ -71,8 +56,8 @@ export function compileWhen(when: When | undefined, leaning: Leaning, home: stri
     assignmentCondition(when),
     pathCondition(when, leaning, home),
     ...urlConditions(when, leaning),
-    textCondition(when.recipient_matches, leaning, RECIPIENTS),
-    textCondition(when.sql_matches, leaning, STATEMENTS),
+    textCondition(when.recipient_matches, leaning, ({ facts }) => facts.recipients.map((text) => text.trim())),
+    textCondition(when.sql_matches, leaning, ({ facts }) => facts.sql.map(({ text }) => text.trim())),
     parameterCondition(when, leaning),
     ...contextConditions(when),
   ].filter((condition) => condition !== undefined);
@@ -83,22 +68,12 @@ export function compileWhen(when: When | undefined, leaning: Leaning, home: stri
 
 export function allOf<Input>(conditions: readonly (Condition<Input> | undefined)[]): Condition<Input> {
   const all = conditions.filter((condition) => condition !== undefined);
-  const holds = (input: Input): boolean => all.every((condition) => condition(input));
-  return Object.assign(holds, { needs: all.flatMap(({ needs }) => needs ?? []) });
-}
-
-/** For a test that cannot hold unless the pattern matches something in the source. */
-function needing<Input>(
-  { clues }: Pick<Pattern, 'clues'>,
-  source: Source<Input>,
-  holds: (input: Input) => boolean,
-): Condition<Input> {
-  return Object.assign(holds, { needs: [{ sources: [source], clues }] });
+  return (input) => all.every((condition) => condition(input));
 }
 
 function sessionCondition(patterns: readonly string[] | undefined): Condition<Caller> | undefined {
-  const matches = patterns && anyPattern(patterns.map(generalPattern));
-  return matches && needing(matches, SESSION, ({ session }) => matches(session));
+  const matches = patterns && anyOf(patterns.map(generalPattern));
+  return matches && (({ session }) => matches(session));
 }
 
 /**
@@ -130,14 +105,14 @@ function holdsFor<Part>(parts: readonly Part[], leaning: Leaning, test: (part: P
 
 function commandCondition(when: When, leaning: Leaning): Condition | undefined {
   if (!when.command_matches && !when.command_contains) return undefined;
-  const matches = anyPattern([
+  const matches = anyOf([
     ...(when.command_matches ?? []).map(generalPattern),
     ...(when.command_contains ?? []).map(leaning === 'stops' ? caseless(containsPattern) : containsPattern),
   ]);
-  const excluded = anyPattern((when.command_not_matches ?? []).map(generalPattern));
+  const excluded = anyOf((when.command_not_matches ?? []).map(generalPattern));
   // Only a pattern with no wildcard may vouch for a whole line: `git *` must not cover what follows a `;`.
   const wholeLines = (when.command_matches ?? []).filter((pattern) => !hasWildcard(pattern.replace(/\[.\]/g, '')));
-  const isWholeLine = anyPattern(wholeLines.map(generalPattern));
+  const isWholeLine = anyOf(wholeLines.map(generalPattern));
   const fits = (forms: readonly string[]): boolean => forms.some(matches) && !forms.some(excluded);
   const allForms = (segment: Segment): string[] => [...segment.spellings, ...segment.unwrapped];
 
@@ -145,47 +120,44 @@ function commandCondition(when: When, leaning: Leaning): Condition | undefined {
     leaning === 'stops'
       ? fits([text.trim()]) || segments.some((segment) => fits(allForms(segment)))
       : isWholeLine(text.trim()) || (complete && holdsFor(segments, leaning, ({ spellings }) => fits(spellings)));
-  return needing(matches, COMMANDS, ({ facts, name }) =>
-    facts.commands.length === 0 ? fits([name]) : holdsFor(facts.commands, leaning, test),
-  );
+  return ({ facts, name }) => (facts.commands.length === 0 ? fits([name]) : holdsFor(facts.commands, leaning, test));
 }
 
 function assignmentCondition(when: When): Condition | undefined {
   if (!when.command_env_assignments) return undefined;
-  const matches = anyPattern(when.command_env_assignments.map(generalPattern));
-  return needing(matches, ASSIGNMENTS, (subject) => ASSIGNMENTS(subject).some(matches));
+  const matches = anyOf(when.command_env_assignments.map(generalPattern));
+  return ({ facts }) =>
+    facts.commands.some(({ segments }) => segments.some(({ assignments }) => assignments.some(matches)));
 }
 
 function pathCondition(when: When, leaning: Leaning, home: string): Condition | undefined {
   if (!when.path_matches) return undefined;
   const exact = (pattern: string): Pattern => pathPattern(pattern, home);
   const loose = caseless((pattern) => pathPattern(pattern, home.toLowerCase()));
-  const matches = anyPattern(when.path_matches.map(leaning === 'stops' && IGNORES_CASE ? loose : exact));
-  const excluded = anyPattern((when.path_not_matches ?? []).map(exact));
-  return needing(matches, PATHS, ({ facts, surroundings }) => {
+  const matches = anyOf(when.path_matches.map(leaning === 'stops' && IGNORES_CASE ? loose : exact));
+  const excluded = anyOf((when.path_not_matches ?? []).map(exact));
+  return ({ facts, surroundings }) => {
     const fits = (location: string): boolean => {
       const bases = surroundings.anchors.filter((base) => isWithin(location, base));
       const spellings = [location, ...bases.map((base) => location.slice(base.length).replace(/^\//, ''))];
       return spellings.some(matches) && !spellings.some(excluded);
     };
     return holdsFor(facts.paths, leaning, (path) => holdsFor(path.locations, leaning, fits));
-  });
+  };
 }
 
 function urlConditions(when: When, leaning: Leaning): (Condition | undefined)[] {
-  const url = when.url_matches && anyPattern(when.url_matches.map(urlPattern));
-  const domain = when.domain_matches && anyPattern(when.domain_matches.map(domainPattern));
+  const url = when.url_matches && anyOf(when.url_matches.map(urlPattern));
+  const domain = when.domain_matches && anyOf(when.domain_matches.map(domainPattern));
   return [
     url &&
-      needing(url, URLS, ({ facts }) =>
+      (({ facts }) =>
         holdsFor(
           facts.urls,
           leaning,
           ({ href, written }) => url(href) || (url(written) && isFair(href, written, leaning)),
-        ),
-      ),
-    domain &&
-      needing(domain, HOSTS, ({ facts }) => holdsFor(facts.urls, leaning, ({ host }) => domain(host.toLowerCase()))),
+        )),
+    domain && (({ facts }) => holdsFor(facts.urls, leaning, ({ host }) => domain(host.toLowerCase()))),
   ];
 }
 
@@ -197,25 +169,25 @@ function isFair(href: string, written: string, leaning: Leaning): boolean {
 function textCondition(
   patterns: readonly string[] | undefined,
   leaning: Leaning,
-  source: Source<Subject>,
+  textsOf: (subject: Subject) => readonly string[],
 ): Condition | undefined {
-  const matches = patterns && anyPattern(patterns.map(caseless(generalPattern)));
-  return matches && needing(matches, source, (subject) => holdsFor(source(subject), leaning, matches));
+  const matches = patterns && anyOf(patterns.map(caseless(generalPattern)));
+  return matches && ((subject) => holdsFor(textsOf(subject), leaning, matches));
 }
 
 function parameterCondition(when: When, leaning: Leaning): Condition | undefined {
   if (!when.tool_param_matches) return undefined;
-  const named = Object.entries(when.tool_param_matches).map(([name, pattern]) => ({
-    source: argumentSource(name),
-    matches: caseless(generalPattern)(pattern),
-  }));
-  const tests = named.map(
-    ({ source, matches }) =>
-      (subject: Subject) =>
-        holdsFor(source(subject), leaning, matches),
+  const tests = Object.entries(when.tool_param_matches).flatMap(
+    ([name, pattern]) => textCondition([pattern], leaning, (subject) => textsIn(at(subject.arguments, name))) ?? [],
   );
-  const need = { sources: named.map(({ source }) => source), clues: named.flatMap(({ matches }) => matches.clues) };
-  return Object.assign(anyOf(tests), { needs: [need] });
+  return anyOf(tests);
+}
+
+function textsIn(value: unknown): string[] {
+  return [value]
+    .flat()
+    .filter((item) => item !== undefined)
+    .map((item) => (typeof item === 'string' ? item : JSON.stringify(item)));
 }
 
 function contextConditions(when: When): (Condition | undefined)[] {

@@ -1,8 +1,7 @@
 import { domainToASCII } from 'node:url';
 import { expandHome } from '../facts/paths.ts';
-import { compileGlob, expandBraces, holdsInOrder, literalsOf } from '../shared/glob.ts';
+import { compileGlob, expandBraces, holdsInOrder } from '../shared/glob.ts';
 import { CATEGORIES, type Category } from '../shared/types.ts';
-import { type Clue, type Prefilter, prefilter, type Source } from './prefilter.ts';
 
 const MAX_ALTERNATIVES = 256;
 const CATCH_ALL = /(^|:|__)\*+$/;
@@ -15,15 +14,7 @@ export interface NamedTool {
   readonly keepsBooks?: boolean | undefined;
 }
 
-/** It matches only where one of its clues shows, in any case and with either slash. */
-export type Pattern<Input = string> = ((input: Input) => boolean) & { readonly clues: readonly Clue[] };
-
-export const TOOL_NAMES: Source<NamedTool> = ({ server, name, categories }) => [
-  `${server}:${name}`,
-  `mcp__${server}__${name}`,
-  ...categories,
-];
-const ITSELF: Source<string> = (text) => [text];
+export type Pattern<Input = string> = (input: Input) => boolean;
 
 export function isCategory(pattern: string): pattern is Category {
   return (CATEGORIES as readonly string[]).includes(pattern);
@@ -31,20 +22,18 @@ export function isCategory(pattern: string): pattern is Category {
 
 export function toolPattern(pattern: string): Pattern<NamedTool> {
   const matches = toolMatcher(pattern);
-  const fits = CATCH_ALL.test(pattern) ? (tool: NamedTool) => !tool.keepsBooks && matches(tool) : matches;
-  return Object.assign(fits, { clues: [literalsOf(pattern)] });
+  return CATCH_ALL.test(pattern) ? (tool: NamedTool) => !tool.keepsBooks && matches(tool) : matches;
 }
 
 export function anyTool(patterns: readonly string[]): Pattern<NamedTool> {
-  return anyIn(TOOL_NAMES, patterns.map(toolPattern));
+  return anyOf(patterns.map(toolPattern));
 }
 
 /** The entries whose pattern matches a tool, in their order. */
 export function byTool<Entry extends { readonly matches: Pattern<NamedTool> }>(
   entries: readonly Entry[],
-): Prefilter<Entry, NamedTool> {
-  const candidates = prefilter(entries, ({ matches }) => [{ sources: [TOOL_NAMES], clues: matches.clues }]);
-  return (tool) => candidates(tool).filter(({ matches }) => matches(tool));
+): (tool: NamedTool) => Entry[] {
+  return (tool) => entries.filter(({ matches }) => matches(tool));
 }
 
 function toolMatcher(pattern: string): (tool: NamedTool) => boolean {
@@ -65,12 +54,11 @@ export function generalPattern(written: string): Pattern {
   else if (pattern.includes('**')) matches = glob;
   else if (pattern.startsWith('*')) matches = anyOf([(text) => holdsInOrder(text, pattern.split('*')), glob]);
   else if (pattern.endsWith('*')) matches = anyOf([(text) => text.startsWith(pattern.slice(0, -1)), glob]);
-  const clues = [literalsOf(pattern.replace(/^\*\*\//, ''))];
-  return Object.assign((text: string) => matches(text.replaceAll('\\', '/')), { clues });
+  return (text) => matches(text.replaceAll('\\', '/'));
 }
 
 export function containsPattern(piece: string): Pattern {
-  return Object.assign((text: string) => text.includes(piece), { clues: [[piece]] });
+  return (text) => text.includes(piece);
 }
 
 /** Only `**` crosses `/`, and as a whole name it may stand for nothing. A last `/` means a folder and all in it. */
@@ -79,16 +67,13 @@ export function pathPattern(written: string, home: string): Pattern {
   const pattern = expandHome(slashed, home).replace(/^\.\//, '');
   const withOptionalFolders = pattern.replace(/(?<=^|\/)\*\*\//g, '{**/,}').replace(/(?<=.)\/\*\*$/, '{/**,}');
   const alternatives = expandBraces(withOptionalFolders, MAX_ALTERNATIVES) ?? [];
-  const globs = [...new Set([pattern, ...alternatives])];
-  return Object.assign(anyOf(globs.map(compileGlob)), { clues: globs.map(literalsOf) });
+  return anyOf([...new Set([pattern, ...alternatives])].map(compileGlob));
 }
 
 /** A URL's scheme and host have no case, and are compared in lower case. */
 export function urlPattern(written: string): Pattern {
   const origin = /^[a-z*]+:\/\/[^/]*/i;
-  return anyPattern(
-    [...new Set([written, written.replace(origin, (found) => found.toLowerCase())])].map(generalPattern),
-  );
+  return anyOf([...new Set([written, written.replace(origin, (found) => found.toLowerCase())])].map(generalPattern));
 }
 
 /** Anchored at both ends, so that `*.example.com` does not cover `a.example.com.evil.test`. */
@@ -102,18 +87,8 @@ export function domainPattern(written: string): Pattern {
 export function caseless(compile: (pattern: string) => Pattern): (pattern: string) => Pattern {
   return (pattern) => {
     const matches = compile(pattern.toLowerCase());
-    return Object.assign((text: string) => matches(text.toLowerCase()), { clues: matches.clues });
+    return (text) => matches(text.toLowerCase());
   };
-}
-
-export function anyPattern(patterns: readonly Pattern[]): Pattern {
-  return anyIn(ITSELF, patterns);
-}
-
-function anyIn<Input>(source: Source<Input>, patterns: readonly Pattern<Input>[]): Pattern<Input> {
-  const candidates = prefilter(patterns, ({ clues }) => [{ sources: [source], clues }]);
-  const matches = (input: Input): boolean => candidates(input).some((pattern) => pattern(input));
-  return Object.assign(matches, { clues: patterns.flatMap(({ clues }) => clues) });
 }
 
 export function anyOf<Value>(tests: readonly ((value: Value) => boolean)[]): (value: Value) => boolean {

@@ -20,7 +20,6 @@ import { noticesOf, type PolicyText } from './lookup.ts';
 import { type Parser, parseAnew } from './parse-cache.ts';
 import { anyTool, byTool, type NamedTool, toolPattern } from './patterns.ts';
 import { locate } from './positions.ts';
-import { type Prefilter, prefilter } from './prefilter.ts';
 import { type PolicyFile, profilesOf, RuleSet, ruleIdsOf } from './rule-set.ts';
 import type { PolicyDocument } from './schema.ts';
 import { type ServiceOverrides, type Services, servicesOf } from './services.ts';
@@ -53,8 +52,6 @@ export interface Policy extends Services {
     readonly applies: (caller: Caller) => boolean;
     readonly holds: Condition;
   }[];
-  /** Those that may hold for a call, or for any part of it. */
-  readonly exceptionsFor: Prefilter<Policy['exceptions'][number], Subject>;
   /** The tool patterns of `call_count` that match a tool, each with the most that any rule counts up to, and looks back. */
   readonly counted: (
     tool: NamedTool,
@@ -124,7 +121,6 @@ export async function compilePolicy(
   const triesToLift =
     exceptions.some(({ ruleId }) => ruleId === UNLIFTABLE) ||
     trusted.some(({ document }) => (document.guards?.[UNLIFTABLE] ?? 'deny') !== 'deny');
-  const liftable = exceptions.filter(({ ruleId }) => ruleId !== UNLIFTABLE);
   const taint = first((document) => document.taint);
   const [isUntrusted, isOutbound] = [label(taint?.untrusted, taint?.trusted), label(taint?.outbound, taint?.local)];
 
@@ -145,8 +141,7 @@ export async function compilePolicy(
     guards: Object.fromEntries(RULE_IDS.map((id) => [id, guardSetting(id)])) as Policy['guards'],
     mildSetting: (id) => guardSetting(id, true),
     ruleSets: await Promise.all(files.map((file, index) => RuleSet.compile(file, profiles[index] ?? '', home))),
-    exceptions: liftable,
-    exceptionsFor: prefilter(liftable, ({ holds }) => holds.needs ?? []),
+    exceptions: exceptions.filter(({ ruleId }) => ruleId !== UNLIFTABLE),
     counted: countedPatterns(files),
     ...servicesOf(
       trusted.map((file) => file.document),

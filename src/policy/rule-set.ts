@@ -3,9 +3,8 @@ import { UserError } from '../shared/errors.ts';
 import { ACTIONS, type Action } from '../shared/types.ts';
 import { type Condition, compileMatch, compileWhen } from './conditions.ts';
 import type { ParsedPolicy } from './parse.ts';
-import { byTool, isCategory, type NamedTool, toolPattern } from './patterns.ts';
+import { isCategory, toolPattern } from './patterns.ts';
 import type { KeyPath } from './positions.ts';
-import { type Prefilter, prefilter } from './prefilter.ts';
 import { compileReplyTest, type ReplyTest } from './reply-patterns.ts';
 import type { LongFormRule, PolicyDocument } from './schema.ts';
 import type { Caller, Subject } from './subject.ts';
@@ -55,21 +54,17 @@ const CLOSED_TO_STRANGERS: readonly Action[] = ['sandbox', 'webhook'];
 
 /** The tool rules of one file, in both forms, compiled. Each file is evaluated alone. */
 export class RuleSet {
-  readonly #profile: Prefilter<{ readonly requirement: Requirement }, NamedTool>;
-  readonly #rulesForCall: Prefilter<CompiledRule, Subject>;
-  readonly #rulesForTool: Prefilter<CompiledRule, Caller>;
-  readonly #rulesForReply: Prefilter<CompiledRule, Caller>;
+  readonly #profile: ReturnType<typeof compileProfile>;
+  readonly #onCalls: readonly CompiledRule[];
+  readonly #onReplies: readonly CompiledRule[];
   readonly #fallback: Requirement;
   readonly hasReplyRules: boolean;
 
   private constructor(file: PolicyFile, profile: string, rules: readonly CompiledRule[]) {
-    const [onCalls, onReplies] = [rules.filter((rule) => !rule.replyTest), rules.filter((rule) => rule.replyTest)];
-    const needsOfMatch = ({ policy }: CompiledRule) => policy.applies.needs ?? [];
-    this.#profile = byTool(compileProfile(file, profile));
-    this.#rulesForCall = prefilter(onCalls, (rule) => [...needsOfMatch(rule), ...(rule.holds.needs ?? [])]);
-    this.#rulesForTool = prefilter(onCalls, needsOfMatch);
-    this.#rulesForReply = prefilter(onReplies, needsOfMatch);
-    this.hasReplyRules = onReplies.length > 0;
+    this.#profile = compileProfile(file, profile);
+    this.#onCalls = rules.filter((rule) => !rule.replyTest);
+    this.#onReplies = rules.filter((rule) => rule.replyTest);
+    this.hasReplyRules = this.#onReplies.length > 0;
     const { default_action, policies: longForm } = file.document;
     const action = default_action ?? (longForm ? 'deny' : profilesOf(file.document) ? 'judge' : 'allow');
     this.#fallback = requirementIn(file, ['default_action'], {
@@ -102,27 +97,25 @@ export class RuleSet {
   }
 
   evaluate(subject: Subject): Requirement[] {
-    return this.#evaluate(this.#rulesForCall(subject), subject, (rule) => rule.holds(subject));
+    return this.#evaluate(subject, (rule) => rule.holds(subject));
   }
 
   /** True only where no arguments could get a call to this tool through. */
   alwaysDenies(subject: Subject, mayBeLifted: (ruleId: string) => boolean): boolean {
     const atBest = (rule: CompiledRule): boolean => rule.requirement.action !== 'deny' || rule.holds(subject);
-    return this.#evaluate(this.#rulesForTool(subject), subject, atBest).some(
-      ({ action, ruleId }) => action === 'deny' && !mayBeLifted(ruleId),
-    );
+    return this.#evaluate(subject, atBest).some(({ action, ruleId }) => action === 'deny' && !mayBeLifted(ruleId));
   }
 
   evaluateReply(caller: Caller, now: number, texts: () => readonly string[]): Requirement[] {
-    return firstOfEachPolicy(this.#rulesForReply(caller), caller, now, (rule) => rule.replyTest?.(texts()) ?? false);
+    return firstOfEachPolicy(this.#onReplies, caller, now, (rule) => rule.replyTest?.(texts()) ?? false);
   }
 
-  #evaluate(rules: readonly CompiledRule[], subject: Subject, holds: (rule: CompiledRule) => boolean): Requirement[] {
-    const matched = firstOfEachPolicy(rules, subject, subject.now, (rule) => {
+  #evaluate(subject: Subject, holds: (rule: CompiledRule) => boolean): Requirement[] {
+    const matched = firstOfEachPolicy(this.#onCalls, subject, subject.now, (rule) => {
       const { once } = rule.requirement;
       return holds(rule) && !(once && subject.isSpent(once));
     });
-    const [entry] = this.#profile(subject);
+    const entry = this.#profile.find(({ matches }) => matches(subject));
     if (entry) matched.push(entry.requirement);
     return matched.length > 0 || subject.keepsBooks ? matched : [this.#fallback];
   }
