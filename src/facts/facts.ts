@@ -138,7 +138,8 @@ class ArgumentReader {
       const isFileName = outer.role === 'path' && /[./\\]/.test(member.name);
       if (isFileName) this.#readPath(member.name, outer);
       const around = member.role === 'directory' ? outer.surroundings : surroundings;
-      const place = { ...member, role: isFileName ? 'content' : member.role, siblings, surroundings: around } as const;
+      const { name, schema, role } = member;
+      const place: Place = { name, schema, role: isFileName ? 'content' : role, siblings, surroundings: around };
       const command = lineOf(place, 'command');
       if (command) this.#readCommand(command, args, place);
       else if (member !== argumentList || !(hasCommand || this.#readCommand(undefined, args, place))) {

@@ -133,7 +133,7 @@ function search(run: Invocation, searcher: Searcher): void {
     run.print(literal(`${named.length === 1 ? named[0]?.text : '.'}/${UNKNOWN}`));
     return;
   }
-  const found: Search = { ...commonTo(run, options), ...searcher.particulars(options, run) };
+  const found: Search = Object.assign(commonTo(run, options), searcher.particulars(options, run));
   const recurses = options.has(searcher.recursive ?? '') || options.last('d directories')?.text === 'recurse';
   const isRecursive = recurses || (searcher.recursive === undefined && (named.length > 0 || run.input.text === ''));
   if (named.length === 0 && !isRecursive) {

@@ -51,7 +51,7 @@ export class Walker implements Shell {
   script(text: string, scope: Scope, input: Value): Value {
     this.report.spend('work', 64 + 4 * text.length);
     refuseDeepNesting(text);
-    return this.parsed(parse(text), { source: text, scope, input, isForked: false });
+    return this.parsed(parse(text), { source: text, scope, input, isForked: false, pipelineStart: undefined });
   }
 
   program(words: readonly Value[], setting: Setting): Value {
