@@ -1,3 +1,4 @@
+import { steadily } from './steady.ts';
 import type { Store } from './store.ts';
 
 /** Whose a call is: its conversation's where that is known, else its wrapper's run's. */
@@ -17,6 +18,13 @@ export class Scoped<Value> {
     this.#state = state;
     this.#kind = kind;
     this.#lifetimeMs = lifetimeMs;
+  }
+
+  /** For a kind that every call asks about, and that is seldom there. What has expired may still count. */
+  mayHave(scope: string): boolean {
+    const query = 'SELECT 1 FROM scoped WHERE scope = ? AND kind = ? LIMIT 1';
+    const ask = (): boolean => this.#state.statement(query).get(scope, this.#kind) !== undefined;
+    return steadily(this.#state, `${this.#kind} ${scope}`, ask);
   }
 
   get(scope: string, key = ''): Value | undefined {

@@ -71,6 +71,8 @@ const LONGEST_LEFT_WAL = 2 ** 18;
 
 /** One SQLite file that many processes share. It opens on first use, and again after any failure. */
 export class Store {
+  /** Grows with what SQLite's `data_version` leaves out: our own commits, and a change of connection. */
+  ownVersion = 0;
   readonly #options: StoreOptions;
   #connection: Connection | undefined;
   #lockWaitMs = LOCK_WAIT_MS;
@@ -133,6 +135,7 @@ export class Store {
       this.#checkStillOurs();
       const result = work();
       this.statement('COMMIT').run();
+      this.ownVersion++;
       if (this.#lockWaitMs !== LOCK_WAIT_MS) this.#connection?.database.exec(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}`);
       this.#lockWaitMs = LOCK_WAIT_MS;
       return result;
@@ -152,6 +155,7 @@ export class Store {
   close(): void {
     const database = this.#connection?.database;
     this.#connection = undefined;
+    this.ownVersion++;
     if (database) releaseClosedFiles();
     try {
       // SQLite puts off closing until the statements are garbage collected, and would keep the lock so long.
