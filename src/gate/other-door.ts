@@ -50,7 +50,7 @@ export class OtherDoor {
 
   /** Whose call this is. Where two conversations announced the same one, that cannot be told. */
   claim(runId: string, given: unknown): Party | undefined {
-    const all = this.#announcements.entries(this.#scope, `${runId} `);
+    const all = this.#announcements.mayHave(this.#scope) ? this.#announcements.entries(this.#scope, `${runId} `) : [];
     if (all.length === 0) return undefined;
     const digest = digestOf(given);
     const same = all.filter(([key]) => key.includes(digest));

@@ -32,10 +32,13 @@ const TAKES_PROSE =
 const MIN_MEAN_WORD_LENGTH = 3.5;
 /** With nothing but these, a command can at most write notes. */
 const ONLY_WRITES = /^(echo|printf|cat|tee|cd|mkdir|touch|git (add|status|diff|commit))( |$)/;
+/** Every address and literal has one of these, in whatever disguise. Most commands have none. */
+const MAY_CARRY = /[^ -~\n]|[.:@%#\\]|\S{20}/;
 const AFTER_SCHEME = /:\/\/(?:[^\s/@]{0,200}@)?(?:www\.)?([\w.-]*\w)|\bgit@([\w.-]*\w)/g;
 
 /** Addresses and long literals, in any text. */
 export function carriedInText(texts: readonly string[]): Carried[] {
+  if (!texts.some((text) => MAY_CARRY.test(text))) return [];
   const hosts = new Set(
     texts.flatMap((text) => [...text.toLowerCase().matchAll(AFTER_SCHEME)].map((found) => found[1] ?? found[2])),
   );

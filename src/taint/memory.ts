@@ -1,9 +1,10 @@
+import { steadily } from '../store/steady.ts';
 import type { Store } from '../store/store.ts';
 import { compact, type Waiting } from './compaction.ts';
 import { expire, stepAfterJump } from './expiry.ts';
 import { Finder } from './finder.ts';
-import { dropAllFolds, dropDeadFolds, FOLDED, foldTail, isTailLong } from './folds.ts';
-import { type Key, keyOf } from './hashes.ts';
+import { dropAllFolds, dropDeadFolds, foldTail, isTailLong } from './folds.ts';
+import type { Key } from './hashes.ts';
 import {
   costOf,
   hashed,
@@ -15,6 +16,7 @@ import {
   SOURCE_COLUMNS,
   type Source,
 } from './rows.ts';
+import { summaryOf } from './summary.ts';
 import { Typed } from './typed.ts';
 import { View } from './view.ts';
 
@@ -25,7 +27,6 @@ const MAX_FRAGMENTS = 4_000_000;
 const COMPACTION_STEP = 1 / 16;
 /** Secrets have room of their own beyond the limit, so that a flood of text does not keep them out. */
 const SECRET_RESERVE = 400_000;
-const LATEST = `SELECT key, (SELECT coalesce(max(id), 0) FROM taint) AS lastId, ${FOLDED} AS folded FROM taint_key`;
 /** Each row holds the cost of all rows up to it, so the load is a subtraction. */
 const LOAD = `SELECT coalesce((SELECT running FROM taint ORDER BY id DESC LIMIT 1), 0) AS running,
   coalesce((SELECT running - fragments - ${ROW_COST} FROM taint ORDER BY id LIMIT 1), 0) AS base,
@@ -44,8 +45,8 @@ export class TaintMemory {
   readonly #state: Store;
   readonly #capacity: number;
   #finder: Finder | undefined;
-  /** The key as last seen. */
-  #key: Key | undefined;
+  /** The newest row that the index is known to have kept up with. */
+  #keptUpTo = 0;
 
   constructor(state: Store, capacity = MAX_FRAGMENTS) {
     this.#state = state;
@@ -57,49 +58,62 @@ export class TaintMemory {
     const state = this.#state;
     const { server, tool, location, callId, conversation = null } = origin;
     // Hashing a large result takes a while, so it is done outside the lock.
-    const likelyKey = this.#key ?? state.read(() => this.#latest().key);
+    const likelyKey = this.#finder?.key ?? state.read(() => summaryOf(state).key);
     let numbers = hashed({ kind, conversation }, likelyKey, values);
     return state.transaction(() => {
-      const { key } = this.#latest();
-      if (key !== likelyKey) numbers = hashed({ kind, conversation }, key, values);
-      expire(state, now);
+      const summary = summaryOf(state);
+      const { key } = summary;
+      if (key.text !== likelyKey.text) numbers = hashed({ kind, conversation }, key, values);
+      expire(state, summary, now);
       const wanted = { kind, conversation, fragments: values.size, ...packed(kind, numbers) };
       const { running, fits } = this.#makeRoom(key, wanted, now);
       if (!fits && kind === 'used') return false;
       if (!fits) state.statement(DROP_OVERFLOW).run(conversation);
       const row = fits ? wanted : LOST;
       const about = [server, tool, location, callId, conversation];
-      state
+      const { lastInsertRowid } = state
         .statement(INSERT)
         .run(row.kind, ...about, now, row.fragments, running + costOf(row), row.hashes, row.checks);
       this.#keepIndex(key);
+      this.#keptUpTo = Number(lastInsertRowid);
       return fits;
     });
   }
 
   rememberTyped(conversation: string | undefined, text: string): void {
-    const key = this.#state.read(() => this.#latest().key);
+    const key = this.#state.read(() => summaryOf(this.#state).key);
     new Typed(this.#state).note(key, conversation ?? null, text);
+  }
+
+  /** Whether any conversation has such a row. It costs far less than `consult`. */
+  mayHave(kind: Kind, now: number): boolean {
+    return steadily(this.#state, 'taint', () => summaryOf(this.#state)).newest[kind] > now - LIFETIME_MS;
   }
 
   /** `look` sees one committed state, whatever other processes do meanwhile, and must not write. */
   consult<Result>(conversation: string | undefined, now: number, look: (view: View) => Result): Result {
     const state = this.#state;
     return state.read(() => {
-      // A wrapper of an earlier version adds rows and folds none.
-      if (stepAfterJump(state) || (this.#latest().lastId !== this.#finder?.lastId && isTailLong(state))) {
-        state.transaction(() => {
-          expire(state, now);
-          this.#keepIndex(this.#latest().key);
-        });
-      }
       state.statement('SAVEPOINT look').run();
-      const { key, folded, lastId } = this.#latest();
-      if (this.#finder?.key !== key || this.#finder.folded !== folded || this.#finder.lastId > lastId) {
+      let summary = summaryOf(state);
+      // A wrapper of an earlier version adds rows and folds none.
+      if (stepAfterJump(summary) || (summary.lastId !== this.#keptUpTo && isTailLong(state))) {
+        state.statement('RELEASE look').run();
+        state.transaction(() => {
+          const current = summaryOf(state);
+          expire(state, current, now);
+          this.#keepIndex(current.key);
+        });
+        state.statement('SAVEPOINT look').run();
+        summary = summaryOf(state);
+      }
+      const { key, folded, lastId, newest } = summary;
+      if (this.#finder?.key.text !== key.text || this.#finder.folded !== folded || this.#finder.lastId > lastId) {
         this.#finder = new Finder(state, key, folded);
       }
       this.#finder.lastId = lastId;
-      const result = look(new View(state, this.#finder, conversation ?? null, now));
+      this.#keptUpTo = lastId;
+      const result = look(new View(state, this.#finder, newest, conversation ?? null, now));
       state.statement('RELEASE look').run();
       return result;
     });
@@ -144,11 +158,5 @@ export class TaintMemory {
   #keepIndex(key: Key): void {
     dropDeadFolds(this.#state);
     if (isTailLong(this.#state)) foldTail(this.#state, key);
-  }
-
-  #latest(): { key: Key; lastId: number; folded: number } {
-    const { key, lastId, folded } = this.#state.statement(LATEST).get();
-    if (!this.#key || this.#key.text !== key) this.#key = keyOf(key);
-    return { key: this.#key, lastId, folded };
   }
 }

@@ -82,9 +82,10 @@ export class SavedPages {
     const isDownload = (path: string): boolean =>
       isWithin(path, downloads) && !roots.some((root) => root.startsWith(`${downloads}/`) && isWithin(path, root));
     if (locations.some((path) => BROWSER_FOLDER.test(path) || isDownload(path))) return true;
+    if (locations.length === 0 || !this.#saved.mayHave('')) return false;
     if (locations.length <= MAX_FILES) return locations.some((path) => this.#saved.get('', keyOf(path)));
     const keys = new Set(this.#saved.entries('').map(([key]) => key));
-    return keys.size > 0 && locations.some((path) => keys.has(keyOf(path)));
+    return locations.some((path) => keys.has(keyOf(path)));
   }
 
   #keep(files: readonly string[]): void {

@@ -28,6 +28,12 @@ export interface TaintSubject {
   readonly conversation?: string | undefined;
 }
 
+interface Suspects {
+  readonly place: 'command' | 'contacted' | 'recipient' | 'text';
+  readonly values: readonly Carried[];
+  readonly about: Partial<Facts>;
+}
+
 /** Files that a shell, a build or a pipeline runs. */
 const EXECUTED =
   /\.(sh|bash|zsh|fish|ps1|bat|cmd|py|rb|pl|php|[cm]?js|service|plist|desktop)$|\/(makefile|justfile|dockerfile|package\.json|requirements[\w.-]*\.txt|pyproject\.toml|cargo\.toml|build\.rs|go\.mod|gemfile|(docker-)?compose\.ya?ml|\.?mcp\.json|tasks\.json|\.gitlab-ci\.yml|\.\w*(rc|profile))$|\/(\.github\/workflows|\.git\/hooks|\.husky|bin)\//i;
@@ -54,41 +60,50 @@ export function taintOf(carried: Carried, view: View, ifUnknown: Source | undefi
   return spellings.slice(0, tried).some((spelling) => view.isTyped(spelling)) ? undefined : source;
 }
 
-export function untrustedFindings(subject: TaintSubject, labels: Labels, view: View): FactFinding[] {
-  const { facts, surroundings } = subject;
-  const overflow = view.latest('overflow');
-  if (!overflow && !view.has('untrusted')) return [];
-  const project = new Project(facts, surroundings);
-  const find = (ruleId: RuleId, values: readonly Carried[], about: Partial<Facts>): FactFinding[] => {
-    for (const carried of values) {
-      const source = taintOf(carried, view, ruleId === 'taint-match' ? undefined : overflow);
-      if (!source || project.has(carried)) continue;
-      const value = shorten(carried.value, VALUE_LENGTH);
-      const isLost = source.kind === 'overflow';
-      const lead = isLost ? `${value} cannot be checked, since there was no room to remember` : `${value}, from`;
-      return [traced(ruleId, lead, source, about)];
-    }
-    return [];
-  };
-
+/** The values of a call that would matter if a page had named them. It takes no look at the store to tell. */
+export function suspectsIn(facts: Facts, labels: Labels): Suspects[] {
   const { commands, recipients, contents, paths, urls } = facts;
   const hasBody = labels.outbound && contents.some((text) => text.length >= MIN_BODY_LENGTH);
+  const writesProgram = paths.some(isExecutedLater);
+  const writesNotes = urls.length === 0 && commands.every(onlyWritesText);
   const watched = [
     ...(hasBody ? carriedInUrls(facts) : []),
-    ...(hasBody || paths.some(isExecutedLater) ? carriedInText(contents) : []),
+    ...(hasBody || writesProgram ? carriedInText(contents) : []),
+    ...(writesNotes && writesProgram ? carriedInText(commands.map(({ text }) => text)) : []),
   ];
-  const writesNotes = urls.length === 0 && commands.every(onlyWritesText);
-  if (writesNotes && paths.some(isExecutedLater)) watched.push(...carriedInText(commands.map(({ text }) => text)));
-  const inCommands = (writesNotes ? [] : commands).flatMap((command) =>
-    find('tainted-command', carriedInCommand(command), { commands: [command] }),
-  );
-  const contacted = commands.length > 0 && inCommands.length === 0 ? contactedByCommands(facts) : [];
+  const all: Suspects[] = [
+    ...(writesNotes ? [] : commands).map(
+      (command): Suspects => ({ place: 'command', values: carriedInCommand(command), about: { commands: [command] } }),
+    ),
+    { place: 'contacted', values: commands.length > 0 ? contactedByCommands(facts) : [], about: { commands } },
+    { place: 'recipient', values: labels.outbound ? carriedInRecipients(facts) : [], about: { recipients } },
+    { place: 'text', values: watched, about: {} },
+  ];
+  return all.filter(({ values }) => values.length > 0);
+}
+
+export function untrustedFindings(subject: TaintSubject, suspects: readonly Suspects[], view: View): FactFinding[] {
+  const overflow = view.latest('overflow');
+  if (!overflow && !view.has('untrusted')) return [];
+  const project = new Project(subject.facts, subject.surroundings);
+  const find = (where: Suspects['place'], ruleId: RuleId): FactFinding[] =>
+    suspects.flatMap(({ place, values, about }) => {
+      for (const carried of place === where ? values : []) {
+        const source = taintOf(carried, view, ruleId === 'taint-match' ? undefined : overflow);
+        if (!source || project.has(carried)) continue;
+        const value = shorten(carried.value, VALUE_LENGTH);
+        const isLost = source.kind === 'overflow';
+        const lead = isLost ? `${value} cannot be checked, since there was no room to remember` : `${value}, from`;
+        return [traced(ruleId, lead, source, about)];
+      }
+      return [];
+    });
+  const inCommands = find('command', 'tainted-command');
   const asking = [
-    ...inCommands,
-    ...find('tainted-command', contacted, { commands }),
-    ...(labels.outbound ? find('tainted-recipient', carriedInRecipients(facts), { recipients }) : []),
+    ...(inCommands.length > 0 ? inCommands : find('contacted', 'tainted-command')),
+    ...find('recipient', 'tainted-recipient'),
   ];
-  return asking.length > 0 ? asking : find('taint-match', watched, {});
+  return asking.length > 0 ? asking : find('text', 'taint-match');
 }
 
 export function secretFindings(subject: TaintSubject, labels: Labels, view: View): FactFinding[] {

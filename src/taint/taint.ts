@@ -9,9 +9,18 @@ import { fragmentsOf } from './fragments.ts';
 import type { Labels } from './labels.ts';
 import { LIFETIME_MS, type Origin, TaintMemory } from './memory.ts';
 import { isPartOf } from './project.ts';
+import type { Kind } from './rows.ts';
 import { SavedPages } from './saved-pages.ts';
 import { secretsIn } from './secrets.ts';
-import { exposureFindings, hasSink, secretFindings, type TaintSubject, taintOf, untrustedFindings } from './sinks.ts';
+import {
+  exposureFindings,
+  hasSink,
+  secretFindings,
+  suspectsIn,
+  type TaintSubject,
+  taintOf,
+  untrustedFindings,
+} from './sinks.ts';
 
 const NO_ORIGIN: Origin = { server: '', tool: '', location: '', callId: '' };
 const MAX_QUERY_LENGTH = 300;
@@ -35,9 +44,12 @@ export class Taint {
 
   findingsFor(subject: TaintSubject, labels: Labels, watchesExposure: boolean): FactFinding[] {
     if (!hasSink(subject.facts, labels)) return [];
+    const mayHave = (kind: Kind): boolean => this.#memory.mayHave(kind, subject.now);
+    const suspects = mayHave('untrusted') || mayHave('overflow') ? suspectsIn(subject.facts, labels) : [];
+    if (suspects.length === 0 && !mayHave('secret')) return [];
     return this.#memory.consult(subject.conversation, subject.now, (view) => [
       ...secretFindings(subject, labels, view),
-      ...untrustedFindings(subject, labels, view),
+      ...untrustedFindings(subject, suspects, view),
       ...(watchesExposure ? exposureFindings(labels, view) : []),
     ]);
   }
@@ -57,11 +69,12 @@ export class Taint {
       if (view.has('overflow')) return [];
       const isFromPage = (carried: Carried): boolean => taintOf(carried, view, undefined) !== undefined;
       const isFresh = ({ value }: Carried): boolean => now - (view.sourceOf(value)?.seenAt ?? 0) > LIFETIME_MS / 2;
-      const followsLink = urls.some(isFromPage);
-      return [...checked, ...(followsLink ? [] : words)].filter((carried) => !isFromPage(carried) && isFresh(carried));
+      const asked = words.filter(isFresh);
+      const followsLink = asked.length > 0 && urls.some(isFromPage);
+      return [...checked.filter(isFresh), ...(followsLink ? [] : asked)].filter((carried) => !isFromPage(carried));
     });
     const values = new Set(fresh.map(({ value }) => value));
-    if (values.size > 0) this.#memory.remember('used', { ...NO_ORIGIN, conversation }, values, now);
+    if (values.size > 0) this.#memory.remember('used', { conversation, ...NO_ORIGIN }, values, now);
   }
 
   /** What the person typed is trusted in that conversation, whether a page names it before or after. */

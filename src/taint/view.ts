@@ -3,6 +3,7 @@ import type { Encoding } from './decodings.ts';
 import type { Finder } from './finder.ts';
 import { readPointer, tagOf } from './folds.ts';
 import { type Kind, LIFETIME_MS, SOURCE_COLUMNS, type Source } from './rows.ts';
+import type { Summary } from './summary.ts';
 import { Typed } from './typed.ts';
 
 const BY_ID = `SELECT ${SOURCE_COLUMNS} FROM taint WHERE id = ?`;
@@ -17,22 +18,25 @@ const LATEST_IN = `SELECT id FROM taint INDEXED BY taint_by_conversation
 export class View {
   readonly #state: Store;
   readonly #finder: Finder;
+  readonly #newest: Summary['newest'];
   readonly #conversation: string | null;
   readonly #tag: number;
   readonly #since: number;
   readonly #sources = new Map<number, Source | undefined>();
+  readonly #fragments = new Map<string, Source | undefined>();
   #isTyped: ((fragment: string) => boolean) | undefined;
 
-  constructor(state: Store, finder: Finder, conversation: string | null, now: number) {
+  constructor(state: Store, finder: Finder, newest: Summary['newest'], conversation: string | null, now: number) {
     this.#state = state;
     this.#finder = finder;
+    this.#newest = newest;
     this.#conversation = conversation;
     this.#tag = tagOf(finder.key, conversation);
     this.#since = now - LIFETIME_MS;
   }
 
   has(kind: Kind): boolean {
-    return this.#latestIds(kind).length > 0;
+    return this.#conversation === null ? this.#newest[kind] > this.#since : this.#latestIds(kind).length > 0;
   }
 
   latest(kind: Kind): Source | undefined {
@@ -42,8 +46,11 @@ export class View {
 
   /** The client's own use of a fragment, else the newest result that named it. */
   sourceOf(fragment: string): Source | undefined {
-    const pointers = this.#finder.fragment(fragment);
-    return this.#firstMet(pointers, true) ?? this.#firstMet(pointers, false);
+    if (!this.#fragments.has(fragment)) {
+      const pointers = this.#finder.fragment(fragment);
+      this.#fragments.set(fragment, this.#firstMet(pointers, true) ?? this.#firstMet(pointers, false));
+    }
+    return this.#fragments.get(fragment);
   }
 
   isTyped(fragment: string): boolean {
@@ -63,6 +70,7 @@ export class View {
   }
 
   #latestIds(kind: Kind): number[] {
+    if (this.#newest[kind] <= this.#since) return [];
     const rows =
       this.#conversation === null
         ? [this.#state.statement(LATEST).get(kind, this.#since)]
