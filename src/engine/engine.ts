@@ -291,12 +291,12 @@ export class Engine {
 
   #subjectOf(call: Call): Subject {
     return {
-      ...this.callerOf(call.name, [], call.party),
-      ...this.#reader.read(call, this.#definitions.get(call.name)),
       arguments: call.arguments,
       now: Date.now(),
       isSpent: this.#spentRules.isSpent,
       countCalls: (...range) => this.#counts.count(this.scopeOf(call.party ?? {}), ...range),
+      ...this.callerOf(call.name, [], call.party),
+      ...this.#reader.read(call, this.#definitions.get(call.name)),
     };
   }
 }

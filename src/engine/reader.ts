@@ -73,9 +73,9 @@ export class CallReader {
     const differs = floor && (this.#floorSurroundings || JSON.stringify(hintsOf(floor)) !== JSON.stringify(told));
     const reading = differs ? read(hintsOf(floor), this.#floorSurroundings ?? this.surroundings) : undefined;
     return {
-      ...read(told, this.surroundings),
       floorView: reading && { reading, findings: this.guard(reading) },
       keepsBooks: plain?.keepsBooks,
+      ...read(told, this.surroundings),
     };
   }
 

@@ -35,7 +35,7 @@ export function admit(parts: Parts, call: Call, door: CallDoor, clear: (held: He
   });
   const verdict = assessment?.verdict;
   const caller = engine.callerOf(call.name, assessment?.subject.categories ?? [], call.party);
-  const open = { ...openCall(call.method, caller, assessment, startedAt), callId, isSaved: saved && true };
+  const open = openCall(call.method, caller, assessment, { callId, startedAt, isSaved: saved && true });
   const passes = verdict?.outcome === 'allow' || verdict?.outcome === 'flag' || engine.observes;
   const action = verdict?.action ?? 'deny';
   const isHeld = !passes && assessment && canBeCleared(engine.policy, assessment);

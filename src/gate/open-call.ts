@@ -27,11 +27,11 @@ export function openCall(
   method: string,
   caller: Caller,
   read?: Pick<Assessment, 'subject' | 'labels'>,
-  startedAt = elapsedMs(),
+  { callId = newCallId(), startedAt = elapsedMs(), isSaved }: Partial<OpenCall> = {},
 ): OpenCall {
   const { urls, paths } = read?.subject.facts ?? {};
   const location = urls?.[0]?.href ?? paths?.find(({ locations }) => locations.length > 0)?.target;
-  return { callId: newCallId(), method, caller, startedAt, isUntrusted: read?.labels.untrusted, location };
+  return { callId, method, caller, startedAt, isUntrusted: read?.labels.untrusted, location, isSaved };
 }
 
 /** The record of one step of a call. */

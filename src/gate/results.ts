@@ -27,7 +27,7 @@ export function review(
 ): Review {
   const { engine, recorder } = parts;
   const notice = parts.saving.end(call, result.output);
-  const inspection = { ...inspect(parts, call, result), notice };
+  const inspection = { notice, ...inspect(parts, call, result) };
   const isScored = engine.policy.judge?.results && call.isUntrusted && !engine.observes && !result.isPastRecall;
   if (!isScored || inspection.demands.some(({ action }) => action !== 'audit')) {
     return delivery(parts, call, result, inspection, result.clearance);

@@ -46,7 +46,7 @@ export class FromClient {
     if (call) {
       if (held.resume(message)) return DROPPED;
       const party = this.#conversations.partyOf(message, call);
-      return new RequestDoor(this.#relay, withoutStaleRound(message), { ...call, party }).handling;
+      return new RequestDoor(this.#relay, withoutStaleRound(message), { party, ...call }).handling;
     }
     this.#conversations.note(message);
     if (method === 'initialize') {
