@@ -2,15 +2,15 @@
 import { isObject } from '../shared/json.ts';
 import { folded } from '../shared/words.ts';
 
-/** A key that ends in `!` must be there. `any` is a part whose key alone matters. */
-type Shape = 'text' | 'any' | readonly [Shape] | { readonly [key: string]: Shape };
+/** A `name` is text that must be there. `any` is a part whose key alone matters. */
+type Shape = 'name' | 'text' | 'any' | readonly [Shape] | { readonly [key: string]: Shape };
 
 const TASK: Shape = { taskId: 'text', result: 'any', error: 'any' };
 const CALL_RESULT: Shape = { ...TASK, task: TASK, resultType: 'any', requestState: 'any' };
 
 /** The first row whose method fits counts. */
 const PARAMS: readonly (readonly [RegExp, Shape])[] = [
-  [/^tools\/call$/, { 'name!': 'text', arguments: 'any' }],
+  [/^tools\/call$/, { name: 'name', arguments: 'any' }],
   [/^prompts\/get$/, { name: 'text', arguments: 'any' }],
   [/^(resources|skills)\//, { uri: 'text' }],
   [/^subscriptions\/listen$/, { notifications: { resourceSubscriptions: ['text'] } }],
@@ -21,7 +21,7 @@ const PARAMS: readonly (readonly [RegExp, Shape])[] = [
 const RESULTS: readonly (readonly [RegExp, Shape])[] = [
   [
     /^tools\/list$/,
-    { tools: [{ 'name!': 'text', description: 'text', inputSchema: 'any', annotations: 'any' }], nextCursor: 'any' },
+    { tools: [{ name: 'name', description: 'text', inputSchema: 'any', annotations: 'any' }], nextCursor: 'any' },
   ],
   [/^(initialize|server\/discover)$/, { instructions: 'any' }],
   [/^(tools\/call|resources\/read|prompts\/get|tasks\/.*)$/, CALL_RESULT],
@@ -58,27 +58,21 @@ export function lookalikeKey(value: object, known: readonly string[]): string | 
 function misfitIn(value: unknown, shape: Shape, name: string): Misfit | undefined {
   const wrong = (kind: string): Misfit => ({ problem: `does not give "${name}" as ${kind}`, isAmbiguous: false });
   if (shape === 'any') return undefined;
-  if (shape === 'text') return typeof value === 'string' ? undefined : wrong('text');
+  if (shape === 'text' || shape === 'name') return typeof value === 'string' ? undefined : wrong('text');
   if (Array.isArray(shape)) {
     if (!Array.isArray(value)) return wrong('a list');
     return firstOf(value, (item) => misfitIn(item, shape[0], name));
   }
   if (!isObject(value)) return wrong('keys and values');
-  const members = Object.entries(shape).map(
-    ([key, inner]) => [key.replace('!', ''), inner, key.endsWith('!')] as const,
-  );
-  const twin = lookalikeKey(
-    value,
-    members.map(([key]) => key),
-  );
+  const twin = lookalikeKey(value, Object.keys(shape));
   if (twin) return { problem: `has a key that differs from "${twin}" only in case`, isAmbiguous: true };
   const keys = Object.keys(value);
   // The keys are not named, since they are the sender's text.
-  if (new Set(keys.map(folded)).size < keys.length)
+  if (keys.length > 1 && new Set(keys.map(folded)).size < keys.length)
     return { problem: `has two keys in "${name}" that differ only in case`, isAmbiguous: true };
   // Some serialisers write null for whatever is left out.
-  return firstOf(members, ([key, inner, isNeeded]) =>
-    isNeeded || (value[key] ?? undefined) !== undefined ? misfitIn(value[key], inner, key) : undefined,
+  return firstOf(Object.entries(shape), ([key, inner]) =>
+    inner === 'name' || (value[key] ?? undefined) !== undefined ? misfitIn(value[key], inner, key) : undefined,
   );
 }
 
