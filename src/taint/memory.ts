@@ -45,6 +45,8 @@ export class TaintMemory {
   readonly #state: Store;
   readonly #capacity: number;
   #finder: Finder | undefined;
+  /** The key as last seen. */
+  #key: Key | undefined;
   /** The newest row that the index is known to have kept up with. */
   #keptUpTo = 0;
 
@@ -58,11 +60,12 @@ export class TaintMemory {
     const state = this.#state;
     const { server, tool, location, callId, conversation = null } = origin;
     // Hashing a large result takes a while, so it is done outside the lock.
-    const likelyKey = this.#finder?.key ?? state.read(() => summaryOf(state).key);
+    const likelyKey = this.#key ?? state.read(() => summaryOf(state).key);
     let numbers = hashed({ kind, conversation }, likelyKey, values);
     return state.transaction(() => {
       const summary = summaryOf(state);
       const { key } = summary;
+      this.#key = key;
       if (key.text !== likelyKey.text) numbers = hashed({ kind, conversation }, key, values);
       expire(state, summary, now);
       const wanted = { kind, conversation, fragments: values.size, ...packed(kind, numbers) };
