@@ -8,7 +8,7 @@ import type { Policy } from '../policy/policy.ts';
 import type { Caller, Subject } from '../policy/subject.ts';
 import { at, stringsIn } from '../shared/json.ts';
 import { Recent } from '../shared/recent.ts';
-import { findingOf } from '../shared/rules.ts';
+import { findingOf, type RuleId } from '../shared/rules.ts';
 import type { Call, Category, Party } from '../shared/types.ts';
 import { dashboardsExposedBy, runningDashboards } from '../store/dashboards.ts';
 import { scopeOf } from '../store/scoped.ts';
@@ -21,7 +21,7 @@ import { countedFor, subjectForFloor } from './floor.ts';
 import { CallReader, type Site } from './reader.ts';
 import { decideReply } from './replies.ts';
 import { SpentRules } from './spent-rules.ts';
-import { type Demand, decide, isAboutPin, isStopping, sidesOf, type Verdict } from './verdict.ts';
+import { type Demand, decide, demandsSince, isAlwaysDenied, isStopping, sidesOf, type Verdict } from './verdict.ts';
 
 export interface EngineOptions extends Site {
   readonly derivedName?: string | undefined;
@@ -43,6 +43,8 @@ export interface Assessment {
 
 /** Finds what the call would destroy that cannot be saved. It is asked last, since the answer costs most. */
 export type FindLosses = (subject: Subject, soFar: Verdict) => readonly FactFinding[];
+
+const REMOTE: Labels = { untrusted: true, outbound: true };
 
 /** From a call to its verdict, for one server. It gathers what `decide` needs, and keeps it current. */
 export class Engine {
@@ -164,22 +166,13 @@ export class Engine {
     const readings = subject.floorView ? [subject, subjectForFloor(subject)] : [subject];
     const guesses = readings.map((read) => this.labelsOf(read, read.facts));
     const labels = { untrusted: guesses.some((one) => one.untrusted), outbound: guesses.some((one) => one.outbound) };
-    const watchesExposure = [this.#policy, this.#policy.floor].some(
-      (side) => side && side.guards['outbound-after-exposure'] !== 'off',
-    );
+    const watchesExposure = [this.#policy, this.#policy.floor].some((side) => isOn('outbound-after-exposure', side));
     const findings = [
       ...this.#findingsNow(call, subject),
       ...readings.flatMap((read) => this.taint?.findingsFor(read, labels, watchesExposure) ?? []),
     ];
-    for (
-      let verdict = this.#decideWithLosses(subject, findings, findLosses);
-      ;
-      verdict = decide(subject, findings, this.#policy)
-    ) {
-      const passes = verdict.outcome === 'allow' || verdict.outcome === 'flag';
-      const spent = passes && once === 'spend' ? onceRulesOf(verdict) : [];
-      if (this.#spentRules.spend(spent, subject.now)) return { subject, verdict, labels, spent };
-    }
+    const spends = ({ outcome }: Verdict): boolean => once === 'spend' && (outcome === 'allow' || outcome === 'flag');
+    return { subject, labels, ...this.#decide(subject, findings, findLosses, spends) };
   }
 
   /**
@@ -188,22 +181,9 @@ export class Engine {
    */
   confirm(call: Call, cleared: Assessment, findLosses?: FindLosses): Demand[] {
     const subject = this.#subjectOf(call);
-    const findings = this.#findingsNow(call, subject);
-    // The same words may by now mean another branch or file.
-    const targetsOf = ({ deeds = [], paths = [] }: FactFinding['about']): unknown[] =>
-      [...deeds, ...paths].map(({ target }) => target);
-    const keyOf = ({ ruleId, action, finding, isFloors }: Demand): string =>
-      [ruleId, action, finding?.evidence, finding?.digest, isFloors, ...targetsOf(finding?.about ?? {})].join('\n');
-    // A yes accepts a definition, so a finding about one that is still there is about a newer change.
-    const known = new Set(cleared.verdict.demands.filter((one) => !isAboutPin(one) || one.finding?.digest).map(keyOf));
-    for (
-      let verdict = this.#decideWithLosses(subject, findings, findLosses);
-      ;
-      verdict = decide(subject, findings, this.#policy)
-    ) {
-      const news = verdict.demands.filter((demand) => demand.action !== 'audit' && !known.has(keyOf(demand)));
-      if (news.length > 0 || this.#spentRules.spend(onceRulesOf(verdict), subject.now)) return news;
-    }
+    const newsIn = (verdict: Verdict): Demand[] => demandsSince(cleared.verdict, verdict);
+    const spends = (verdict: Verdict): boolean => newsIn(verdict).length === 0;
+    return newsIn(this.#decide(subject, this.#findingsNow(call, subject), findLosses, spends).verdict);
   }
 
   /** What a call would do and what the guards say of it, with no look at anything that wrappers share. */
@@ -220,7 +200,7 @@ export class Engine {
   /** What the response rules ask, the strictest first. */
   assessReply(caller: Caller, reply: unknown): Demand[] {
     const categoriesForFloor = (): readonly Category[] =>
-      this.#subjectOf({ method: 'tools/call', name: caller.name, arguments: {} }).floorView?.reading.categories ?? [];
+      this.#bareCall(caller.name).floorView?.reading.categories ?? [];
     return decideReply(caller, reply, this.#policy, categoriesForFloor);
   }
 
@@ -236,7 +216,7 @@ export class Engine {
   /** What is wrong with a definition, and whether that keeps it from the model. */
   assessDefinition(standing: Standing): { readonly findings: FactFinding[]; readonly isWithheld: boolean } {
     if (standing.pinned === standing.offered) return { findings: [], isWithheld: false };
-    const subject = this.#subjectOf({ method: 'tools/call', name: standing.name, arguments: {} });
+    const subject = this.#bareCall(standing.name);
     const stops = (finding: FactFinding): boolean => isStopping(finding, subject, this.#policy);
     const findings = this.#pins?.findingsOf(standing, stops) ?? [];
     // A hidden tool is never called, so nobody would be asked. A changed one has its pinned text to show meanwhile.
@@ -256,21 +236,26 @@ export class Engine {
   }
 
   alwaysDenies(tool: string): boolean {
-    const subject = { ...this.#subjectOf({ method: 'tools/call', name: tool, arguments: {} }), countCalls: () => 0 };
-    return sidesOf(subject, this.#policy).some(([read, { exceptions, ruleSets }]) => {
-      const mayBeLifted = (id: string): boolean =>
-        exceptions.some(({ ruleId, applies }) => ruleId === id && applies(read));
-      return ruleSets.some((ruleSet) => ruleSet.alwaysDenies(read, mayBeLifted));
-    });
+    return isAlwaysDenied({ ...this.#bareCall(tool), countCalls: () => 0 }, this.#policy);
   }
 
-  /** Adds the losses to `findings`. */
-  #decideWithLosses(subject: Subject, findings: FactFinding[], findLosses: FindLosses | undefined): Verdict {
-    const verdict = decide(subject, findings, this.#policy);
-    const isFloors = (this.#policy.floor?.guards['unsaved-loss'] ?? 'off') !== 'off';
-    const losses = findLosses?.(isFloors ? subjectForFloor(subject) : subject, verdict) ?? [];
-    findings.push(...losses);
-    return losses.length === 0 ? verdict : decide(subject, findings, this.#policy);
+  /** Where another process was first to spend a `once` rule, the call is decided again. */
+  #decide(
+    subject: Subject,
+    found: readonly FactFinding[],
+    findLosses: FindLosses | undefined,
+    spends: (verdict: Verdict) => boolean,
+  ): Pick<Assessment, 'verdict' | 'spent'> {
+    let verdict = decide(subject, found, this.#policy);
+    const losses =
+      findLosses?.(isOn('unsaved-loss', this.#policy.floor) ? subjectForFloor(subject) : subject, verdict) ?? [];
+    const findings = [...found, ...losses];
+    if (losses.length > 0) verdict = decide(subject, findings, this.#policy);
+    while (true) {
+      const spent = spends(verdict) ? verdict.matched.flatMap((rule) => rule.once ?? []) : [];
+      if (this.#spentRules.spend(spent, subject.now)) return { verdict, spent };
+      verdict = decide(subject, findings, this.#policy);
+    }
   }
 
   #findingsNow(call: Call, subject: Subject): FactFinding[] {
@@ -289,7 +274,12 @@ export class Engine {
     return this.pins.findingsOf(standing, (finding) => isStopping(finding, subject, this.#policy));
   }
 
+  #bareCall(tool: string): Subject {
+    return this.#subjectOf({ method: 'tools/call', name: tool, arguments: {} });
+  }
+
   #subjectOf(call: Call): Subject {
+    // Node.js 20 gives a new hidden class to each object that starts with a spread and grows, which slows all its readers.
     return {
       arguments: call.arguments,
       now: Date.now(),
@@ -301,8 +291,6 @@ export class Engine {
   }
 }
 
-function onceRulesOf({ matched }: Verdict): string[] {
-  return matched.flatMap((rule) => rule.once ?? []);
+function isOn(ruleId: RuleId, policy: Policy | undefined): boolean {
+  return policy !== undefined && policy.guards[ruleId] !== 'off';
 }
-
-const REMOTE: Labels = { untrusted: true, outbound: true };

@@ -16,8 +16,7 @@ export class SpentRules {
   spend(digests: readonly string[], now: number): boolean {
     if (digests.length === 0) return true;
     return this.#state.transaction(() => {
-      const isSpent = this.#state.statement('SELECT 1 FROM spent_rules WHERE digest = ?');
-      if (digests.some((digest) => isSpent.get(digest))) return false;
+      if (digests.some(this.isSpent)) return false;
       const insert = this.#state.statement('INSERT OR IGNORE INTO spent_rules (digest, spent_at) VALUES (?, ?)');
       for (const digest of digests) insert.run(digest, now);
       return true;

@@ -115,6 +115,28 @@ export function isAboutPin({ finding }: Demand): boolean {
   return finding?.ruleId.startsWith('tool-') ?? false;
 }
 
+/** What stands in the way of a call now, and did not when it was cleared. */
+export function demandsSince(cleared: Verdict, now: Verdict): Demand[] {
+  const identityOf = ({ ruleId, action, finding, isFloors }: Demand): string => {
+    // The same words may by now mean another branch or file.
+    const { deeds = [], paths = [] } = finding?.about ?? {};
+    const targets = [...deeds, ...paths].map(({ target }) => target);
+    return [ruleId, action, finding?.evidence, finding?.digest, isFloors, ...targets].join('\n');
+  };
+  // A yes accepts a definition, so a finding about one that is still there is about a newer change.
+  const known = new Set(cleared.demands.filter((one) => !isAboutPin(one) || one.finding?.digest).map(identityOf));
+  return now.demands.filter((demand) => demand.action !== 'audit' && !known.has(identityOf(demand)));
+}
+
+/** True only where no arguments could get a call to this tool through. */
+export function isAlwaysDenied(subject: Subject, policy: Policy): boolean {
+  return sidesOf(subject, policy).some(([read, { exceptions, ruleSets }]) => {
+    const mayBeLifted = (id: string): boolean =>
+      exceptions.some(({ ruleId, applies }) => ruleId === id && applies(read));
+    return ruleSets.some((ruleSet) => ruleSet.alwaysDenies(read, mayBeLifted));
+  });
+}
+
 export function isStopping(finding: FactFinding, subject: Subject, policy: Policy): boolean {
   return sidesOf(subject, policy).some(
     ([read, side]) => side.guards[finding.ruleId] !== 'watch' && !isLifted(finding, read, side),
