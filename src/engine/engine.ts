@@ -48,10 +48,11 @@ const REMOTE: Labels = { untrusted: true, outbound: true };
 
 /** From a call to its verdict, for one server. It gathers what `decide` needs, and keeps it current. */
 export class Engine {
+  readonly server: string;
+  readonly state: Store;
   readonly #options: EngineOptions;
   readonly #spentRules: SpentRules;
   readonly #counts: CallCounts;
-  readonly #pins: ServerPins | undefined;
   readonly #taint: Taint;
   readonly #definitions = new Map<string, unknown>();
   readonly #contexts = new Recent<string, CallContext>(1000);
@@ -60,17 +61,18 @@ export class Engine {
   #clientRoots: readonly string[] = [];
 
   constructor(policy: Policy, options: EngineOptions) {
+    this.server = options.server;
+    this.state = options.state;
     this.#options = options;
     this.#spentRules = new SpentRules(options.state);
     this.#counts = options.runId === undefined ? new TrialCounts() : new StoredCounts(options.state);
-    this.#pins = options.pins;
     this.#taint = new Taint(options.state, () => this.surroundings);
     this.#policy = policy;
     this.#reader = new CallReader(policy, this.#options, this.#clientRoots);
   }
 
   get pins(): ServerPins | undefined {
-    return this.#policy.pins ? this.#pins : undefined;
+    return this.#policy.pins ? this.#options.pins : undefined;
   }
 
   get taint(): Taint | undefined {
@@ -85,17 +87,9 @@ export class Engine {
     return this.#policy.observes;
   }
 
-  get server(): string {
-    return this.#options.server;
-  }
-
-  get state(): Store {
-    return this.#options.state;
-  }
-
   /** Which server this is and where it runs, more exactly than its name says. */
   get identity(): string {
-    return JSON.stringify([this.#options.server, this.#pins?.key, this.#options.workingDirectory]);
+    return JSON.stringify([this.server, this.#options.pins?.key, this.#options.workingDirectory]);
   }
 
   get surroundings(): Surroundings {
@@ -123,7 +117,7 @@ export class Engine {
 
   /** With no server to list it: the definition that the model would have been shown. */
   recallTool(name: string): void {
-    const standing = this.#pins?.recall(name);
+    const standing = this.#options.pins?.recall(name);
     const shown = standing && this.assessDefinition(standing).isWithheld ? standing.pinned : standing?.offered;
     if (shown) this.learnTool(JSON.parse(shown));
   }
@@ -218,7 +212,7 @@ export class Engine {
     if (standing.pinned === standing.offered) return { findings: [], isWithheld: false };
     const subject = this.#bareCall(standing.name);
     const stops = (finding: FactFinding): boolean => isStopping(finding, subject, this.#policy);
-    const findings = this.#pins?.findingsOf(standing, stops) ?? [];
+    const findings = this.#options.pins?.findingsOf(standing, stops) ?? [];
     // A hidden tool is never called, so nobody would be asked. A changed one has its pinned text to show meanwhile.
     const asksFirst = ({ ruleId }: FactFinding): boolean =>
       ruleId === 'tool-added' &&

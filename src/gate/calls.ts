@@ -1,7 +1,7 @@
 import { newCallId } from '../audit/ids.ts';
 import type { Assessment, FindLosses } from '../engine/engine.ts';
 import { distinct, remedyOf } from '../engine/explain.ts';
-import type { Demand } from '../engine/verdict.ts';
+import type { Demand, Verdict } from '../engine/verdict.ts';
 import type { Policy } from '../policy/policy.ts';
 import { elapsedMs } from '../shared/clock.ts';
 import type { Call } from '../shared/types.ts';
@@ -53,7 +53,7 @@ export function admit(parts: Parts, call: Call, door: CallDoor, clear: (held: He
   const finish = (mayPass: boolean): CallAnswer | undefined => {
     // A held call is saved again once it is cleared.
     if (saved && !(passes && mayPass)) parts.saving.forget(callId);
-    if (decision === 'blocked' || parts.verbose) tellPerson(parts, open, decision, refusal, assessment);
+    if (decision === 'blocked' || parts.verbose) tellPerson(parts, open, decision, refusal, verdict);
     if (decision === 'blocked' || decision === 'flagged') {
       const event = passes ? 'watch' : verdict?.outcome === 'hold' ? 'ask' : 'deny';
       notify(parts, event, open, refusal, assessment?.subject.facts);
@@ -96,14 +96,8 @@ function refusalOf({ redactor }: Parts, { verdict: { outcome, demands, matched }
   return outcome === 'hold' ? { kind: 'uncleared', note: NOT_APPROVED, ...grounds } : { kind: 'denied', ...grounds };
 }
 
-function tellPerson(
-  { tell }: Parts,
-  call: OpenCall,
-  decision: string,
-  grounds: Refusal,
-  assessment?: Assessment,
-): void {
-  const remedy = decision === 'blocked' && assessment ? remedyOf(assessment.verdict.demands, call.callId) : '';
+function tellPerson(parts: Parts, call: OpenCall, decision: string, grounds: Refusal, verdict?: Verdict): void {
+  const remedy = decision === 'blocked' && verdict ? remedyOf(verdict.demands, call.callId) : '';
   const why = `${sentences(grounds.reasons)} ${remedy}`.trim();
-  tell(`${decision} ${call.caller.name} (${grounds.ruleIds.join(', ')}; call ${call.callId}). ${why}`.trim());
+  parts.tell(`${decision} ${call.caller.name} (${grounds.ruleIds.join(', ')}; call ${call.callId}). ${why}`.trim());
 }

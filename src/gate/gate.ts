@@ -10,7 +10,7 @@ import { type Admission, admit } from './calls.ts';
 import type { CallDoor, Door, Result, ResultAnswer } from './door.ts';
 import type { Clearing } from './held/clearing.ts';
 import type { Hold } from './held/hold.ts';
-import { entryOf, type OpenCall } from './open-call.ts';
+import { entryOf, type OpenCall, type Outcome } from './open-call.ts';
 import type { Parts } from './parts.ts';
 import { Recorder } from './recorder.ts';
 import { faultOf, type Grounds } from './refusals.ts';
@@ -86,12 +86,7 @@ export class Gate implements Parts {
   }
 
   /** For what only a door can see, such as a message that is no call or a server that died. */
-  entry(
-    call: OpenCall,
-    phase: Phase,
-    grounds: Grounds,
-    outcome: Pick<AuditEntry, 'decision' | 'action' | 'findings' | 'clearance'>,
-  ): AuditEntry {
+  entry(call: OpenCall, phase: Phase, grounds: Grounds, outcome: Outcome): AuditEntry {
     return entryOf(this.engine, call, phase, grounds, outcome);
   }
 

@@ -46,11 +46,8 @@ export function inspect(parts: Parts, call: OpenCall, result: Result): Inspectio
   }
 }
 
-function remember(
-  parts: Parts,
-  { callId, caller, isUntrusted = false, location = '' }: OpenCall,
-  output: unknown,
-): void {
+function remember(parts: Parts, call: OpenCall, output: unknown): void {
+  const { callId, caller, isUntrusted = false, location = '' } = call;
   const origin = { server: caller.server, tool: caller.name, location, callId, conversation: caller.conversation };
   if (parts.engine.taint?.noteResult(origin, output, isUntrusted, parts.redactor) === false) {
     parts.tell(

@@ -20,7 +20,7 @@ export interface OpenCall {
   readonly isSaved?: boolean | undefined;
 }
 
-type Outcome = Pick<AuditEntry, 'decision' | 'action'> &
+export type Outcome = Pick<AuditEntry, 'decision' | 'action'> &
   Partial<Pick<AuditEntry, 'categories' | 'findings' | 'arguments' | 'result' | 'clearance'>>;
 
 export function openCall(
@@ -47,13 +47,7 @@ export function entryOf(engine: Engine, call: OpenCall, phase: Phase, grounds: G
     ruleIds: grounds.ruleIds,
     reason: grounds.reasons.length > 0 ? sentences(grounds.reasons) : undefined,
     durationMs: elapsedMs() - call.startedAt,
-    decision: outcome.decision,
-    action: outcome.action,
-    categories: outcome.categories,
-    findings: outcome.findings,
-    arguments: outcome.arguments,
-    result: outcome.result,
-    clearance: outcome.clearance,
     context: phase === 'request' && outcome.arguments !== undefined ? engine.contextOf(call.caller.name) : undefined,
+    ...outcome,
   };
 }
