@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { here, Subject, serial } from './subject.mjs';
+import { dispose, here, Subject, serial } from './subject.mjs';
 
 const FILES = Number(process.argv[2] ?? 1000);
 const FILES_A_FOLDER = 10;
@@ -21,14 +21,11 @@ function fill(project) {
   }
 }
 
-const subjects = [
-  new Subject(['unconfined', [...WRAP, '--']]),
-  new Subject(['confined', [...WRAP, '--confine', '--']]),
-];
+const subjects = [new Subject([...WRAP, '--']), new Subject([...WRAP, '--confine', '--'])];
 // They take turns, so that a busy moment of the machine falls on both alike.
 const turns = Array.from({ length: ROUNDS }, (_, round) => subjects.map((subject) => [round, subject])).flat();
 try {
-  for (const { project } of subjects) fill(project);
+  for (const { scratch } of subjects) fill(scratch.project);
   for (const [round, subject] of turns) {
     await subject.time(round, 'start-up', () => subject.start());
     await subject.stop();
@@ -48,5 +45,5 @@ try {
     added: row((column) => confined.median(column) - plain.median(column)),
   });
 } finally {
-  await Promise.all(subjects.map((subject) => subject.dispose()));
+  await dispose(subjects);
 }

@@ -1,4 +1,4 @@
-// The server that bench/latency.mjs wraps. It executes and fetches nothing, and answers from memory.
+// The server that the benchmarks wrap. It executes and fetches nothing, and answers from memory.
 import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
@@ -27,8 +27,19 @@ const RESULTS = {
   'tools/call': ({ name }) => ({ content: [{ type: 'text', text: TOOLS[name][1] }] }),
 };
 
-createInterface({ input: process.stdin }).on('line', (line) => {
+function answerTo(line) {
   const { id, method, params } = JSON.parse(line);
-  if (id !== undefined)
-    process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', id, result: RESULTS[method](params) })}\n`);
-});
+  if (id === undefined) return '';
+  const answer = RESULTS[method] ? { result: RESULTS[method](params) } : { error: { code: -32_601, message: method } };
+  return `${JSON.stringify({ jsonrpc: '2.0', id, ...answer })}\n`;
+}
+
+if (process.argv.includes('--http')) {
+  const [{ createServer }, { text }] = await Promise.all([import('node:http'), import('node:stream/consumers')]);
+  const server = createServer(async (request, response) => {
+    if (request.method !== 'POST') return response.writeHead(405).end();
+    const answer = answerTo(await text(request));
+    response.writeHead(answer ? 200 : 202, { 'content-type': 'application/json' }).end(answer);
+  });
+  server.listen(0, '127.0.0.1', () => console.log(`http://127.0.0.1:${server.address().port}/mcp`));
+} else createInterface({ input: process.stdin }).on('line', (line) => process.stdout.write(answerTo(line)));

@@ -1,36 +1,58 @@
 // A server behind a command, in a scratch home, with the times that were taken of it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 export const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+export const median = (samples) => samples.toSorted((left, right) => left - right)[samples.length >> 1];
+export const SERVER = [process.execPath, here('latency-server.mjs')];
 /** The id of the last request. */
 export let serial = 0;
 
+export class Scratch {
+  /** Not in the temporary folder, whose files are not thought worth saving. */
+  home = mkdtempSync(join(homedir(), 'portcullis-bench-'));
+  project = join(this.home, 'project');
+  environment = { PATH: process.env.PATH, HOME: this.home, USERPROFILE: this.home };
+
+  constructor() {
+    mkdirSync(this.project);
+  }
+
+  remove() {
+    rmSync(this.home, { recursive: true, force: true });
+  }
+}
+
 export class Subject {
   samples = {};
-  #home = mkdtempSync(join(tmpdir(), 'portcullis-bench-'));
-  project = join(this.#home, 'project');
   #waiting = new Map();
   #child;
 
-  constructor([name, command]) {
-    Object.assign(this, { name, command: [...command, process.execPath, here('latency-server.mjs')] });
-    mkdirSync(this.project);
+  constructor(command, { scratch = new Scratch(), server = SERVER } = {}) {
+    Object.assign(this, { command: [...command, ...server], scratch });
+  }
+
+  get pid() {
+    return this.#child.pid;
   }
 
   async start() {
     const [program, ...words] = this.command;
-    const env = { PATH: process.env.PATH, HOME: this.#home, USERPROFILE: this.#home };
-    this.#child = spawn(program, words, { cwd: this.project, env, stdio: ['pipe', 'pipe', 'inherit'] });
-    createInterface({ input: this.#child.stdout }).on('line', (line) => {
+    const { project: cwd, environment: env } = this.scratch;
+    this.#child = spawn(program, words, { cwd, env, stdio: ['pipe', 'pipe', 'inherit'] });
+    const lines = createInterface({ input: this.#child.stdout });
+    lines.on('line', (line) => {
       const message = JSON.parse(line);
-      this.#waiting.get(message.id)?.(message);
+      this.#waiting.get(message.id)?.resolve(message);
       this.#waiting.delete(message.id);
+    });
+    lines.on('close', () => {
+      for (const { reject } of this.#waiting.values()) reject(new Error(`${words.join(' ')} ended with no answer`));
     });
     const clientInfo = { name: 'bench', version: '1' };
     await this.request('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo });
@@ -40,7 +62,7 @@ export class Subject {
 
   async request(method, params) {
     const id = ++serial;
-    const reply = new Promise((resolve) => this.#waiting.set(id, resolve));
+    const reply = new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject }));
     this.#child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`);
     const { error, result } = await reply;
     return !error && !result.isError;
@@ -56,22 +78,16 @@ export class Subject {
 
   median(column) {
     const samples = this.samples[column];
-    return samples.some(Number.isNaN)
-      ? Number.NaN
-      : samples.toSorted((left, right) => left - right)[samples.length >> 1];
-  }
-
-  get peakMegabytes() {
-    const path = `/proc/${this.#child.pid}/status`;
-    return existsSync(path) ? Math.round(/VmHWM:\s*(\d+)/.exec(readFileSync(path, 'utf8'))[1] / 1024) : 'unknown';
+    return samples.some(Number.isNaN) ? Number.NaN : median(samples);
   }
 
   async stop() {
-    if (this.#child?.exitCode === null) await once(this.#child.stdin.end() && this.#child, 'exit');
+    if (this.#child?.exitCode === null) await once(this.#child.stdin.end() && this.#child, 'close');
   }
+}
 
-  async dispose() {
-    await this.stop();
-    rmSync(this.#home, { recursive: true, force: true });
-  }
+/** Those that share a home must all have ended before it goes. */
+export async function dispose(subjects) {
+  await Promise.all(subjects.map((subject) => subject.stop()));
+  for (const { scratch } of subjects) scratch.remove();
 }
