@@ -1,6 +1,7 @@
 // What a person does with pins, across all servers.
 import { hash } from 'node:crypto';
 import { Scoped } from '../store/scoped.ts';
+import { wakeWrappers } from '../store/state.ts';
 import type { Store } from '../store/store.ts';
 import { INSTRUCTIONS, type PinOwner, type Standing } from './standing.ts';
 
@@ -43,6 +44,7 @@ export function acceptPin(state: Store, server: string, { name, offered }: Stand
     rejectionsIn(state).delete(`server:${server}`, name);
     state.statement(REVISE).run(server);
   });
+  wakeWrappers(state);
 }
 
 /** Holds for the definition that the person saw. Any other that the server offers waits for review. */
@@ -51,6 +53,7 @@ export function rejectPin(state: Store, server: string, { name, offered }: Stand
     rejectionsIn(state).set(`server:${server}`, name, hash('sha256', offered));
     state.statement(REVISE).run(server);
   });
+  wakeWrappers(state);
 }
 
 export function isRejected(state: Store, server: string, { name, offered }: Standing): boolean {
@@ -65,6 +68,7 @@ export function resetPins(state: Store, server: string): void {
     state.statement('DELETE FROM pins WHERE server = ?').run(server);
     state.statement('DELETE FROM pinned_servers WHERE key = ?').run(server);
   });
+  wakeWrappers(state);
 }
 
 function rejectionsIn(state: Store): Scoped<string> {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { sha256 } from '../shared/digest.ts';
+import { wakeWrappers } from '../store/state.ts';
 import type { Store } from '../store/store.ts';
 
 /** Trust binds to a path and its content, so a pull that changes the file makes it a stranger again. */
@@ -19,4 +20,5 @@ export function wasEverTrusted(state: Store, path: string): boolean {
 export function trust(state: Store, path: string, content: string): void {
   const insert = 'INSERT OR REPLACE INTO trusted_files (path, digest) VALUES (?, ?)';
   state.transaction(() => state.statement(insert).run(path, sha256(content)));
+  wakeWrappers(state);
 }

@@ -1,3 +1,4 @@
+import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { Store } from './store.ts';
 
@@ -61,6 +62,19 @@ export function openState(home: string): Store {
     applicationId: 0x50_43_53_54,
     migrations: MIGRATIONS,
     additions: ADDITIONS,
-    witness: `${path}-made`,
+    witness: witnessOf(path),
   });
+}
+
+export function witnessOf(statePath: string): string {
+  return `${statePath}-made`;
+}
+
+/** For a person's decision. Idle wrappers watch the witness, since every call of every process writes to the database. */
+export function wakeWrappers(state: Store): void {
+  try {
+    utimesSync(witnessOf(state.path), new Date(), new Date());
+  } catch {
+    // They learn of it at their next call.
+  }
 }
