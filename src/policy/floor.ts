@@ -12,7 +12,7 @@ const PATHS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: '/Library/Application Support/portcullis/policy.yaml',
   win32: 'C:\\ProgramData\\portcullis\\policy.yaml',
 };
-const PATH = PATHS[process.platform] ?? '/etc/portcullis/policy.yaml';
+export const FLOOR_PATH = PATHS[process.platform] ?? '/etc/portcullis/policy.yaml';
 const SECRET_REPLIES = ['pass', 'mask', 'block'] as const;
 
 export type FloorText = { readonly text: string } | { readonly problem: string } | undefined;
@@ -20,9 +20,9 @@ export type FloorText = { readonly text: string } | { readonly problem: string }
 /** No copy stands in for it: any that we could keep would be the user's to edit. */
 export function readFloor(): FloorText {
   try {
-    const { text, vacancy } = readPolicyFile(PATH);
+    const { text, vacancy } = readPolicyFile(FLOOR_PATH);
     if (vacancy === 'missing') return undefined;
-    return vacancy ? { problem: `${PATH}: it is ${vacancy}.` } : { text };
+    return vacancy ? { problem: `${FLOOR_PATH}: it is ${vacancy}.` } : { text };
   } catch (error) {
     return { problem: messageOf(error) };
   }
@@ -34,11 +34,11 @@ export async function compileFloor(
   { providers = {} }: ServiceOverrides = {},
 ): Promise<Floor | undefined> {
   if (!found) return undefined;
-  if ('problem' in found) return { ...(await compilePolicy([], {})), path: PATH, problem: found.problem };
+  if ('problem' in found) return { ...(await compilePolicy([], {})), path: FLOOR_PATH, problem: found.problem };
   try {
     const keys = Object.fromEntries(Object.entries(providers).map(([name, { apiKey }]) => [name, { apiKey }]));
     const floor = await compilePolicy(
-      [{ path: PATH, text: found.text, trusted: true }],
+      [{ path: FLOOR_PATH, text: found.text, trusted: true }],
       { providers: keys },
       parseAnew,
     );
@@ -49,7 +49,7 @@ export async function compileFloor(
       mode || guards?.[id] || id === UNLIFTABLE ? setting : 'off';
     return {
       ...floor,
-      path: PATH,
+      path: FLOOR_PATH,
       guards: Object.fromEntries(RULE_IDS.map((id) => [id, ifSaid(id, floor.guards[id])])) as Policy['guards'],
       mildSetting: (id) => ifSaid(id, floor.mildSetting(id)),
     };

@@ -45,6 +45,12 @@ export function findPolicyTexts(lookup: PolicyLookup, onNewHome: 'create' | 'fai
   return [...texts, { ...readNamed(stranger, state), trusted: false }];
 }
 
+/** Wherever `findPolicyTexts` may look. */
+export function policyPaths({ named, stranger, home, workingDirectory }: PolicyLookup): string[] {
+  const project = Object.keys(PROJECT_FILES).map((name) => join(workingDirectory, name));
+  return [named ?? [...project, homePolicyPath(home)], stranger ?? []].flat();
+}
+
 function findOwnTexts(lookup: PolicyLookup, onNewHome: 'create' | 'fail'): PolicyText[] {
   const { named, state, workingDirectory } = lookup;
   if (named !== undefined) return [readNamed(named, state)];

@@ -34,6 +34,16 @@ export class Peer {
     return this.#source.isPaused();
   }
 
+  /** Does `work` now and then, for as long as we do not read from it. */
+  whilePaused(intervalMs: number, work: () => void): void {
+    const timer = setTimeout(() => {
+      if (!this.isPaused) return;
+      work();
+      timer.refresh();
+    }, intervalMs);
+    this.#source.on('pause', () => timer.refresh());
+  }
+
   /** Hands over the lines of each chunk together, and reads on only while every one of `readers` keeps up. */
   listen(maxBytes: () => number, readers: readonly Peer[], onFrames: (frames: readonly Frame[]) => void): void {
     const splitter = new LineSplitter();
