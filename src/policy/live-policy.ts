@@ -1,17 +1,24 @@
 import { messageOf } from '../shared/errors.ts';
 import { warn } from '../shared/terminal.ts';
-import { compileFloor, readFloor, withFloor } from './floor.ts';
+import { compileFloor, FLOOR_PATH, readFloor, withFloor } from './floor.ts';
 import { keepPolicy } from './kept.ts';
-import { awaitProjectFiles, findPolicyTexts, type PolicyLookup, type PolicyText } from './lookup.ts';
+import { awaitProjectFiles, findPolicyTexts, type PolicyLookup, type PolicyText, policyPaths } from './lookup.ts';
 import type { Parser } from './parse-cache.ts';
 import { compilePolicy, type Policy, type PolicyOverrides } from './policy.ts';
 
-/** Polling sees what file watchers miss: editors that replace the file, links, network disks, and `trust`. */
-const POLL_MS = 250;
+/** Half of what an editor is writing may load, and allow more. So two looks this far apart have to agree. */
+const SETTLE_MS = 250;
+
+/** Reads the files again. Where they have changed, it gives a promise that settles when that is dealt with. */
+type Look = () => Promise<unknown> | undefined;
 
 export interface LivePolicy {
   readonly initial: Policy;
+  /** The files that are in force, and those that would be if they appeared. */
+  paths(): string[];
   /** Calls back with each good edit. A broken one is reported, and the last good policy stays, but a broken floor refuses. */
+  follow(onChange: (policy: Policy) => void): Look;
+  /** The same, for a process that is never idle. */
   watch(onChange: (policy: Policy) => void): void;
 }
 
@@ -32,8 +39,8 @@ export async function loadPolicy(
   const texts = findPolicyTexts(lookup, 'create');
   const floorText = readFloor();
   let [own, floor] = [await compile(texts), await compileFloor(floorText, overrides)];
-  const watch = (onChange: (policy: Policy) => void): void => {
-    poll<PolicyText[] | string>(
+  const follow = (onChange: (policy: Policy) => void): Look => {
+    const lookAtOwn = lookFor<PolicyText[] | string>(
       texts,
       () => readOrFail(lookup),
       async (found) => {
@@ -44,30 +51,40 @@ export async function loadPolicy(
       },
     );
     // Apart from the rest, or a user's broken file would keep an old floor in force.
-    poll(floorText, readFloor, async (found) => {
+    const lookAtFloor = lookFor(floorText, readFloor, async (found) => {
       floor = await compileFloor(found, overrides);
       onChange(withFloor(own, floor));
     });
+    return () => {
+      const changes = [lookAtOwn(), lookAtFloor()];
+      return changes.some(Boolean) ? Promise.all(changes) : undefined;
+    };
   };
-  return { initial: withFloor(own, floor), watch };
+  return {
+    initial: withFloor(own, floor),
+    paths: () => [...policyPaths(lookup), FLOOR_PATH],
+    follow,
+    watch: (onChange) => void setInterval(follow(onChange), SETTLE_MS).unref(),
+  };
 }
 
-function poll<Found>(initial: Found, read: () => Found, apply: (found: Found) => Promise<void>): void {
+function lookFor<Found>(initial: Found, read: () => Found, apply: (found: Found) => Promise<void>): Look {
   let applied = JSON.stringify(initial);
-  let previous = applied;
-  const look = async (): Promise<void> => {
+  let change: Promise<void> | undefined;
+  const settle = async (seen: string): Promise<void> => {
+    await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
     const found = read();
-    const current = JSON.stringify(found);
-    // Half of what an editor is writing may load, and allow more. So wait for two looks to agree.
-    const isSettled = current === previous;
-    previous = current;
-    if (isSettled && current !== applied) {
-      applied = current;
+    if (JSON.stringify(found) === seen) {
+      applied = seen;
       await apply(found);
     }
-    timer.refresh();
+    change = undefined;
   };
-  const timer = setTimeout(look, POLL_MS).unref();
+  return () => {
+    const seen = JSON.stringify(read());
+    if (seen !== applied) change ??= settle(seen);
+    return change;
+  };
 }
 
 function readOrFail(lookup: PolicyLookup): PolicyText[] | string {

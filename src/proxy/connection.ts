@@ -9,12 +9,11 @@ import { FromClient } from './from-client.ts';
 import { FromServer } from './from-server.ts';
 import { passing } from './handling.ts';
 import { Listing } from './listing.ts';
+import { Lookout } from './lookout.ts';
 import type { Peer } from './peer.ts';
 import { Relay } from './relay.ts';
 import { handleLoss } from './replies.ts';
 import { Tasks } from './tasks.ts';
-
-const PIN_POLL_MS = 250;
 
 export interface ConnectionParts {
   readonly gate: Gate;
@@ -22,6 +21,10 @@ export interface ConnectionParts {
   readonly server: Peer;
   readonly conversations: Conversations;
   readonly filterTools: boolean;
+  /** The files that tell of a change to the policy or the pins. */
+  readonly paths: readonly string[];
+  /** Gives a promise while an edit is on its way to `usePolicy`. */
+  lookAtPolicy(): Promise<unknown> | undefined;
 }
 
 /** One client and one server, joined. */
@@ -30,8 +33,10 @@ export class Connection {
   readonly #listing: Listing;
   readonly #filtersTools: boolean;
   #exitStatus: number | undefined;
+  /** What the client sent while an edit of the policy was being taken in. */
+  #early: Frame[] | undefined;
 
-  constructor({ gate, client, server, conversations, filterTools }: ConnectionParts) {
+  constructor({ gate, client, server, conversations, filterTools, paths, lookAtPolicy }: ConnectionParts) {
     const { engine } = gate;
     const relay = new Relay(gate, client, server);
     const tasks = new Tasks(engine);
@@ -48,20 +53,40 @@ export class Connection {
     const read = (frames: readonly Frame[], sender: 'client' | 'server'): Line[] =>
       frames.flatMap((frame) => readLine(frame, engine.policy.limits, sender) ?? []);
     const maxBytes = (): number => engine.policy.limits.messageBytes;
-    // Refusals go back to the client, so it too has to keep up with what it sends.
-    client.listen(maxBytes, [server, client], (frames) => {
+    const lookout = new Lookout({
+      paths,
+      look: () => {
+        this.#notePinReview();
+        return lookAtPolicy();
+      },
+      isBusy: () => this.isHolding || relay.askedOfServer.awaitsAnswer,
+    });
+    const receive = (frames: readonly Frame[]): void => {
       listing.receive(read(frames, 'client'));
       if (this.#exitStatus !== undefined) this.answerForServer(this.#exitStatus);
+    };
+    const receiveEarly = (): void => {
+      const frames = this.#early ?? [];
+      this.#early = undefined;
+      client.hold(false);
+      receive(frames);
+    };
+    // Refusals go back to the client, so it too has to keep up with what it sends.
+    client.listen(maxBytes, [server, client], (frames) => {
+      const change = lookout.catchUp();
+      if (!change && !this.#early) return receive(frames);
+      if (!this.#early) void change?.then(receiveEarly);
+      this.#early = [...(this.#early ?? []), ...frames];
+      client.hold(true);
     });
     server.listen(maxBytes, [client], (frames) => {
       relay.settle(read(frames, 'server').map((line) => fromServer.passageOf(line)));
     });
-    setInterval(() => this.#notePinReview(), PIN_POLL_MS).unref();
   }
 
   /** Whether some of the client's messages have yet to reach the server, or a result the client. */
   get isHolding(): boolean {
-    return this.#listing.isHolding || this.relay.gate.waiting.size > 0;
+    return this.#early !== undefined || this.#listing.isHolding || this.relay.gate.waiting.size > 0;
   }
 
   usePolicy(policy: Policy): void {

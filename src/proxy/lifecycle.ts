@@ -24,11 +24,10 @@ export async function runToEnd(connection: Connection, link: ServerLink): Promis
     // While we hold the client back we cannot see its input end, so its leaving has to show another way:
     // by a new parent, or by an empty write, which fails on a socket that was closed.
     const parent = process.ppid;
-    setInterval(() => {
-      if (!client.isPaused) return;
+    client.whilePaused(PARENT_POLL_MS, () => {
       if (process.ppid !== parent) resolve();
       else if (!client.isBehind) void client.drained();
-    }, PARENT_POLL_MS);
+    });
   });
   void Promise.race([toldToStop, client.finished, client.broken]).then(() => gate.waiting.noteClientLeft());
   void toldToStop.then(() => link.stop('now'));

@@ -62,7 +62,10 @@ export async function startConfined(
     link,
     engine: launch.engine.name,
     watch(roots) {
-      link.output.on('data', (chunk: Buffer) => failures.readReply(chunk));
+      link.output.on('data', (chunk: Buffer) => {
+        failures.readReply(chunk);
+        changes.lookSoon();
+      });
       changes.watch(roots);
     },
     lookOnceMore: () => changes.look(),

@@ -14,6 +14,7 @@ import { secretValuesOf } from '../../secrets/known-values.ts';
 import { Redactor } from '../../secrets/redactor.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { warn } from '../../shared/terminal.ts';
+import { witnessOf } from '../../store/state.ts';
 import { identifyServer } from '../../transport/server-identity.ts';
 import type { ServerLink } from '../../transport/server-link.ts';
 import type { Limits } from '../../wire/messages.ts';
@@ -74,24 +75,26 @@ export async function runProxy(
 
   process.stdout.removeAllListeners('error');
   const conversations = new Conversations(gate, runId);
-  const connection = new Connection({
+  const lookAtPolicy = policy.follow((edited) => {
+    connection.usePolicy(edited);
+    gate.tell('the policy was reloaded.');
+    if (child && confinementIn(edited, flags) !== confinementIn(policy.initial, flags))
+      gate.tell('a change to confinement takes effect when the server is started again.');
+  });
+  const connection: Connection = new Connection({
     gate,
     conversations,
     client: new Peer(process.stdin, process.stdout),
     server: new Peer(link.output, link.input),
     filterTools: flags.filterTools ?? false,
+    paths: [...policy.paths(), ...locks.map(({ path }) => path), witnessOf(settings.state.path)],
+    lookAtPolicy,
   });
   if (flags.verbose)
     gate.tell(`${engine.policy.mode} mode, policy ${engine.policy.files[0]?.path}, log ${auditStore.path}`);
   if (flags.dashboard) offerDashboard(false);
   if (engine.policy.judge) void warnOfJudge(engine.policy.judge, gate);
   confined?.watch(() => engine.surroundings.roots);
-  policy.watch((edited) => {
-    connection.usePolicy(edited);
-    gate.tell('the policy was reloaded.');
-    if (child && confinementIn(edited, flags) !== confinementIn(policy.initial, flags))
-      gate.tell('a change to confinement takes effect when the server is started again.');
-  });
   const pruneOften = (): void =>
     void prune(gate, settings).then((removed) => setTimeout(pruneOften, removed ? FIRST_PRUNE_MS : PRUNE_INTERVAL_MS));
   setTimeout(pruneOften, FIRST_PRUNE_MS);

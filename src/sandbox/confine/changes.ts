@@ -1,6 +1,7 @@
 // Mounts are made once, at the start. This tells the person what they have come to miss since.
 import { existsSync } from 'node:fs';
 import { messageOf } from '../../shared/errors.ts';
+import { FileWatch } from '../../shared/file-watch.ts';
 import type { Launch } from './launch.ts';
 import { identityOf } from './moved-secrets.ts';
 import { accessTo, foldersAbove, grantLine } from './paths.ts';
@@ -11,6 +12,9 @@ import { coversIn } from './view.ts';
 const LEAST_PAUSE_MS = 2000;
 /** So that looking takes half a percent of the time, however large the project. */
 const PAUSE_PER_LOOK = 200;
+/** While the server is silent, each pause is this many times the last, up to the longest. */
+const SLOWING = 4;
+const LONGEST_PAUSE_MS = 60_000;
 
 export class Changes {
   readonly #request: Request;
@@ -19,6 +23,9 @@ export class Changes {
   readonly #started = Date.now();
   readonly #known: Map<string, string | undefined>;
   readonly #told = new Set<string>();
+  #leastPauseMs = LEAST_PAUSE_MS;
+  #next: { readonly timer: NodeJS.Timeout; readonly pauseMs: number } | undefined;
+  readonly #watch: FileWatch;
   #roots = (): readonly string[] => [];
 
   constructor(request: Request, { view, privateHome }: Launch) {
@@ -26,17 +33,32 @@ export class Changes {
     this.#view = view;
     this.#privateHome = privateHome;
     this.#known = new Map(view.covered.map((path) => [path, identityOf(path)]));
+    this.#watch = new FileWatch(view.covered, () => this.lookSoon());
   }
 
   /** `roots` gives them as they are now, with those that the client has announced. */
   watch(roots: () => readonly string[]): void {
     this.#roots = roots;
-    const lookOften = async (): Promise<void> => {
+    this.lookSoon();
+  }
+
+  /** For when the server is at work, or a file that is covered has changed. */
+  lookSoon(): void {
+    if (this.#next?.pauseMs !== this.#leastPauseMs) this.#lookAfter(this.#leastPauseMs);
+  }
+
+  #lookAfter(pauseMs: number): void {
+    clearTimeout(this.#next?.timer);
+    const lookNow = async (): Promise<void> => {
+      this.#next = undefined;
       const start = performance.now();
+      this.#watch.renew();
       await this.look();
-      setTimeout(lookOften, Math.max(LEAST_PAUSE_MS, (performance.now() - start) * PAUSE_PER_LOOK)).unref();
+      this.#leastPauseMs = Math.max(LEAST_PAUSE_MS, (performance.now() - start) * PAUSE_PER_LOOK);
+      const longer = Math.min(pauseMs * SLOWING, LONGEST_PAUSE_MS);
+      this.#lookAfter(Math.max(this.#leastPauseMs, this.#next ? 0 : longer));
     };
-    setTimeout(lookOften, LEAST_PAUSE_MS).unref();
+    this.#next = { timer: setTimeout(lookNow, pauseMs).unref(), pauseMs };
   }
 
   async look(): Promise<void> {
