@@ -1,12 +1,12 @@
 #!/usr/bin/env node
 // Loads the bundle, with the bytecode that the build left for this Node.js, if any. A client waits for a hook at every
 // call, and compiling would double its share of that. Node.js has a cache of its own only from version 22.
-import { closeSync, openSync, readSync, realpathSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 
-/** All files are read into one buffer, since fresh memory costs more than reading. Only what is written to counts. */
-const buffer = Buffer.allocUnsafeSlow(2 ** 22);
+/** All files are read into this, since fresh memory costs more than reading. A process that lives on gives it back. */
+const memory = new ArrayBuffer(0, { maxByteLength: 2 ** 22 });
 const modules = new Map<string, { exports: object }>();
 
 /** Empty for a file that is not there. */
@@ -18,10 +18,13 @@ function read(path: string, offset: number): Buffer {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return Buffer.alloc(0);
     throw error;
   }
-  let end = offset;
-  for (let count = -1; count !== 0; end += count) count = readSync(file, buffer, end, buffer.length - end, null);
+  const { size } = fstatSync(file);
+  if (offset + size > memory.byteLength) memory.resize(offset + size);
+  const buffer = Buffer.from(memory, offset, size);
+  let end = 0;
+  for (let count = -1; count !== 0; end += count) count = readSync(file, buffer, end, size - end, null);
   closeSync(file);
-  return buffer.subarray(offset, end);
+  return buffer.subarray(0, end);
 }
 
 /**
@@ -45,6 +48,7 @@ function load(filename: string): object {
   if (source.length === 0) throw new Error('Portcullis was updated or removed while it ran. Restart the client.');
   const code = `(function (exports, require, module, __filename, __dirname) {${source}\n})`;
   const run = new Script(code, { filename, cachedData: bytecodeFor(filename, source) }).runInThisContext();
+  if (!isHook) memory.resize(0);
   const folder = dirname(filename);
   const requireHere = (name: string): unknown =>
     name.startsWith('.') ? load(join(folder, name)) : process.getBuiltinModule(name);
