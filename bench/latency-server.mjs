@@ -37,6 +37,8 @@ function answerTo(line) {
 if (process.argv.includes('--http')) {
   const [{ createServer }, { text }] = await Promise.all([import('node:http'), import('node:stream/consumers')]);
   const server = createServer(async (request, response) => {
+    if (request.method === 'GET')
+      return response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
     if (request.method !== 'POST') return response.writeHead(405).end();
     const answer = answerTo(await text(request));
     response.writeHead(answer ? 200 : 202, { 'content-type': 'application/json' }).end(answer);

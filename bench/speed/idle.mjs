@@ -7,8 +7,8 @@ import { dispose, here, Scratch, SERVER, Subject } from '../subject.mjs';
 import { CALLS, send } from './calls.mjs';
 
 const HAS_PROC = existsSync('/proc/self/smaps_rollup');
-/** V8 collects garbage for a while after the last work. */
-const SETTLE_MS = 30_000;
+/** V8 collects garbage and shrinks its heap once, some 10 to 50 seconds after the last work. */
+const SETTLE_MS = 60_000;
 const MINUTE_MS = 60_000;
 const WRAPPERS = 30;
 const CALLS_OF_A_KIND = 20;
