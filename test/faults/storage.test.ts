@@ -93,7 +93,7 @@ describe.concurrent('a disk', () => {
     await expectOutage(rig, wrapper, UNAVAILABLE);
     setMode(0o700);
     // The files that were opened for reading only are let go a moment after their last use.
-    await rig.poll(() => wrapper.fetch()).toBe('ok');
+    await rig.poll(() => wrapper.fetch(), { interval: 500 }).toBe('ok');
     await rig.expectInvariants();
   });
 });
