@@ -7,8 +7,8 @@ import { dispose, here, Scratch, SERVER, Subject } from '../subject.mjs';
 import { CALLS, send } from './calls.mjs';
 
 const HAS_PROC = existsSync('/proc/self/smaps_rollup');
-/** V8 collects garbage and shrinks its heap once, some 10 to 50 seconds after the last work. */
-const SETTLE_MS = 60_000;
+/** V8 collects garbage and shrinks its heap once after the last work, and can put that off for 100 seconds. */
+const SETTLE_MS = 120_000;
 const MINUTE_MS = 60_000;
 const WRAPPERS = 30;
 const CALLS_OF_A_KIND = 20;
@@ -92,14 +92,14 @@ export async function measureMemory(builds) {
 async function megabytesOf(command) {
   const scratch = new Scratch();
   const subjects = Array.from({ length: WRAPPERS }, () => new Subject(command, { scratch }));
-  const afterwards = async (work) => {
+  const afterwards = async (work, waitMs) => {
     for (const subject of subjects) await work(subject);
-    await sleep(SETTLE_MS);
+    await sleep(waitMs);
     const ids = subjects.flatMap(({ pid }) => [pid, ...helpersOf(pid)]);
     return sum(ids.flatMap((id) => figuresIn(`${id}/smaps_rollup`, /^Pss:\s*(\d+)/gm))) / 1024;
   };
   try {
-    return [await afterwards((subject) => subject.start()), await afterwards(makeSomeCalls)];
+    return [await afterwards((subject) => subject.start(), SETTLE_MS / 4), await afterwards(makeSomeCalls, SETTLE_MS)];
   } finally {
     await dispose(subjects);
   }
