@@ -20,8 +20,11 @@ export async function measureCalls(builds, seatbelt) {
   const peer = seatbelt && new Subject(seatbelt);
   const ours = builds.map((path) => new Subject([process.execPath, path, 'wrap', '--']));
   const subjects = [direct, peer ?? [], ours].flat();
-  // All take their turn in each round, so that a busy moment of the machine falls on all alike.
-  const turns = Array.from({ length: ROUNDS }, (_, round) => subjects.map((subject) => [round, subject])).flat();
+  // All take their turn in each round, so that a busy moment of the machine falls on all alike. The order turns round,
+  // since each pays for what the one before it has left to do.
+  const turns = Array.from({ length: ROUNDS }, (_, round) =>
+    (round % 2 ? subjects.toReversed() : subjects).map((subject) => [round, subject]),
+  ).flat();
   try {
     for (const [round, subject] of [...turns, ...turns.slice(subjects.length)]) {
       await subject.stop();
