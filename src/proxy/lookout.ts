@@ -1,9 +1,12 @@
 import { FileWatch } from '../shared/file-watch.ts';
+import { shrinkHeap } from '../shared/garbage.ts';
 
 /** No call is decided on an older look. */
 const FRESH_MS = 250;
 /** For what a watch has missed while nobody called. */
 const IDLE_MS = 60_000;
+/** V8 judges by the last five seconds whether a process is quiet. */
+const REST_MS = 6000;
 
 export interface Outlook {
   /** A change to one of these is worth a look. */
@@ -19,6 +22,7 @@ export class Lookout {
   readonly #outlook: Outlook;
   readonly #watch: FileWatch;
   readonly #soon = setTimeout(() => this.#tick(), FRESH_MS).unref();
+  readonly #rest: NodeJS.Timeout = setTimeout(() => shrinkHeap() && this.#rest.refresh(), REST_MS).unref();
   #isAwake = true;
   #isWatching = false;
   #lookedAt = 0;
@@ -48,6 +52,7 @@ export class Lookout {
 
   #tick(): void {
     this.#isAwake = false;
+    this.#rest.refresh();
     if (!this.#isWatching) this.#watch.renew();
     this.#isWatching = true;
     this.#look();

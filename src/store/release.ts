@@ -1,8 +1,9 @@
+import { collectGarbage } from '../shared/garbage.ts';
+
 /** A collection takes milliseconds, so failures that come together share one. */
 const DELAY_MS = 100;
 
 let isDue = false;
-let collectGarbage: (() => void) | undefined;
 
 /**
  * A closed database keeps its files open until its statements are garbage collected, and the binding has no other way
@@ -13,16 +14,6 @@ export function releaseClosedFiles(): void {
   isDue = true;
   setTimeout(() => {
     isDue = false;
-    collectGarbage ??= findCollector();
     collectGarbage();
   }, DELAY_MS).unref();
-}
-
-function findCollector(): () => void {
-  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
-  setFlagsFromString('--expose-gc');
-  const collect = process.getBuiltinModule('node:vm').runInNewContext('gc');
-  // Or V8 would reject the saved bytecode of whatever is loaded later.
-  setFlagsFromString('--no-expose-gc');
-  return collect;
 }
