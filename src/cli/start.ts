@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 
 /** All files are read into this, since fresh memory costs more than reading. A process that lives on gives it back. */
-const memory = new ArrayBuffer(0, { maxByteLength: 2 ** 22 });
+const memory = new ArrayBuffer(0, { maxByteLength: 2 ** 26 });
 const modules = new Map<string, { exports: object }>();
 
 /** Empty for a file that is not there. */
