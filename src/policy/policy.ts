@@ -140,7 +140,7 @@ export async function compilePolicy(
     ),
     guards: Object.fromEntries(RULE_IDS.map((id) => [id, guardSetting(id)])) as Policy['guards'],
     mildSetting: (id) => guardSetting(id, true),
-    ruleSets: await Promise.all(files.map((file, index) => RuleSet.compile(file, profiles[index] ?? '', home))),
+    ruleSets: files.map((file, index) => new RuleSet(file, profiles[index] ?? '', home)),
     exceptions: exceptions.filter(({ ruleId }) => ruleId !== UNLIFTABLE),
     counted: countedPatterns(files),
     ...servicesOf(

@@ -60,7 +60,8 @@ export class RuleSet {
   readonly #fallback: Requirement;
   readonly hasReplyRules: boolean;
 
-  private constructor(file: PolicyFile, profile: string, rules: readonly CompiledRule[]) {
+  constructor(file: PolicyFile, profile: string, home: string) {
+    const rules = compileRules(file, home);
     this.#profile = compileProfile(file, profile);
     this.#onCalls = rules.filter((rule) => !rule.replyTest);
     this.#onReplies = rules.filter((rule) => rule.replyTest);
@@ -72,28 +73,6 @@ export class RuleSet {
       ruleId: 'default-action',
       reason: `No rule of the policy covers this call, and its default is ${action}`,
     });
-  }
-
-  static async compile(file: PolicyFile, profile: string, home: string): Promise<RuleSet> {
-    const names = new Set<string>();
-    const policies = (file.document.policies ?? []).map(async (policy, index) => {
-      const path = ['policies', index];
-      if (names.has(policy.name))
-        throw new UserError(`${file.locate(path)}: another policy is named "${policy.name}".`);
-      names.add(policy.name);
-      const compiled = { name: policy.name, applies: compileMatch(policy.match) };
-      const rules = (policy.enabled === false ? [] : (policy.rules ?? [])).map((rule, position) =>
-        compileRule(file, [...path, 'rules', position], compiled, rule, home),
-      );
-      const priority = policy.priority || DEFAULT_PRIORITY;
-      return { priority, rules: await Promise.all(rules) };
-    });
-    const byPriority = (await Promise.all(policies)).sort((left, right) => left.priority - right.priority);
-    return new RuleSet(
-      file,
-      profile,
-      byPriority.flatMap(({ rules }) => rules),
-    );
   }
 
   evaluate(subject: Subject): Requirement[] {
@@ -170,13 +149,29 @@ function requirementIn(file: PolicyFile, path: KeyPath, requirement: Requirement
   };
 }
 
-async function compileRule(
+/** Those of all policies, by priority. */
+function compileRules(file: PolicyFile, home: string): CompiledRule[] {
+  const names = new Set<string>();
+  const policies = (file.document.policies ?? []).map((policy, index) => {
+    const path = ['policies', index];
+    if (names.has(policy.name)) throw new UserError(`${file.locate(path)}: another policy is named "${policy.name}".`);
+    names.add(policy.name);
+    const compiled = { name: policy.name, applies: compileMatch(policy.match) };
+    const rules = (policy.enabled === false ? [] : (policy.rules ?? [])).map((rule, position) =>
+      compileRule(file, [...path, 'rules', position], compiled, rule, home),
+    );
+    return { priority: policy.priority || DEFAULT_PRIORITY, rules };
+  });
+  return policies.sort((left, right) => left.priority - right.priority).flatMap(({ rules }) => rules);
+}
+
+function compileRule(
   file: PolicyFile,
   path: KeyPath,
   policy: CompiledPolicy,
   rule: LongFormRule,
   home: string,
-): Promise<CompiledRule> {
+): CompiledRule {
   const { name } = policy;
   const requirement = requirementIn(file, path, {
     action: rule.action,
@@ -190,7 +185,7 @@ async function compileRule(
     requirement,
     expiresAt: rule.expires_at ?? Number.POSITIVE_INFINITY,
     holds: compileWhen(rule.when, PERMITTING.includes(rule.action) ? 'permits' : 'stops', home),
-    replyTest: await compileReplyTest(rule.when, (keys) => file.locate([...path, 'when', ...keys])),
+    replyTest: compileReplyTest(rule.when, (keys) => file.locate([...path, 'when', ...keys])),
   };
 }
 

@@ -1,3 +1,6 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+
 const WORTH_SHRINKING_BYTES = 4 * 2 ** 20;
 
 let collect: (() => void) | undefined;
@@ -7,9 +10,8 @@ let isHalfDone = false;
 
 export function collectGarbage(): void {
   if (!collect) {
-    const { setFlagsFromString } = process.getBuiltinModule('node:v8');
     setFlagsFromString('--expose-gc');
-    collect = process.getBuiltinModule('node:vm').runInNewContext('gc');
+    collect = runInNewContext('gc');
     // Or V8 would reject the saved bytecode of whatever is loaded later.
     setFlagsFromString('--no-expose-gc');
   }
