@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, isSeq, type Node, parseDocument } from 'yaml';
 import { parsePolicy, withoutComments } from '../../policy/parse.ts';
 import { UserError } from '../../shared/errors.ts';
-import { at, isObject, listOf } from '../../shared/json.ts';
+import { at, isObject, listOf, unicodeEscaped } from '../../shared/json.ts';
 
 const INVISIBLE = /[\x7f-\xa0\p{Cf}\p{Zl}\p{Zp}]/gu;
 
@@ -11,8 +11,7 @@ const INVISIBLE = /[\x7f-\xa0\p{Cf}\p{Zl}\p{Zp}]/gu;
 export function inline(value: unknown, quotesKeys = false): string {
   if (Array.isArray(value)) return `[${value.map((item) => inline(item, quotesKeys)).join(', ')}]`;
   if (!isObject(value)) {
-    const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-    return JSON.stringify(value).replace(INVISIBLE, (found) => found.replace(/[\s\S]/g, escaped));
+    return JSON.stringify(value).replace(INVISIBLE, unicodeEscaped);
   }
   const members = Object.entries(value)
     .filter(([, member]) => member !== undefined)

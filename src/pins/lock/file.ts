@@ -4,7 +4,7 @@ import { describeProblem } from '../../clients/config-file.ts';
 import { JSON_SYNTAX } from '../../clients/syntax/json.ts';
 import { childAt, type Key, TextProblem } from '../../clients/syntax/tree.ts';
 import { UserError } from '../../shared/errors.ts';
-import { at, isObject } from '../../shared/json.ts';
+import { at, isObject, unicodeEscaped } from '../../shared/json.ts';
 import { readTextFile } from '../../shared/text-file.ts';
 import { canonical } from '../canonical.ts';
 import { INSTRUCTIONS } from '../standing.ts';
@@ -43,9 +43,7 @@ export function lockText(servers: readonly LockedServer[]): string {
     return JSON.stringify({ name, instructions, tools });
   });
   const sorted = [...new Set(texts)].sort().map((text) => JSON.parse(text));
-  const spelledOut = (found: string): string =>
-    found.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  return `${JSON.stringify({ version: VERSION, servers: sorted }, null, 2).replace(INVISIBLE, spelledOut)}\n`;
+  return `${JSON.stringify({ version: VERSION, servers: sorted }, null, 2).replace(INVISIBLE, unicodeEscaped)}\n`;
 }
 
 function serversIn(text: string): LockedServer[] {
