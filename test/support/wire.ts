@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
-export const PUPPET = fileURLToPath(new URL('puppet.mjs', import.meta.url));
+export const PUPPET = fileURLToPath(new URL('puppet.cjs', import.meta.url));
 
 export class End {
   lines = [];
