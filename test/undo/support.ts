@@ -36,6 +36,7 @@ echo built > dist/app.js && echo 'outside the project' > ../other/todo.txt
 `;
 
 const IDENTITY = { NAME: 'test', EMAIL: 'test@example.test' };
+let packedWork = '';
 
 export class Workshop extends World {
   limits = UNDO_LIMITS;
@@ -56,13 +57,21 @@ export class Workshop extends World {
     for (const role of ['AUTHOR', 'COMMITTER'])
       for (const [key, value] of Object.entries(IDENTITY)) this.env[`GIT_${role}_${key}`] = value;
     this.atEnd(() => this.store.close());
-    this.sh(setUp);
+    if (setUp.startsWith(WORK)) this.#work();
+    this.sh(setUp.startsWith(WORK) ? setUp.slice(WORK.length) : setUp);
   }
 
-  sh(script) {
+  /** Its thirty programs run once. The index of a copy has to learn the new files' inodes. */
+  #work() {
+    if (packedWork) this.sh('tar -xmf - -C .. && git update-index -q --refresh', packedWork);
+    else packedWork = this.sh(`${WORK}\ntar -cf - -C .. project other`);
+  }
+
+  sh(script, input = undefined) {
     return execFileSync('bash', ['-ec', script], {
       cwd: this.project,
       env: this.env,
+      input,
       encoding: 'latin1',
       stdio: 'pipe',
     });
