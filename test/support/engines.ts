@@ -12,13 +12,17 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { vi } from 'vitest';
+import { afterAll, vi } from 'vitest';
 import { findProgram } from '../../src/sandbox/programs.ts';
 
 export const IMAGE = 'localhost/portcullis-test:latest';
 /** What Podman itself starts. */
 const SYSTEM_PATH = '/usr/sbin:/usr/bin:/sbin:/bin';
 const PROGRAMS = { podman: ['podman', 'runc', 'busybox'], bubblewrap: ['bwrap'] };
+
+/** One for each file of tests, since importing the image takes longer than most of them. Each leaves no container. */
+let storage = '';
+afterAll(() => storage && rmSync(storage, { recursive: true, force: true, maxRetries: 5 }));
 
 /**
  * Makes `world.env.PATH` one folder that holds `node` and the named real engines, so that no test reaches the machine's
@@ -53,8 +57,9 @@ export function commandLines() {
 }
 
 function setUpPodman(world, bin, found) {
+  const isFirst = !storage;
   // Podman refuses a --runroot of more than 50 characters.
-  const storage = mkdtempSync(join(tmpdir(), 'pods-'));
+  storage ||= mkdtempSync(join(tmpdir(), 'pods-'));
   const shim = join(bin, 'podman');
   const flags = [
     `--root '${storage}/root' --runroot '${storage}/run' --tmpdir '${storage}/tmp' --network-config-dir '${storage}/net'`,
@@ -69,10 +74,12 @@ function setUpPodman(world, bin, found) {
     // A Podman that is still tidying up would make the storage again.
     const isIdle = () => !commandLines().some((line) => line.includes(storage) || line.includes(shim));
     await vi.waitUntil(isIdle, { timeout: 15_000 });
-    podman('rmi', '--all', '--force');
-    rmSync(storage, { recursive: true, force: true, maxRetries: 5 });
   });
+  if (isFirst) importImage(podman, found);
+  return podman;
+}
 
+function importImage(podman, found) {
   const busybox = join(storage, 'tree/bin/busybox');
   mkdirSync(dirname(busybox), { recursive: true });
   copyFileSync(found('busybox'), busybox);
@@ -82,5 +89,4 @@ function setUpPodman(world, bin, found) {
   }
   execFileSync(busybox, ['tar', '-cf', join(storage, 'image.tar'), '-C', join(storage, 'tree'), '.']);
   podman('import', '--quiet', join(storage, 'image.tar'), IMAGE);
-  return podman;
 }
