@@ -5,6 +5,7 @@ import { IMAGE, useEngines } from '../support/engines.ts';
 import { API_KEY, HIGH, LOW, MEDIUM, startEndpoint, startProvider } from '../support/providers.ts';
 import { connect, textResult } from '../support/wire.ts';
 import { World } from '../support/world.ts';
+import { onlyApproval } from './support.ts';
 
 const LIST = { command: 'ls' };
 const withAction = (action) => `profiles: { default: { tools: { run_command: ${action}, "*": allow } } }\n`;
@@ -22,13 +23,8 @@ async function judged(action, score, { name = 'ollama', settings = {}, flags, en
 }
 
 const WEB = { APPROVAL_MODE: 'web' };
-async function nextPrompt(world) {
-  const pending = async () => JSON.parse((await world.run(['approvals', '--json'])).stdout);
-  await expect.poll(pending).toHaveLength(1);
-  return (await pending())[0];
-}
 async function allowForRun(world) {
-  await world.run(['approvals', 'allow', (await nextPrompt(world)).id, '--for-run']);
+  await world.run(['approvals', 'allow', (await onlyApproval(world)).id, '--for-run']);
 }
 
 describe('the judge', () => {
@@ -64,7 +60,7 @@ describe('the judge', () => {
     await Promise.all([client.call('run_command', LIST), allowForRun(world)]);
     expect((await client.call('run_command', { command: 'pwd' })).result).toBeDefined();
     void client.call('run_command', { command: 'sudo ls' });
-    expect((await nextPrompt(world)).reasons.join()).toContain('sudo ls');
+    expect((await onlyApproval(world)).reasons.join()).toContain('sudo ls');
   });
 
   it('is told which programs run where a mask may hide one', async () => {
@@ -248,7 +244,7 @@ describe('an approved call', () => {
     const hasRun = () => server.calls.length > 0 || existsSync(join(world.project, 'mark'));
     const approved = async (meanwhile = () => {}) => {
       const reply = client.call('run_command', { command: 'echo ran > mark' });
-      const { id } = await nextPrompt(world);
+      const { id } = await onlyApproval(world);
       meanwhile();
       await world.run(['approvals', 'allow', id]);
       return reply;

@@ -9,6 +9,17 @@ export const push = (branch, flag = '--force') => ({ command: `git push ${flag} 
 export const start = (world, env = {}, options = {}) =>
   connect(world, { flags: ['--name', 'shell'], env: { APPROVAL_MODE: 'web', ...env }, ...options });
 
+/** The one request that `approvals` lists, once there is one. */
+export async function onlyApproval(world) {
+  let listed = [];
+  const list = async () => {
+    listed = JSON.parse((await world.run(['approvals', '--json'])).stdout);
+    return listed;
+  };
+  await expect.poll(list, { interval: 100, timeout: 20_000 }).toHaveLength(1);
+  return listed[0];
+}
+
 /** The inbox, read without a process and so without counting as somebody's look at it. */
 export function inboxOf(world) {
   const state = openState(world.ours);

@@ -1,5 +1,6 @@
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { describe, expect, it } from 'vitest';
+import { onlyApproval } from '../approval/support.ts';
 import { MODERN_SERVER, openClient, wrapped } from '../support/clients.ts';
 import { World } from '../support/world.ts';
 
@@ -22,9 +23,8 @@ async function open(kind, onPrompt, env = {}) {
 }
 
 async function answerInInbox(world, word) {
-  const pending = async () => JSON.parse((await world.run(['approvals', '--json'])).stdout);
-  await expect.poll(pending).toHaveLength(1);
-  await world.run(['approvals', word, (await pending())[0].id]);
+  const { id } = await onlyApproval(world);
+  await world.run(['approvals', word, id]);
 }
 
 describe.each(['1.x', '2.x on 2026-07-28'])('the %s client', (kind) => {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { onlyApproval } from '../approval/support.ts';
 import { connect } from '../support/wire.ts';
 import { BIN, World } from '../support/world.ts';
 
@@ -171,9 +172,8 @@ describe('Cursor', () => {
     const world = new World();
     const event = EVENTS.cursor(world, 'Shell', { command: FORCE_PUSH });
     const answers = ['cursor', 'claude-code'].map((hook) => send(world, hook, event, { APPROVAL_MODE: 'cli' }));
-    const pending = async () => JSON.parse((await world.run(['approvals', '--json'])).stdout || '[]');
-    await expect.poll(pending, { timeout: 20_000 }).toHaveLength(1);
-    await world.run(['approvals', word, (await pending())[0].id]);
+    const { id } = await onlyApproval(world);
+    await world.run(['approvals', word, id]);
     expect((await Promise.all(answers)).map((answer) => answer?.permission ?? 'allow')).toEqual([
       permission,
       permission,

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { onlyApproval } from '../approval/support.ts';
 import { openPage, startDashboard } from '../dashboard/support.ts';
 import { FILESYSTEM, openClient, wrapped } from '../support/clients.ts';
 import { connect } from '../support/wire.ts';
@@ -235,10 +236,9 @@ describe.skipIf(NEEDS_GIT)('undo, from end to end', () => {
       env: { APPROVAL_MODE: 'cli' },
     });
     const reply = client.callTool({ name: 'write_file', arguments: { path: 'src/app.js', content: 'oops' } });
-    const waiting = async () => JSON.parse((await shop.run(['approvals', '--json'])).stdout);
-    await expect.poll(waiting).toHaveLength(1);
+    const { id } = await onlyApproval(shop);
     shop.sh('echo "typed during the wait" >> src/app.js');
-    await shop.run(['approvals', 'allow', (await waiting())[0].id]);
+    await shop.run(['approvals', 'allow', id]);
     await reply;
     await shop.run(['undo', '--yes']);
     expect(shop.read('src/app.js')).toContain('typed during the wait');
