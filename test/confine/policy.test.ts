@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { confinementInForce, confinementOf } from '../../src/policy/confinement.ts';
 import { compileFloor, withFloor } from '../../src/policy/floor.ts';
 import { compilePolicy } from '../../src/policy/policy.ts';
-import { findConfiningEngine } from '../../src/sandbox/confine/launch.ts';
+import { tryEngine } from '../../src/sandbox/confine/launch.ts';
 import { worldWith } from './support.ts';
 
 async function settingsOf(server, own, stranger = '{}', asked = false) {
@@ -52,10 +52,10 @@ test.for([
   await expect(settingsOf('x', `{ servers: { x: ${entry} } }`)).rejects.toThrow(message);
 });
 
-test('an engine that is missing is reported with how to install it', (context) => {
+test('an engine that is missing is reported with how to install it', async (context) => {
   const { project } = worldWith(context);
-  expect(() => findConfiningEngine(DEFAULTS, project)).toThrow(/bwrap is not on PATH.*apt install bubblewrap/);
-  expect(() => findConfiningEngine({ ...DEFAULTS, network: ['a.test'] }, project)).toThrow(/npm install --global/);
+  await expect(tryEngine(DEFAULTS, project)).rejects.toThrow(/bwrap is not on PATH.*apt install bubblewrap/);
+  await expect(tryEngine({ ...DEFAULTS, network: ['a.test'] }, project)).rejects.toThrow(/npm install --global/);
 });
 
 test("an administrator's floor confines a server, also in observe, and the user grants it nothing more", async () => {
