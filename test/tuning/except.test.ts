@@ -33,7 +33,7 @@ test('a refusal names the command, which lets that call and no other through a r
   // From another folder: the path is relative to where the run stood.
   expect((await world.run(['except', callId, '--yes'], { cwd: world.home })).status).toBe(0);
   expect(world.read(join(world.ours, 'policy.yaml')).startsWith(before)).toBe(true);
-  await expect.poll(() => proxy.stderr, { timeout: 5000 }).toContain('reloaded');
+  await expect.poll(() => proxy.stderr).toContain('reloaded');
   expect((await proxy.client.call(...ENV)).result).toBeDefined();
   expect((await proxy.client.call('read_file', { path: '.env' })).error).toBeDefined();
   expect((await proxy.client.call('write_file', { path: 'fixtures/.env', content: 'x' })).error).toBeDefined();
@@ -81,7 +81,7 @@ test('a taint finding is taken from the record, and lifted for that recipient al
   const { data } = (await send()).error;
   expect(data.ruleIds).toEqual(['tainted-recipient']);
   expect((await world.run(['except', data.callId, '--yes'])).status).toBe(0);
-  await expect.poll(() => proxy.stderr, { timeout: 5000 }).toContain('reloaded');
+  await expect.poll(() => proxy.stderr).toContain('reloaded');
   expect((await send()).result).toBeDefined();
   expect((await send({ bcc: 'eve@stranger.example' })).error).toBeDefined();
 });
