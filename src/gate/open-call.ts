@@ -47,7 +47,16 @@ export function entryOf(engine: Engine, call: OpenCall, phase: Phase, grounds: G
     ruleIds: grounds.ruleIds,
     reason: grounds.reasons.length > 0 ? sentences(grounds.reasons) : undefined,
     durationMs: elapsedMs() - call.startedAt,
-    context: phase === 'request' && outcome.arguments !== undefined ? engine.contextOf(call.caller.name) : undefined,
+    context: phase === 'request' && outcome.arguments !== undefined ? contextOf(engine, call) : undefined,
     ...outcome,
   };
+}
+
+function contextOf(engine: Engine, { caller }: OpenCall): AuditEntry['context'] {
+  try {
+    return engine.contextOf(caller.name);
+  } catch {
+    // Only `replay` needs it, and a call that met the same fault must still get its record and its answer.
+    return undefined;
+  }
 }
