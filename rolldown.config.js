@@ -59,6 +59,16 @@ const asciiOnly = {
   },
 };
 
+/** The files that each file may load at any later time. `src/cli/start.ts` keeps them within reach. */
+const imports = {
+  name: 'imports',
+  generateBundle(_, bundle) {
+    const chunks = Object.values(bundle).filter(({ type }) => type === 'chunk');
+    const rows = chunks.map(({ fileName, imports }) => [fileName, imports.filter((name) => bundle[name])]);
+    this.emitFile({ type: 'asset', fileName: 'imports.json', source: JSON.stringify(Object.fromEntries(rows)) });
+  },
+};
+
 const command = {
   name: 'command',
   writeBundle({ dir }) {
@@ -76,7 +86,7 @@ export default defineConfig({
   platform: 'node',
   // jsonc-parser's main file is UMD, whose imports a bundler cannot follow.
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
-  plugins: [page, notices, commonJs, firstUse, asciiOnly, command],
+  plugins: [page, notices, commonJs, firstUse, asciiOnly, imports, command],
   output: {
     dir: 'dist',
     format: 'cjs',

@@ -8,16 +8,22 @@ import { Script } from 'node:vm';
 /** All files are read into this, since fresh memory costs more than reading. A process that lives on gives it back. */
 const memory = new ArrayBuffer(0, { maxByteLength: 2 ** 26 });
 const modules = new Map<string, { exports: object }>();
+const openedEarly = new Map<string, number | undefined>();
+
+function open(path: string): number | undefined {
+  try {
+    return openSync(path, 'r');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw error;
+  }
+}
 
 /** Empty for a file that is not there. */
 function read(path: string, offset: number): Buffer {
-  let file: number;
-  try {
-    file = openSync(path, 'r');
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return Buffer.alloc(0);
-    throw error;
-  }
+  const file = openedEarly.get(path) ?? open(path);
+  openedEarly.delete(path);
+  if (file === undefined) return Buffer.alloc(0);
   const { size } = fstatSync(file);
   if (offset + size > memory.byteLength) memory.resize(offset + size);
   const buffer = Buffer.from(memory, offset, size);
@@ -41,6 +47,16 @@ function bytecodeFor(filename: string, source: Buffer): Buffer | undefined {
     : undefined;
 }
 
+/** An update removes the parts that a running wrapper has yet to use, but a file that is open can still be read. */
+function openImports(filename: string): void {
+  for (const name of imports[filename.slice(dist.length + 1)] ?? []) {
+    const path = join(dist, name);
+    if (modules.has(path) || openedEarly.has(path)) continue;
+    openedEarly.set(path, open(path));
+    openImports(path);
+  }
+}
+
 function load(filename: string): object {
   const known = modules.get(filename);
   if (known) return known.exports;
@@ -55,6 +71,7 @@ function load(filename: string): object {
   const module = { exports: {} };
   modules.set(filename, module);
   try {
+    openImports(filename);
     run(module.exports, requireHere, module, filename, folder);
   } catch (error) {
     modules.delete(filename);
@@ -71,4 +88,8 @@ if (isHook) {
     if (status !== 0) process.exitCode = 2;
   });
 }
-load(join(dirname(realpathSync.native(import.meta.filename)), isHook ? 'hook.js' : 'main.js'));
+const dist = dirname(realpathSync.native(import.meta.filename));
+// On Windows an open file would stand in the way of an update.
+const listed = isHook || process.platform === 'win32' ? '' : String(read(join(dist, 'imports.json'), 0));
+const imports: Record<string, string[]> = JSON.parse(listed || '{}');
+load(join(dist, isHook ? 'hook.js' : 'main.js'));
