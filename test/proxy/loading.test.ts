@@ -68,7 +68,7 @@ it('loads no OAuth for a remote server until it is needed', async () => {
 
 it.each([
   ['used', ''],
-  ['rejected', '--max-old-space-size=512'],
+  ['rejected', '--disallow-code-generation-from-strings'],
   ['none', '--import data:text/javascript,Object.defineProperty(process,`version`,{value:`v1`})'],
 ])('decides calls whatever becomes of the bytecode: %s', async (outcome, flags) => {
   const world = new World();
