@@ -1,5 +1,4 @@
 import ipaddr from 'ipaddr.js';
-import { once } from '../shared/once.ts';
 import { wordSet } from '../shared/words.ts';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
@@ -10,11 +9,13 @@ const METADATA_NAMES = wordSet(`
   metadata.tencentyun.com metadata.platformequinix.com metadata.packet.net metadata.azure.internal
   api.metadata.cloud.ibm.com`);
 /** Beside the link-local ranges: AWS and Google over IPv6, Alibaba, Oracle and Azure. */
-const METADATA_RANGES = once(() =>
-  ['fd00:ec2::/32', 'fd20:ce::254/128', '100.100.100.200/32', '192.0.0.192/32', '168.63.129.16/32'].map((range) =>
-    ipaddr.parseCIDR(range),
-  ),
-);
+const METADATA_RANGES = [
+  'fd00:ec2::/32',
+  'fd20:ce::254/128',
+  '100.100.100.200/32',
+  '192.0.0.192/32',
+  '168.63.129.16/32',
+].map((range) => ipaddr.parseCIDR(range));
 /** `localhost` in its forms, what containers call their host, and public names that resolve to 127.0.0.1. */
 const LOOPBACK_NAMES = new RegExp(
   String.raw`(^|\.)(localhost[46]?(\.localdomain[46]?)?|ip6-(localhost|loopback)|(host|gateway)\.(docker|containers|lima)\.internal` +
@@ -24,15 +25,13 @@ const LOOPBACK_RANGES = wordSet('loopback unspecified');
 const PRIVATE_RANGES = wordSet('private uniqueLocal carrierGradeNat');
 const PRIVATE_NAMES = /\.(internal|local|lan|intranet|corp|home\.arpa)$/;
 /** IPv6 ranges that carry an IPv4 address, and the byte at which it starts. */
-const CARRIERS = once(() =>
-  Object.entries({
-    '::ffff:0:0/96': 12,
-    '::ffff:0:0:0/96': 12,
-    '::/96': 12,
-    '64:ff9b::/32': 12,
-    '2002::/16': 2,
-  }).map(([range, start]) => ({ range: ipaddr.parseCIDR(range), start })),
-);
+const CARRIERS = Object.entries({
+  '::ffff:0:0/96': 12,
+  '::ffff:0:0:0/96': 12,
+  '::/96': 12,
+  '64:ff9b::/32': 12,
+  '2002::/16': 2,
+}).map(([range, start]) => ({ range: ipaddr.parseCIDR(range), start }));
 /** Services that resolve a name to the address spelled out in it. */
 const WILDCARD_DNS =
   /\.(nip\.io|sslip\.io|xip\.io|traefik\.me|backname\.io|nip\.direct|1u\.ms|rbndr\.us|localtest\.dev)$/;
@@ -44,7 +43,7 @@ export function reachOf(host: string): Reach {
   if (METADATA_NAMES.has(host) || /^instance-data\.[\w-]+\.compute\.internal$/.test(host)) return 'metadata';
   const addresses = addressesIn(host).map(withoutCarrier);
   const isMetadata = (address: Address): boolean =>
-    address.range() === 'linkLocal' || METADATA_RANGES().some((range) => isInRange(address, range));
+    address.range() === 'linkLocal' || METADATA_RANGES.some((range) => isInRange(address, range));
   if (addresses.some(isMetadata)) return 'metadata';
   const isPrivate = PRIVATE_NAMES.test(host) || addresses.some((address) => PRIVATE_RANGES.has(address.range()));
   return isPrivate ? 'private' : undefined;
@@ -67,7 +66,7 @@ function addressesIn(host: string): Address[] {
 }
 
 function withoutCarrier(address: Address): Address {
-  const carrier = CARRIERS().find(({ range }) => isInRange(address, range));
+  const carrier = CARRIERS.find(({ range }) => isInRange(address, range));
   return carrier ? ipaddr.fromByteArray(address.toByteArray().slice(carrier.start, carrier.start + 4)) : address;
 }
 

@@ -93,18 +93,15 @@ const PHRASES: readonly Phrase[] = [
 
 const compiled: RegExp[] = [];
 /** One pass in place of one for each cue, which pays only in a text that is longer than most commands. */
-let anyCue: RegExp | undefined;
+const ANY_CUE = new RegExp(
+  PHRASES.flatMap(([cues]) => cues)
+    .join('|')
+    .replace(/[.({]/g, '\\$&'),
+);
 const LONG = 256;
 
 export function readPhrases(search: Search, lowerCase: string): void {
-  if (lowerCase.length > LONG) {
-    anyCue ??= new RegExp(
-      PHRASES.flatMap(([cues]) => cues)
-        .join('|')
-        .replace(/[.({]/g, '\\$&'),
-    );
-    if (!anyCue.test(lowerCase)) return;
-  }
+  if (lowerCase.length > LONG && !ANY_CUE.test(lowerCase)) return;
   PHRASES.forEach(([cues, source], index) => {
     if (!cues.some((cue) => lowerCase.includes(cue))) return;
     compiled[index] ??= new RegExp(source(), 'dgi');

@@ -1,4 +1,4 @@
-/** For a table that takes time to build, and that most calls never need. */
+/** For what takes time to find out, and is not always needed. */
 export function once<Value>(make: () => Value): () => Value {
   let value: Value | undefined;
   return () => {
