@@ -84,6 +84,7 @@ export default defineConfig({
   external: ['@photostructure/sqlite'],
   preserveEntrySignatures: 'allow-extension',
   platform: 'node',
+  checks: { bundlerTimings: false },
   // jsonc-parser's main file is UMD, whose imports a bundler cannot follow.
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
   plugins: [page, notices, commonJs, firstUse, asciiOnly, imports, command],

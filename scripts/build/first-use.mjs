@@ -54,6 +54,7 @@ function isCostlyDeclaration({ type, declarations }) {
 
 function visit(node, isWritten, note, isMade = false) {
   for (const [key, value] of Object.entries(node)) {
+    if (typeof value !== 'object' || value === null) continue;
     const place = `${node.type}.${key}`;
     if (NO_VARIABLE.test(place) && !node.computed) continue;
     const writes = WRITES.test(place) || (isWritten && !READS.test(place));
