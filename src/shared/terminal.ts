@@ -19,6 +19,11 @@ export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1)}…`;
 }
 
+export function localTime(time: number | string): string {
+  // Swedish happens to write dates as ISO 8601 does.
+  return new Date(time).toLocaleString('sv');
+}
+
 /** Tells the person. Standard output may belong to the protocol, so this never uses it. */
 export function warn(text: string): void {
   writeErrorLine(`portcullis: ${text}`);

@@ -1,7 +1,7 @@
 import type { AuditRecord } from '../../audit/records.ts';
 import { areLiftable, exceptCommand, namesFloor } from '../../engine/liftable.ts';
 import { isObject } from '../../shared/json.ts';
-import { printable, shorten } from '../../shared/terminal.ts';
+import { localTime, printable, shorten } from '../../shared/terminal.ts';
 import type { Decision } from '../../shared/types.ts';
 import { type Colour, paint } from '../common/output.ts';
 
@@ -68,9 +68,4 @@ function summaryOf(value: unknown): string {
     )
     .sort((left, right) => Number(left.length > 120) - Number(right.length > 120))
     .join(' ');
-}
-
-function localTime(timestamp: string): string {
-  // Swedish happens to write dates as ISO 8601 does.
-  return new Date(timestamp).toLocaleString('sv');
 }

@@ -1,7 +1,7 @@
 import { findSurroundings } from '../../facts/surroundings.ts';
 import { takeBack } from '../../gate/undoing.ts';
 import { messageOf, UserError } from '../../shared/errors.ts';
-import { shorten, warn } from '../../shared/terminal.ts';
+import { localTime, shorten, warn } from '../../shared/terminal.ts';
 import { UNDO_LIMITS } from '../../shared/types.ts';
 import { boundsOf } from '../../undo/aims.ts';
 import { toBytes } from '../../undo/bytes.ts';
@@ -90,7 +90,7 @@ function list(listings: readonly Listing[], flags: UndoFlags): void {
         const names = changes.slice(0, NAMES_LISTED).map(({ name }) => name);
         const more = changes.length > names.length ? ` and ${changes.length - names.length} more` : '';
         const note = undone ? ` (${undone} undone)` : ended ? '' : ' (its end was not seen)';
-        const row = [callId, new Date(time).toLocaleString('sv'), shorten(summary, 40), names.join(', ') + more + note];
+        const row = [callId, localTime(time), shorten(summary, 40), names.join(', ') + more + note];
         return [
           row,
           ...skipped.slice(0, NAMES_LISTED).map(({ path, why }) => ['', '', '', `not saved: ${path} (${why})`]),
@@ -101,7 +101,7 @@ function list(listings: readonly Listing[], flags: UndoFlags): void {
 }
 
 function showPlan({ call, steps }: Plan): void {
-  printRows([[`Call ${call.id}, ${new Date(call.startedAt).toLocaleString('sv')}: ${call.summary}`]]);
+  printRows([[`Call ${call.id}, ${localTime(call.startedAt)}: ${call.summary}`]]);
   if (call.endedAt === undefined)
     console.log('  Its end was not seen, so this restores only what it named, and deletes nothing.');
   printRows(

@@ -43,7 +43,7 @@ export async function init(flags: InitFlags): Promise<void> {
   if (judge) saveJudge(settings, judge);
   if (!profile) saveMode(settings, mode);
   if (flags.protect) await protect([], onward);
-  else console.log('Next: "portcullis protect" puts it in front of your servers and built-in tools.');
+  else console.log('If you have not yet, run "portcullis protect" to put it in front of your agents.');
 }
 
 function confirmLoosening(effect: string, yes: boolean | undefined): Promise<void> {
