@@ -109,7 +109,7 @@ function addPolicyCommands(program: Command): void {
     .action(async (flags) => (await import('./setup/example.ts')).showExample(flags));
 
   yesOption(homeOptions(program.command('trust')))
-    .description("let this folder's policy file and .env take full effect")
+    .description("let this folder's policy file, lock file and .env take full effect")
     .action(async (flags) => (await import('./policy/trust.ts')).trustProject(flags));
 }
 

@@ -28,7 +28,7 @@ export async function showLog(flags: LogFlags): Promise<void> {
   if (!existsSync(store.path) && !flags.follow) {
     return flags.json
       ? undefined
-      : console.log('The log is empty. Calls appear here once a server runs behind "portcullis wrap".');
+      : console.log('The log is empty. Calls appear here once you have run "portcullis protect" and used your agent.');
   }
   const run = flags.run === 'latest' ? lastRecord(store)?.run_id : flags.run;
   const filter = { ...flags, run, eventful: !flags.json };

@@ -21,7 +21,10 @@ export function openHistory(log: Store, source: string): () => Records {
   if (source !== 'all' && source !== 'latest' && existsSync(source)) return () => recordsInFile(source);
   if (/[./\\]/.test(source)) throw new UserError(`${source}: there is no such file.`);
   const last = existsSync(log.path) ? lastRecord(log) : undefined;
-  if (!last) throw new UserError('the log is empty. Calls appear in it once a server runs behind "portcullis wrap".');
+  if (!last)
+    throw new UserError(
+      'the log is empty. Calls appear in it once you have run "portcullis protect" and used your agent.',
+    );
   const run = source === 'all' ? undefined : source === 'latest' ? last.run_id : source;
   return function* () {
     let isEmpty = true;
