@@ -48,6 +48,8 @@ export interface PathFact extends FromCommand {
   readonly matched?: boolean;
   /** It is deleted only in that it moves elsewhere. */
   readonly moved?: boolean;
+  /** Git may put another version in its place, or none. It is only a mention, since the same word may name a branch. */
+  readonly replaced?: boolean;
   /** It names a file in a repository or service elsewhere, so only its name can be judged. */
   readonly remote?: boolean;
   /** What is read may not be what the disk holds now: it is an old version, or an earlier step may have changed it. */

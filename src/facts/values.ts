@@ -10,7 +10,8 @@ const FILE_URL = /^\s*(?:view-source:|jar:)?(file:.*)$/is;
 const STARTS_LIKE_PATH = /^(?=[^\n]{1,4096}$)(~|\.{1,2}[\w/\\]|[/\\]|[a-z]:[/\\]|[^\s/\\]+[/\\]\S*$)/i;
 const STARTS_WITH_ADDRESS = /^\d{1,3}(\.\d{1,3}){3}[:/]/;
 /** Codex trims a line before it looks for a heading. */
-const PATCHED_FILE = /^(?:[^\S\r\n]*\*\*\* ((?:Add|Update|Delete) File|Move to): ?|\+\+\+ (?:b\/)?)([^\t\r\n]+)/gm;
+const PATCHED_FILE =
+  /^(?:[^\S\r\n]*\*\*\* ((?:Add|Update|Delete) File|Move to): ?|\+\+\+ (?!\/dev\/null)(?:b\/)?|(---) (?=.*\r?\n\+\+\+ \/dev\/null)(?:a\/)?)([^\t\r\n]+)/gm;
 
 export function hasScheme(text: string): boolean {
   return text.includes(':') && HAS_SCHEME.test(text);
@@ -35,8 +36,8 @@ export function isWord(value: unknown): value is string {
 }
 
 export function filesPatchedBy(patch: string): { readonly path: string; readonly access: 'write' | 'delete' }[] {
-  return [...patch.matchAll(PATCHED_FILE)].map(([, heading, path = ''], index, all) => {
-    const goes = heading === 'Delete File' || all[index + 1]?.[1] === 'Move to';
+  return [...patch.matchAll(PATCHED_FILE)].map(([, heading, dropped, path = ''], index, all) => {
+    const goes = heading === 'Delete File' || dropped || all[index + 1]?.[1] === 'Move to';
     return { path: path.trim(), access: goes ? 'delete' : 'write' };
   });
 }

@@ -35,7 +35,7 @@ export class HookGuard {
 
   ruleFor(path: PathFact): RuleId | undefined {
     if (path.access === 'use' && this.#isInnerScript(path)) return 'self-protection';
-    if (!changesFile(path) || (path.remote && path.commandIndex === undefined)) return undefined;
+    if (!(changesFile(path) || path.replaced) || (path.remote && path.commandIndex === undefined)) return undefined;
     const locations = path.locations.flatMap((location) => this.#meaningsOf(comparable(location)));
     if (!path.remote && locations.some((location) => this.#isOurs(location, path))) return 'self-protection';
     return locations.some((location) => this.#changesHooks(location, path)) ? 'persistence' : undefined;
@@ -71,7 +71,8 @@ export class HookGuard {
     // A hook's script has to be made executable.
     if (role === 'code') return path.access !== 'permissions' || path.opens === true;
     if (role === 'folder') {
-      const takesIt = path.access === 'delete' || path.access === 'permissions' || this.#replacesFolder(path);
+      const takesIt =
+        path.access === 'delete' || path.access === 'permissions' || path.replaced || this.#replacesFolder(path);
       return takesIt && !isTemporary(location, this.#places);
     }
     const isWritten = path.access === 'write' || path.access === 'append';

@@ -98,7 +98,7 @@ function reachesOwnFiles(subject: Case): boolean {
   const isOwn = (location: string): boolean =>
     isInside(location, ownHome) || isInside(fromHome(location, places.home) ?? '', DEFAULT_HOME);
   if (locations.some(isOwn)) return true;
-  if (!changesFile(path)) return false;
+  if (!changesFile(path) && !path.replaced) return false;
   const policyFiles = own.policyFiles.map(comparable);
   // A lock counts in any folder, since a new one nearer to a server would stand in for the project's.
   if (locations.some((location) => policyFiles.includes(location) || location.endsWith(`/${LOCK_NAME}`))) return true;

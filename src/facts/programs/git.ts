@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { LOCK_NAME } from '../../shared/types.ts';
 import { asTarget } from '../effects/action.ts';
 import { reportPush } from '../effects/pushes.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
@@ -8,6 +7,7 @@ import { ANYTHING, literal, textsOf, UNKNOWN, type Value, withText } from '../sh
 import { isOneOf } from '../words.ts';
 import { reportChanges } from './git-changes.ts';
 import { Options } from './options.ts';
+import { applyPatch } from './patches.ts';
 import { gitGrep } from './searchers.ts';
 
 type Subcommand = (run: Invocation, options: Options) => void;
@@ -25,11 +25,11 @@ const shows: Subcommand = (run, options) => {
       run.read(withText(operand, path), { unsettled: true });
   }
 };
-/** A lock is committed, so git is as near a way to remove it, or to bring back an older one, as `rm` is. */
-const replacesFiles: Subcommand = (run, options) => {
-  const keepsFiles = options.has('n dry-run') || (options.has('staged') && !options.has('W worktree'));
-  const namesLock = run.args.some(({ text }) => posix.basename(text).toLowerCase() === LOCK_NAME);
-  if (namesLock && !keepsFiles) run.deed('change-portcullis');
+/** For a file that is committed, git is as near a way to remove it, or to bring in another version, as `rm` and `cp` are. */
+const replacesFiles: Subcommand = (run) => {
+  const options = new Options(run.args, 's b B source orphan');
+  if (options.has('n dry-run cached b B orphan') || (options.has('S staged') && !options.has('W worktree'))) return;
+  for (const file of options.operands) if (file.text.includes('.')) run.path(file, 'mention', { replaced: true });
 };
 
 const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
@@ -60,6 +60,7 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   mv: replacesFiles,
   checkout: replacesFiles,
   restore: replacesFiles,
+  apply: applyPatch,
   show: shows,
   diff: shows,
   log: shows,

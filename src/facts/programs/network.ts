@@ -137,7 +137,9 @@ export function transfer(run: Invocation, operands: readonly Value[], isRecursiv
   for (const source of operands.slice(0, -1)) {
     const [side, path] = sideOf(run, source);
     const content = side.read(path, isRecursive ? { recursive: true } : {});
-    const inside = concatenate(target, literal(posix.basename(path.text)), '/');
+    // To rsync, a final slash means what the folder holds.
+    const name = run.name === 'rsync' && path.text.endsWith('/') ? '.' : posix.basename(path.text);
+    const inside = concatenate(target, literal(name), '/');
     const copy = source.text.includes('://') ? withMarks(content, Mark.downloaded) : content;
     if (REMOTE_PATH.test(target.text)) run.send(content);
     else if (target.text === '-') run.print(copy);

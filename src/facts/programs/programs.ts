@@ -12,6 +12,7 @@ import { GIT } from './git.ts';
 import { HTTP_CLIENTS } from './http.ts';
 import { INTERPRETERS } from './interpreters.ts';
 import { NETWORK_PROGRAMS } from './network.ts';
+import { PATCHERS } from './patches.ts';
 import { READERS } from './readers.ts';
 import { RESOURCE_TOOLS } from './resources.ts';
 import { SYSTEM_PROGRAMS } from './system.ts';
@@ -30,6 +31,7 @@ const TABLES = [
   HTTP_CLIENTS,
   INTERPRETERS,
   NETWORK_PROGRAMS,
+  PATCHERS,
   READERS,
   RESOURCE_TOOLS,
   SYSTEM_PROGRAMS,

@@ -57,7 +57,7 @@ export const READERS: Programs = {
     const folder = options.last('d directory') ?? options.operands.find(({ text }) => !/^\d+$/.test(text));
     run.path(folder ?? literal('.'), 'list', { sent: true });
   },
-  'dos2unix unix2dos patch': reader({ operands: 'write', valued: 'p d', reads: 'i input' }),
+  'dos2unix unix2dos': reader({ operands: 'write' }),
   wc: (run) => {
     if (readFiles(run, { operands: 'list' }).operands.length === 0) narrowFound(run);
   },
