@@ -22,7 +22,8 @@ describe('a deed names its target', () => {
   write('package.json', '{ "name": "@acme/widgets" }');
   test.each([
     ['git push -f upstream HEAD:refs/heads/main', 'upstream/main'],
-    ['git push origin :old', 'origin/old'],
+    ['git push origin :old', 'deleting origin/old'],
+    ['git push --delete origin old', 'deleting origin/old'],
     ['dropdb shop', 'shop'],
     ['helm uninstall postgres -n billing', 'billing postgres'],
     ['gh issue delete 7', 'issue 7'],

@@ -35,7 +35,12 @@ export function reportPush(run: Invocation, options: Options): void {
   const isOwn = (branch: string): boolean =>
     !/\uE000|^refs\/|^v?\d+\.\d/.test(branch) && !SHARED_BRANCH.test(branch) && branch !== usual();
   if (!isForced && branches.every(isOwn)) return;
-  run.deed('rewrite-history', asTarget(branches.map((branch) => `${remote}/${branch}`).join(' ')));
+  // A yes to rewriting a branch is none to deleting it.
+  const deletesAll = options.has('d') || options.abbreviates('delete');
+  const targets = branches.map(
+    (branch, index) => `${deletesAll || /^\+?:/.test(refspecs[index] ?? '') ? 'deleting ' : ''}${remote}/${branch}`,
+  );
+  run.deed('rewrite-history', asTarget(targets.join(' ')));
 }
 
 function currentBranch(run: Invocation): string {
