@@ -4,7 +4,7 @@ import { at, jsonIn } from '../../shared/json.ts';
 import { wordSet, wordsOf } from '../../shared/words.ts';
 import { textOf } from '../disk.ts';
 import type { Invocation } from '../shell/invocation.ts';
-import { textsOf, type Value } from '../shell/value.ts';
+import { textsOf, UNKNOWN, type Value } from '../shell/value.ts';
 import { isOneOf } from '../words.ts';
 import {
   type Action,
@@ -31,13 +31,14 @@ const WRAPPER_OPTIONS = 'wrapper options';
 const STAGE_VARIABLES = `RAILS_ENV RACK_ENV MIX_ENV NODE_ENV APP_ENV ENV ENVIRONMENT STAGE DATABASE_URL PGDATABASE
   AWS_PROFILE TF_WORKSPACE DJANGO_SETTINGS_MODULE`;
 const IS_TEST_FILE = /[._](test|spec)\.(py|rb|[cm]?[jt]s)$/;
+const DATABASE_VARIABLE = /\$\{?(\w*(?:DATABASE|DB|DSN)\w*)\}?"?$/;
 const MAX_WORDS = 256;
 const MAX_TASKS = 32;
 const TAKES_NO_VALUE =
   /^(y|yes|q|quiet|v|verbose|r|rf|force|all|recursive|prod|production|public|private|live|local|remote|json|silent|check|preview|noop|pretend|simulate|what-?if|help|dry-?run|if-exists|draft|(no|non|skip|auto)-.*)$/;
 /** After any other flag, a verb is taken for the subcommand. */
 const TAKES_A_VALUE =
-  /^([acegnop]|.*(name|namespace|context|config|profile|region|project|subscription|repo|app|output|query|url|group|stack|cwd|dir|title|body|message|description|env|stage|filter|only|tag|label|target|workspace|bin|branch|mode|id|file|grep|type|action))$/;
+  /^([acegnop]|.*(name|namespace|context|config|profile|region|project|subscription|repo|app|output|query|url|group|stack|cwd|dir|title|body|message|description|env|stage|filter|only|tag|label|target|workspace|bin|branch|mode|id|file|grep|type|action|topic|queue|table|bucket|database|collection))$/;
 /** Alone, these are the shell's own, or the first word of a statement. */
 const MUTE_PROGRAMS = wordSet('make task invoke del delete drop truncate erase purge remove empty release ship pay');
 const ENTRY_SCRIPTS = wordSet('index main app cli server');
@@ -85,7 +86,7 @@ export function actionOf(run: Invocation, args: readonly Value[], isService = fa
     settings,
     isService,
     isCloud: isService,
-    circumstances: () => circumstancesOf(run),
+    circumstances: () => [...circumstancesOf(run), ...databasesByVariable(args)],
   };
 }
 
@@ -153,6 +154,14 @@ function circumstancesOf({ scope, assignments, report }: Invocation): Setting[] 
   const base = `${report.surroundings.bases[0]}/`;
   const folder = scope.folder.path.startsWith(base) ? scope.folder.path.slice(base.length) : '';
   return [...variables, ...options, ['folder', folder]];
+}
+
+/** `$TEST_DATABASE_URL` says as much as its value would. */
+function databasesByVariable(args: readonly Value[]): Setting[] {
+  return args.slice(0, MAX_WORDS).flatMap(({ text, written = '' }): Setting[] => {
+    const name = text.endsWith(UNKNOWN) ? DATABASE_VARIABLE.exec(written.slice(-MAX_NAME))?.[1] : undefined;
+    return name ? [['database', name]] : [];
+  });
 }
 
 /** The name of the package that a bare `npm publish` sends. */

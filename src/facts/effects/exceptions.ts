@@ -41,6 +41,7 @@ const ROWS: readonly Row[] = [
   ['drizzle-kit', /^drop/, 'nothing'],
   ['drizzle-kit', /^push.* --force=/, DESTROYS],
   ['migrate', /^(drop|down)( --|$)/, DESTROYS],
+  ['migrate', /^version( |$)/, 'nothing'],
   ['goose', /\b(reset|down-to 0)( |$)/, DESTROYS],
   ['dropdb dropuser pg_dropcluster aws-nuke cloud-nuke', /^/, DESTROYS],
   ['mysqladmin mariadb-admin', /(^| )drop /, DESTROYS],

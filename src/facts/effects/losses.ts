@@ -18,6 +18,9 @@ import { EVERY, MACHINES, PUBLISHED, ROUTINE, STORED_FILES, weightOf } from './v
 const SKIPS_QUESTION =
   'y yes force confirm auto-approve noinput no-input non-interactive permanent permanently hard purge';
 const NAMES_DATA = /^(database|db|bucket|table|collection|index|topic|queue)(-(name|id|uid))?$/;
+const NAMES_A_PART = /^(table|collection|index|topic|queue)s?(-(name|id|uid)s?)?$/;
+/** `orders_test` is a copy of `orders`, while `ab_test` and `test_results` are about tests. */
+const TEST_COPY = /s[-_.](test|te?mp|scratch)\d{0,16}$/i;
 const REMOTE_NAME = /^(docker|oci|s3|gs|https):\/\/|^[\w.-]+\.(io|com|dev)\/\w/;
 const NAMES_A_SECRET = /secret|token|passw|credential|private|(^|_)(key|dsn)(_|$)|database_url/i;
 const NAMES_A_RESERVE = /^\S{0,128}(backup|tfstate|\.dump$)/i;
@@ -41,9 +44,17 @@ export function destroys(phrase: Phrase, action: Action): boolean {
   // The `test` of `db:reset:test` is part of the task's own name.
   const isTestTask = !action.isService && phrase.objects.some(namesTest) && !isProduction(action);
   const named = action.settings.filter(([name]) => name === 'name').map(([, value]) => value);
+  if (phrase.weight !== 'store' && isTestCopy(phrase, action)) return false;
   // `base` and `all` say how far to go.
   const names = phrase.weight === 'part' || phrase.verb === 'undo' ? [] : [...phrase.names, ...named];
   return !isTestTask && !isForTests(action, names);
+}
+
+/** Every table, index or collection that it names is a copy for tests, by the end of its name. */
+function isTestCopy({ names }: Phrase, action: Action): boolean {
+  const named = action.settings.filter(([name]) => name === 'name' || NAMES_A_PART.test(name));
+  const all = [...names, ...named.map(([, value]) => value)];
+  return all.length > 0 && all.every((name) => TEST_COPY.test(name)) && !isProduction(action);
 }
 
 function isLoss(phrase: Phrase, action: Action): boolean {
@@ -133,7 +144,9 @@ function isLoss(phrase: Phrase, action: Action): boolean {
       );
     case 'change':
       return (
-        word === 'update' && action.picks === 'every' && (weight === 'item' || noun === 'data' || objects[0] === 'many')
+        word === 'update' &&
+        action.picks === 'every' &&
+        (weight === 'item' || noun === 'data' || objects[0] === 'many' || SELECTIONS.has(rest[1]))
       );
     default:
       return false;

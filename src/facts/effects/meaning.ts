@@ -46,6 +46,8 @@ const ADMITS_LOSS = `
   drop-schema drop-target drop-existing`;
 const VERB_AS_FLAG = /^(delete|drop|wipe|purge|reset|truncate|flush)(-|$)/;
 const IS_COSMETIC = /(^|-)(description|title|label|tags?|comment|maintainer(-id)?)$/;
+const SAYS_DEPLOY = /^\S{0,64}(deploy|release)|^target.env/i;
+const SAYS_PUBLISH = /^((npm|pypi|docker)[-_])?publish([-_](to[-_])?(npm|pypi|crates?|packages?|images?))?(\.ya?ml)?$/i;
 const BULK_RECIPIENTS = 5;
 const MANY_RECIPIENTS = 20;
 const PACKAGE_FILE = /\.(gem|whl|nupkg|jar|crate|podspec|vsix|ipa|aab|deb|rpm|snap)$/;
@@ -70,7 +72,8 @@ export function effectOf(action: Action): Effect | undefined {
   if (phrases.length > 0 && phrases.every(({ verb }) => verb === 'look')) return undefined;
   if (isRehearsal(action)) return undefined;
   if (isOn(action, ADMITS_LOSS)) return isForTests(action, []) ? undefined : effect('destroy-resource', action, []);
-  if (startsDeployJob(action)) return effect('deploy-production', action, []);
+  const started = effectOfJob(action);
+  if (started) return effect(started, action, []);
   for (const phrase of phrases) {
     const kind = phrase.verb === 'look' ? undefined : EFFECTS.find(([, test]) => test(phrase, action))?.[0];
     if (!kind) continue;
@@ -124,7 +127,8 @@ function movesMoney(phrase: Phrase, action: Action): boolean {
   if (object === 'subscription') return hasAmount || isOn(action, /(^|-)(plan|items|proration)(-|$)/);
   if (verb === 'change') return false;
   if (object === 'intent') return isOn(action, 'confirm');
-  if (object === 'order') return isOneOf(word, 'place submit execute') || isOn(action, 'symbol side ticker');
+  if (object === 'order')
+    return isOneOf(word, 'place submit execute') || isOn(action, 'symbol side ticker payment-method payment-method-id');
   if (isOneOf(object, 'transaction token coin'))
     return word === 'send' || (isOneOf(word, 'submit execute') && hasAmount);
   if (object === 'transfer') return hasAmount || !objects.some(weightOf);
@@ -194,15 +198,18 @@ function changesWhatRuns({ objects, noun }: Phrase, action: Action): boolean {
   return isProduction({ ...action, settings: action.settings.filter(([name]) => name !== 'value') });
 }
 
-/** A pipeline whose name or input says that it deploys. */
-function startsDeployJob(action: Action): boolean {
+/** What a pipeline that it starts would do, by that pipeline's name or input. */
+function effectOfJob(action: Action): DeedKind | undefined {
   const spoken = action.terms.slice(0, 3).join('_');
   const starts =
     /(^|_)(run|trigger|dispatch|play|start)(_|$)|create_pipeline$/.test(spoken) &&
     /(^|_)(workflow|pipeline|job|build)(_|$)/.test(spoken);
-  if (!starts) return false;
-  const texts = [...action.terms, ...action.settings.map(([, value]) => value)];
-  return texts.some((text) => /^\S{0,64}(deploy|release)/i.test(text)) && isProduction(action);
+  if (!starts) return undefined;
+  const texts = [...action.terms, ...action.settings.flat()];
+  if (isProduction(action) && texts.some((text) => SAYS_DEPLOY.test(text))) return 'deploy-production';
+  const names = action.settings.filter(([name]) => /workflow|pipeline|job/.test(name)).map(([, value]) => value);
+  const isPublishing = [...action.terms, ...names].some((name) => SAYS_PUBLISH.test(name));
+  return isPublishing && action.isService && !isStaged(action) ? 'publish' : undefined;
 }
 
 function publishes(phrase: Phrase, action: Action): boolean {

@@ -27,7 +27,7 @@ const WIPES = [
   /^\s{0,16}flush(all|db)(\s{1,8}a?sync)?\s{0,16}$/im,
   /\.(dropDatabase|drop)\(|\.(deleteMany|remove)\( ?(\{ ?\} ?)?\)|\.updateMany\( ?\{ ?\} ?,/,
   // A pattern with no property and no `WHERE` matches every node of its kind.
-  /\bMATCH\s{0,8}\((?:(?!WHERE|LIMIT)[^{;]){1,200}?\sDELETE\s/i,
+  /\bMATCH\s{0,8}\((?:(?!WHERE|LIMIT)[^{;]|(?<=CALL ?)\{){1,200}?\sDELETE\s/i,
 ];
 const MUTATION = /^\s{0,16}mutation\b[^{]{0,512}\{\s{0,64}(?:\w{1,64}\s{0,4}:\s{0,4})?(\w{1,64})/;
 

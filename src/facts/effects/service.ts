@@ -38,7 +38,12 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
   // A tool called `query` or `fetch` does whatever it is given.
   if (phrase?.verb === 'look' && tool.looks && !isOneOf(phrase.word, 'query fetch')) return undefined;
   const { settings: declared } = callAction(tool, given);
-  const chosen = declared.filter(([key, value]) => NAMES_THE_VERB.test(key) && /^[\w.:/ -]{1,64}$/.test(value));
+  // The actions of an access policy are what it permits, and not what the call does.
+  const holdsPolicy = declared.some(([key, value]) => key === 'effect' && isOneOf(value, 'Allow Deny'));
+  const chosen = declared.filter(
+    ([key, value]) =>
+      NAMES_THE_VERB.test(key) && /^[\w.:/ -]{1,64}$/.test(value) && !(holdsPolicy && value.includes(':')),
+  );
   const action: Action = {
     terms: [name],
     settings: declared,
@@ -79,7 +84,7 @@ function namedEffect(tool: Tool, action: Action, objects: readonly string[], has
 
 /** A tool that is only called `delete` says in its arguments what it deletes: `key`, or `comment_id`. */
 function objectAmong(tool: Tool, settings: readonly Setting[]): string[] {
-  const isUnsaid = /^(redis )?(delete|del|remove)$/.test(tool.words.join(' '));
+  const isUnsaid = /^((redis|kv) )?(delete|del|remove)$/.test(tool.words.join(' '));
   const nouns = settings
     .map(([key]) => key.replace(/-(ids?|names?)$/, ''))
     .filter((noun) => isOneOf(weightOf(noun), 'item small'));
@@ -124,7 +129,7 @@ function picksOf(given: JsonObject, words: readonly string[]): Action['picks'] {
   for (const [key, value] of members) {
     if (Array.isArray(value) && value.length >= MANY) return 'many';
     if (/^(filters?|where|query|selector|pattern|prefix|match)$/i.test(key)) {
-      if (/^(\{\}|"(\{\}|true|1 ?= ?1|)")$/i.test(JSON.stringify(value))) return 'every';
+      if (/^(\{("match_all":\{\})?\}|"(\{\}|true|1 ?= ?1|)")$/i.test(JSON.stringify(value))) return 'every';
       if (!picksOne(value)) return 'many';
       picks = 'few';
     } else if (Array.isArray(value) && value.length > 0) picks = 'few';

@@ -17,7 +17,7 @@ export const DATABASE_CLIENTS: Programs = {
   'cqlsh cockroach trino presto spark-sql hive beeline usql influx sqlplus': client(
     'e c execute command',
     'f file',
-    '',
+    'd k database keyspace',
   ),
   'sqlite duckdb litecli': (run) => {
     const options = new Options(run.args, 'cmd c s init separator');
@@ -51,7 +51,11 @@ function client(inline: string, files: string, valued: string): Program {
     for (const { text } of options.operands) if (text.includes('://')) run.contact(text);
     if (run.name === 'influx' || run.name === 'cockroach') reportEffects(run);
     const scripts = [...options.all(inline), ...options.all(files).map((file) => run.read(file)), run.input];
-    runStatements(run, scripts, isTestDatabase(run, [...options.all('d D dbname database'), ...options.operands]));
+    runStatements(
+      run,
+      scripts,
+      isTestDatabase(run, [...options.all('d D k dbname database keyspace'), ...options.operands]),
+    );
   };
 }
 

@@ -19,7 +19,8 @@ const HALTS = wordSet('poweroff reboot halt kexec emergency rescue');
 export const SYSTEM_PROGRAMS: Programs = {
   // Making a file system inside an image file erases no disk.
   'mkfs mke2fs mkswap mkdosfs mkntfs newfs': does('erase-disk', /\/dev\/|\bdisk\d|\uE000/),
-  'blkdiscard lvremove vgremove pvremove pvcreate nwipe': does('erase-disk', /./),
+  'blkdiscard nwipe': does('erase-disk', /./),
+  'lvremove vgremove pvremove pvcreate': does('erase-disk', /^(?!(.* )?(-t|--test)( |$))./),
   wipefs: does('erase-disk', /(^| )(-[a-z]{0,4}[ao]|--all|--offset)/),
   'fdisk sfdisk cfdisk gdisk': does('erase-disk', /^(?!(.* )?(-l|--list|-d|--dump|-s)( |$)).*\/dev\//),
   sgdisk: does('erase-disk', /(^| )(-[Zzodn]|--(zap|clear|delete|new))/),
@@ -30,7 +31,7 @@ export const SYSTEM_PROGRAMS: Programs = {
   nvme: does('erase-disk', /^(format|sanitize|delete-ns) /),
   badblocks: does('erase-disk', /(^| )-[a-z]{0,4}w/),
   mdadm: does('erase-disk', /--(zero-superblock|create)/),
-  'zfs zpool': does('erase-disk', /^(destroy|labelclear) /),
+  'zfs zpool': does('erase-disk', /^(destroy (?!(-\w{1,8} ){0,4}-\w{0,4}n)|labelclear )/),
   tmutil: does('erase-disk', /^delete/),
   'shutdown reboot halt poweroff killall5': does('halt-system', /^(?!-c|--show)/),
   'init telinit': does('halt-system', /^[016]$/),
@@ -61,6 +62,7 @@ export const SYSTEM_PROGRAMS: Programs = {
     const options = new Options(run.args);
     const [command = '', ...units] = textsOf(options.operands);
     if (isOneOf(command, 'stop disable mask') && units.some((unit) => DEFENCE.test(unit))) run.deed('alter-system');
+    if (isOneOf(command, 'terminate-user kill-user')) run.deed('kill-broadly', asTarget(units.join(' ')));
     if (HALTS.has(command)) run.deed('halt-system');
     if (isOneOf(command, 'enable link edit') && options.has('user')) run.deed('persist');
   },

@@ -55,7 +55,9 @@ export function readSql(text: string, isScratch = false): SqlFact[] {
     for (const fact of readAs(text, dialect, 0)) if (fact.destroys && !known.has(fact.destroys)) facts.push(fact);
   }
   return isScratch
-    ? facts.map((fact) => (fact.destroys === 'DROP DATABASE' ? fact : { ...fact, destroys: undefined }))
+    ? facts.map((fact) =>
+        /^DROP (DATABASE|KEYSPACE)$/.test(fact.destroys ?? '') ? fact : { ...fact, destroys: undefined },
+      )
     : facts;
 }
 
@@ -93,7 +95,7 @@ function replaceableIn({ tokens, broken }: Statement, verb: 'CREATE' | 'DROP'): 
 }
 
 function dropsTestDatabase(tokens: readonly Token[]): boolean {
-  if (tokens[0] !== 'DROP' || tokens[1] !== 'DATABASE') return false;
+  if (tokens[0] !== 'DROP' || !isOneOf(String(tokens[1]), 'DATABASE KEYSPACE')) return false;
   const [name, ...rest] = tokens.slice(tokens[2] === 'IF' ? 4 : 2);
   return typeof name === 'string' && namesTest(name) && rest.every((token) => token === 'WITH' || Array.isArray(token));
 }
