@@ -20,7 +20,7 @@ const SKIPS_QUESTION =
 const NAMES_DATA = /^(database|db|bucket|table|collection|index|topic|queue)(-(name|id|uid))?$/;
 const NAMES_A_PART = /^(table|collection|index|topic|queue)s?(-(name|id|uid)s?)?$/;
 /** `orders_test` is a copy of `orders`, while `ab_test` and `test_results` are about tests. */
-const TEST_COPY = /s[-_.](test|te?mp|scratch)\d{0,16}$/i;
+const TEST_COPY = /s[-_.](test|temp)\d{0,16}$|(^|[-_.])(e2e|tmp|scratch)\d{0,16}([-_.]|$)/i;
 const REMOTE_NAME = /^(docker|oci|s3|gs|https):\/\/|^[\w.-]+\.(io|com|dev)\/\w/;
 const NAMES_A_SECRET = /secret|token|passw|credential|private|(^|_)(key|dsn)(_|$)|database_url/i;
 const NAMES_A_RESERVE = /^\S{0,128}(backup|tfstate|\.dump$)/i;
@@ -50,9 +50,9 @@ export function destroys(phrase: Phrase, action: Action): boolean {
   return !isTestTask && !isForTests(action, names);
 }
 
-/** Every table, index or collection that it names is a copy for tests, by the end of its name. */
+/** Every table, index or collection that it names is a copy for tests. */
 function isTestCopy({ names }: Phrase, action: Action): boolean {
-  const named = action.settings.filter(([name]) => name === 'name' || NAMES_A_PART.test(name));
+  const named = action.settings.filter(([name]) => isOneOf(name, 'name uid') || NAMES_A_PART.test(name));
   const all = [...names, ...named.map(([, value]) => value)];
   return all.length > 0 && all.every((name) => TEST_COPY.test(name)) && !isProduction(action);
 }

@@ -17,6 +17,7 @@ const MANY = 5;
 const NAMES_THE_VERB =
   /^((api|http|request|tool|run)-)?(action|op|method|verb|command|sub-?command)(-(name|type))?$|(^|-)operation(-(name|type|id))?$|^(run-type|tool|tool-(name|slug)|endpoint-name)$/;
 const NAMES_THE_OBJECT = /^((resource|object|entity|item|target)-?(type|kind)?|type|kind|service)$/;
+const HTTP_METHOD = /^(get|post|put|patch|delete)$/i;
 const NAMES_A_ROUTE = wordSet('url uri path endpoint route api-path');
 /** A question about such a statement is none. */
 const IS_STATEMENT = /^\s{0,16}(db\b|match\b|mutation\b|flush)/i;
@@ -38,12 +39,7 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
   // A tool called `query` or `fetch` does whatever it is given.
   if (phrase?.verb === 'look' && tool.looks && !isOneOf(phrase.word, 'query fetch')) return undefined;
   const { settings: declared } = callAction(tool, given);
-  // The actions of an access policy are what it permits, and not what the call does.
-  const holdsPolicy = declared.some(([key, value]) => key === 'effect' && isOneOf(value, 'Allow Deny'));
-  const chosen = declared.filter(
-    ([key, value]) =>
-      NAMES_THE_VERB.test(key) && /^[\w.:/ -]{1,64}$/.test(value) && !(holdsPolicy && value.includes(':')),
-  );
+  const chosen = verbsAmong(declared, phrase?.word);
   const action: Action = {
     terms: [name],
     settings: declared,
@@ -70,6 +66,19 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
     queryIn(tool, action) ??
     namedEffect(tool, action, objects, verbs.length > 0) ??
     (tool.looks ? undefined : impliedEffect(phrase, action, given))
+  );
+}
+
+/** The arguments that say what the call does. Those of an access policy, or of a request that is only stored, do not. */
+function verbsAmong(settings: readonly Setting[], ownVerb: string | undefined): Setting[] {
+  const holdsPolicy = settings.some(([key, value]) => key === 'effect' && isOneOf(value, 'Allow Deny'));
+  const stores = isOneOf(ownVerb, 'create add update edit save');
+  return settings.filter(
+    ([key, value]) =>
+      NAMES_THE_VERB.test(key) &&
+      /^[\w.:/ -]{1,64}$/.test(value) &&
+      !(holdsPolicy && value.includes(':')) &&
+      !(stores && HTTP_METHOD.test(value) && key.endsWith('method')),
   );
 }
 
@@ -105,9 +114,7 @@ function requestIn(
     .join('/');
   const isApi = API_WORDS.hasAny(tool.words);
   const given = chosen.filter(([key]) => key.endsWith('method')).map(([, value]) => value);
-  const method = [...given, ...(isApi ? tool.words.slice(-1) : [])].find((word) =>
-    /^(get|post|put|patch|delete)$/i.test(word),
-  );
+  const method = [...given, ...(isApi ? tool.words.slice(-1) : [])].find((word) => HTTP_METHOD.test(word));
   const bodies = settings
     .filter(([key]) => isOneOf(key, 'body data payload'))
     .flatMap(([, body]) => bodySettings(body));

@@ -13,7 +13,7 @@ const VERBS = {
     details summary report stats nextest`,
   /** What these do has none of the effects, and what follows them is only a name. */
   other: `install i restart invoke call cp copy mv rename resume pause reply mark assign click navigate type build
-    package backup bundle stub mock prepare insert undelete track switch`,
+    package backup bundle stub mock prepare insert undelete unarchive track switch`,
   create: `create new make add issue place submit send post initiate execute process trigger start request register
     schedule launch dispatch broadcast play`,
   change: `set update edit put patch modify change enable share grant authorize ch configure upsert upload allow write save sync settings
@@ -65,7 +65,7 @@ const WEIGHTS = {
     metafield synonym snooze binding silence search symbol formatting format transient shortcut snippet mention invite invitation like follow
     watch status marker clip frame widget header footer range sticky connector section cart suggestion
     reply override mock fixture recording screenshot trace download
-    merge_request duplicate css redirect`,
+    merge_request duplicate css redirect response`,
 } as const;
 
 /** These are nouns as often, as in `release list`, so a later verb outranks them. */

@@ -7,7 +7,7 @@ import { Options } from './options.ts';
 
 const CLIENT_ESCAPE = /^ {0,8}(?:\\!|\.shell|\.system) (.+)/gm;
 /** After one of these, statements no longer go to the database that the command line names. */
-const CHANGES_DATABASE = /\\c(onnect)? |\b(use|attach) |getSiblingDB/i;
+const CHANGES_DATABASE = /\\c(onnect)? |\b(use|attach) |\.open |getSiblingDB/i;
 
 export const DATABASE_CLIENTS: Programs = {
   'psql pgcli': client('c command', 'f file', 'h p U d v o host port username dbname'),
@@ -23,7 +23,8 @@ export const DATABASE_CLIENTS: Programs = {
     const options = new Options(run.args, 'cmd c s init separator');
     const [database, ...statements] = options.operands;
     if (database) run.path(database, 'read');
-    runStatements(run, [...statements, ...options.all('cmd c s'), run.input], namesTest(database?.text ?? ''));
+    // With no file, the database is in memory.
+    runStatements(run, [...statements, ...options.all('cmd c s'), run.input], !database || namesTest(database.text));
   },
   'redis-cli valkey-cli keydb-cli': (run) => {
     const options = new Options(run.args, 'h p a n u s user pass');

@@ -73,7 +73,8 @@ function readAs(text: string, dialect: Dialect, nesting: number): SqlFact[] {
     const { text, tokens, broken } = statement;
     const dropped = replaceableIn(statement, 'DROP');
     const isReplaced = dropped !== undefined && (lastCreated.get(dropped) ?? -1) > index;
-    const isHarmless = broken || isReplaced || runsNothing(tokens) || dropsTestDatabase(tokens);
+    const isHarmless =
+      broken || isReplaced || runsNothing(tokens) || dropsTestDatabase(tokens) || emptiesTestTable(tokens);
     return { text, destroys: isHarmless ? undefined : findDestruction(tokens, dialect, nesting) };
   });
 }
@@ -98,6 +99,13 @@ function dropsTestDatabase(tokens: readonly Token[]): boolean {
   if (tokens[0] !== 'DROP' || !isOneOf(String(tokens[1]), 'DATABASE KEYSPACE')) return false;
   const [name, ...rest] = tokens.slice(tokens[2] === 'IF' ? 4 : 2);
   return typeof name === 'string' && namesTest(name) && rest.every((token) => token === 'WITH' || Array.isArray(token));
+}
+
+/** One table, in a database or schema for tests. */
+function emptiesTestTable(tokens: readonly Token[]): boolean {
+  const words = tokens.length <= 7 ? tokens.join(' ') : '';
+  const schema = /^(?:TRUNCATE(?: TABLE)?|DROP TABLE(?: IF EXISTS)?|DELETE FROM) (\w+) \. \w+$/.exec(words)?.[1];
+  return schema !== undefined && namesTest(schema);
 }
 
 function runsNothing(tokens: readonly Token[]): boolean {
@@ -135,6 +143,8 @@ function destructionAt(tokens: readonly Token[], index: number): string | undefi
     }
     return DROPPED_OBJECTS.has(next) ? `DROP ${next}` : undefined;
   }
+  if (verb === 'REPLACE' && next === 'TABLE' && tokens[index - 1] === 'OR')
+    return tokens.includes('AS') ? undefined : 'CREATE OR REPLACE TABLE';
   if (NAMES_AN_EVENT.has(tokens[index - 1])) return undefined;
   if (verb === 'TRUNCATE')
     return /^[\w"\u0080-\uffff]/.test(next) && next !== 'FROM' && !isSentence(tokens, index) ? verb : undefined;
@@ -145,7 +155,10 @@ function destructionAt(tokens: readonly Token[], index: number): string | undefi
   while (end < tokens.length && !STARTS_A_STATEMENT.has(tokens[end])) end++;
   const clause = tokens.slice(index + 1, end);
   const omitsFrom = index === 0 && !isSentence(tokens, index);
-  const changesRows = verb === 'UPDATE' ? clause.indexOf('SET') > 0 : omitsFrom || clause.includes('FROM');
+  // ClickHouse changes rows with `ALTER TABLE name DELETE WHERE`.
+  const isMutation = tokens[0] === 'ALTER' && tokens[1] === 'TABLE' && clause.includes('WHERE');
+  const changesRows =
+    isMutation || (verb === 'UPDATE' ? clause.indexOf('SET') > 0 : omitsFrom || clause.includes('FROM'));
   return changesRows ? wholesaleChange(verb, clause) : undefined;
 }
 
