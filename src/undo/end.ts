@@ -11,16 +11,17 @@ import { dropViews } from './git/view.ts';
 import { noticeOf } from './notice.ts';
 import { PATIENCE_MS } from './scan.ts';
 import type { UndoStore } from './store.ts';
-import type { Change, FileChange, LostCommits } from './types.ts';
+import type { Change, FileChange, LostCommits, Snapshot } from './types.ts';
 
 /** Returns what to tell the person, if the call discarded uncommitted work. Only the first end of a call counts. */
 export function end(store: UndoStore, id: string, limits: UndoLimits): string | undefined {
   const call = store.call(id);
-  if (!call?.snapshot || call.snapshot.isBackground || call.undone) return undefined;
-  const comparison = compare(store, call.snapshot);
+  if (!call?.snapshot || call.snapshot.isBackground || call.endedAt || call.undone) return undefined;
+  const { snapshot } = call;
+  const comparison = compare(store, snapshot);
   const changes = withoutMovedIn(call, withoutOthers(store, call, comparison.changes));
   if (!changes.some(isWorthUndoing)) {
-    store.forget(id);
+    if (!snapshot.outlives) store.forget(id);
     return undefined;
   }
   const files = changes.filter((change) => change.kind === 'file');
@@ -29,8 +30,9 @@ export function end(store: UndoStore, id: string, limits: UndoLimits): string | 
   const incoming = new Incoming(store.folder);
   try {
     const all = [...changes, ...lostCommits(store, comparison, incoming, limits)];
-    const ended = { ...call, snapshot: undefined, endedAt: Date.now(), changes: all };
-    store.commit(ended, needsOf(all), incoming, limits);
+    const kept = snapshot.outlives ? snapshot : undefined;
+    const ended = { ...call, snapshot: kept, endedAt: Date.now(), changes: all };
+    store.commit(ended, [...needsOf(all), ...(kept ? namedContents(kept) : [])], incoming, limits);
     return noticeOf(store, ended, call.snapshot.aims, comparison.pairs);
   } finally {
     incoming.close();
@@ -50,6 +52,14 @@ export function needsOf(changes: readonly Change[]): string[] {
     if (change.kind === 'file') return isStored(change.before) ? change.before.content : [];
     return change.kind === 'index' ? change.stored : change.kind === 'commits' ? change.pack : [];
   });
+}
+
+function namedContents({ entries, named, stagedBlobs }: Snapshot): string[] {
+  const paths = new Set(named.map(([path]) => path));
+  return [
+    ...stagedBlobs,
+    ...entries.flatMap(([path, entry]) => (paths.has(path) && isStored(entry) ? entry.content : [])),
+  ];
 }
 
 /** By its content, a file is still known for unchanged after a later call was undone. */

@@ -40,7 +40,7 @@ export function* callsAround(store: UndoStore, here: Bounds): Generator<[SavedCa
   for (const { id, project } of existsSync(store.path) ? store.ids() : []) {
     const call = store.call(id);
     if (!call || call.undone === 'wholly') continue;
-    const places = call.snapshot?.named.map(([path]) => path) ?? (call.changes ?? []).map(placeOf);
+    const places = [...(call.snapshot?.named ?? []).map(([path]) => path), ...(call.changes ?? []).map(placeOf)];
     if (!isInArea(project) && !isAround(project) && !places.some(isInArea)) continue;
     const changes = changesOf(store, call);
     if (call.undoes || changes.some(isWorthUndoing)) yield [call, changes];

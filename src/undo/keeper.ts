@@ -8,7 +8,7 @@ import { foresee, type Request, save } from './save.ts';
 import type { Outcome } from './selection.ts';
 import { UndoStore } from './store.ts';
 
-export interface Candidate extends Omit<Request, 'aims'> {
+export interface Candidate extends Omit<Request, 'aims' | 'outlives'> {
   readonly facts: Facts;
   readonly surroundings: Surroundings;
 }
@@ -47,9 +47,9 @@ export class Keeper {
     const isKnownLoss =
       aims.discards.length > 0 || aims.named.some(({ fate }) => fate === 'deleted' || fate === 'overwritten');
     // What a command leaves running may not have done its damage by the time that it returns.
-    const isBackground = request.isBackground || (isKnownLoss && facts.commands.some(({ outlives }) => outlives));
+    const outlives = isKnownLoss && facts.commands.some((command) => command.outlives);
     try {
-      return work(this.#store, { ...request, aims, isBackground });
+      return work(this.#store, { ...request, aims, outlives });
     } catch (error) {
       const omissions = [{ path: 'everything', why: whyOf(error) }];
       return isKnownLoss ? { unsaved: omissions, skipped: [] } : { unsaved: [], skipped: omissions };

@@ -9,7 +9,7 @@ import { type Outcome, Selection } from './selection.ts';
 import { Gone, type UndoStore } from './store.ts';
 import type { Aims, Entry, Expectation, SavedCall, Snapshot } from './types.ts';
 
-export interface Request extends Pick<SavedCall, 'id' | 'tool' | 'summary'> {
+export interface Request extends Pick<SavedCall, 'id' | 'tool' | 'summary'>, Pick<Snapshot, 'outlives'> {
   readonly aims: Aims;
   readonly limits: UndoLimits;
   /** Its result will not mark its end. */
@@ -19,8 +19,8 @@ export interface Request extends Pick<SavedCall, 'id' | 'tool' | 'summary'> {
 const MAX_OMISSIONS_KEPT = 50;
 const ATTEMPTS = 3;
 
-export function save(store: UndoStore, { aims, limits, isBackground = false, ...call }: Request): Outcome {
-  const selection = new Selection(store, aims, limits, isBackground);
+export function save(store: UndoStore, { aims, limits, isBackground = false, outlives, ...call }: Request): Outcome {
+  const selection = new Selection(store, aims, limits);
   const { startedAt } = selection.scan;
   const incoming = new Incoming(store.folder);
   try {
@@ -31,7 +31,7 @@ export function save(store: UndoStore, { aims, limits, isBackground = false, ...
       const saved: SavedCall = {
         ...call,
         ...{ project: aims.project, startedAt, expiresAt: startedAt + Math.ceil(limits.maxAgeMs) },
-        snapshot: { ...snapshotOf(selection), stagedBlobs, isBackground },
+        snapshot: { ...snapshotOf(selection), stagedBlobs, isBackground, outlives },
         skipped: [...outcome.unsaved, ...outcome.skipped].slice(0, MAX_OMISSIONS_KEPT),
       };
       try {
@@ -56,8 +56,8 @@ export function save(store: UndoStore, { aims, limits, isBackground = false, ...
 }
 
 /** What `save` would say, as far as that can be told without copying anything. */
-export function foresee(store: UndoStore, { aims, limits, isBackground = false }: Request): Outcome {
-  return new Selection(store, aims, limits, isBackground).outcome;
+export function foresee(store: UndoStore, { aims, limits }: Request): Outcome {
+  return new Selection(store, aims, limits).outcome;
 }
 
 function copyFiles(store: UndoStore, selection: Selection, incoming: Incoming): void {
@@ -94,7 +94,12 @@ function copyStaged(store: UndoStore, { scan, room }: Selection, incoming: Incom
   });
 }
 
-function snapshotOf({ scan, aims, reverted, namedRefs }: Selection): Omit<Snapshot, 'stagedBlobs' | 'isBackground'> {
+function snapshotOf({
+  scan,
+  aims,
+  reverted,
+  namedRefs,
+}: Selection): Omit<Snapshot, 'stagedBlobs' | 'isBackground' | 'outlives'> {
   const fates = new Map(aims.named.map(({ path, fate }) => [path, fate]));
   const expected = (path: Bytes, { kind }: Entry): Expectation => {
     const fate = fates.get(path);

@@ -34,8 +34,7 @@ export class Selection {
   room: number;
   readonly #omitted = new Map<Bytes, { need: Need; why: string }>();
 
-  /** Where no end will be seen, only what the call names could ever be restored. */
-  constructor(store: UndoStore, aims: Aims, limits: UndoLimits, isBackground: boolean) {
+  constructor(store: UndoStore, aims: Aims, limits: UndoLimits) {
     this.aims = { ...aims, named: [...aims.named, ...aims.discards.flatMap(worktreesOf)] };
     this.scan = new Scan(store, aims);
     this.room = Math.min(limits.callBytes, limits.maxBytes);
@@ -45,9 +44,7 @@ export class Selection {
     if (aims.discards.some(({ kind }) => kind === 'unreachable')) {
       for (const name of this.namedRefs) this.omit(name, Need.doomed, 'the same call erases its commits');
     }
-    if (isBackground) {
-      for (const [path, { need }] of this.scan.found) if (need > Need.named) this.scan.found.delete(path);
-    } else for (const folder of aims.folders) this.scan.addWork(folder);
+    for (const folder of aims.folders) this.scan.addWork(folder);
     this.#leaveToCommits();
     this.#allot();
   }

@@ -88,6 +88,8 @@ export interface Snapshot {
   readonly takenAt: number;
   /** The call's result does not mark its end. */
   readonly isBackground: boolean;
+  /** Its result marks the end of only a part, and the rest may yet destroy what the call names. */
+  readonly outlives: boolean;
   readonly aims: Aims;
   readonly entries: readonly (readonly [Bytes, Entry])[];
   /** Everything at and below these paths was looked at, so what is in no entry and no commit was not there. */
@@ -162,7 +164,7 @@ export interface SavedCall {
   readonly summary: string;
   readonly startedAt: number;
   readonly expiresAt: number;
-  /** Undefined until its end is seen. It then has `changes` in place of `snapshot`. */
+  /** Undefined until its end is seen. It then has `changes`, and keeps `snapshot` only if a part of it goes on. */
   readonly endedAt?: number | undefined;
   readonly snapshot?: Snapshot | undefined;
   readonly changes?: readonly Change[] | undefined;

@@ -5,11 +5,23 @@ import { compare, isNamedChange } from './changes.ts';
 import { Disk, isSame } from './disk.ts';
 import { stashesBeyond } from './git/changes.ts';
 import type { UndoStore } from './store.ts';
-import type { Change, Entry, Expectation, FileChange, SavedCall } from './types.ts';
+import type { Change, Entry, Expectation, FileChange, SavedCall, Snapshot } from './types.ts';
 
-/** Where a file is not as the call would have left it, `after` differs from the disk, so it counts as changed since. */
+/** What was seen at the call's end, and what it may have done unseen. */
 export function changesOf(store: UndoStore, { changes = [], snapshot }: SavedCall): readonly Change[] {
   if (!snapshot) return changes;
+  const seen = new Set(changes.map(subjectOf));
+  return [...changes, ...unseenChanges(store, snapshot).filter((change) => !seen.has(subjectOf(change)))];
+}
+
+function subjectOf(change: Change): string {
+  if (change.kind === 'file') return change.path;
+  const part = change.kind === 'ref' ? change.name : change.kind === 'index' ? change.path : '';
+  return [change.kind, change.repository.root, part].join('\0');
+}
+
+/** Where a file is not as the call would have left it, `after` differs from the disk, so it counts as changed since. */
+function unseenChanges(store: UndoStore, snapshot: Snapshot): Change[] {
   const { discards } = snapshot.aims;
   const [entries, named, disk] = [new Map(snapshot.entries), new Map(snapshot.named), new Disk()];
   const { changes: all = [], pairs = [] } = discards.length > 0 ? compare(store, snapshot) : {};
