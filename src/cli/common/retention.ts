@@ -28,9 +28,10 @@ export function prune(
 
 /** For hooks, of which none lives long enough to keep a timer. */
 export async function pruneWhenDue(gate: Gate, settings: Settings): Promise<void> {
-  const pruned = new Scoped<true>(settings.state, 'pruned', HOOK_PRUNE_MS);
-  if (pruned.get('home', settings.auditPath)) return;
-  pruned.set('home', settings.auditPath, true);
+  const pruned = new Scoped<number>(settings.state, 'pruned', HOOK_PRUNE_MS);
+  // A mark from the future was made while the clock was ahead, and would stop all upkeep until that date.
+  if ((pruned.get('home', settings.auditPath) ?? Number.POSITIVE_INFINITY) <= Date.now()) return;
+  pruned.set('home', settings.auditPath, Date.now());
   // The budget may have left some for the next hook.
   if (await prune(gate, settings, HOOK_BUDGET_MS)) pruned.delete('home', settings.auditPath);
 }
