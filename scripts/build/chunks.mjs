@@ -12,6 +12,7 @@ const PARTS = {
   poison: /src\/pins\/(poison|standing|review|reminders)/,
   taint: /src\/taint\/(?!taint|memory|labels|sinks|saved-pages|secrets)/,
   pruning: /src\/audit\/(prune|surplus|trusted-time)/,
+  clock: /src\/store\/clock-readings/,
   guards: /src\/guards\//,
   undo: /src\/undo\//,
   addresses: /node_modules\/ipaddr\.js\//,

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { noteReading } from '../store/clock-readings.ts';
 import type { Store } from '../store/store.ts';
 import { lastPruning, recordPruning } from './prune-record.ts';
 import { chainEnds } from './schema.ts';
 import { type Bounds, extentOf, findSurplus, type Surplus } from './surplus.ts';
-import { noteReading, sampledTimes, trustedTime } from './trusted-time.ts';
+import { sampledTimes, trustedTime } from './trusted-time.ts';
 
 export interface Retention {
   readonly maxAgeMs: number;

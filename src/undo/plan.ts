@@ -72,7 +72,7 @@ class Planner {
     this.#call = call;
     this.#changes = changes;
     this.#isForced = isForced;
-    for (const later of call.snapshot ? store.since(call.id, call.startedAt, Number.MAX_SAFE_INTEGER) : []) {
+    for (const later of call.snapshot ? store.savedAfter(call.id) : []) {
       if (later.undone || later.undoes) continue;
       for (const change of later.changes ?? []) if (change.kind === 'file') this.#contested.add(change.path);
     }

@@ -2,7 +2,8 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { realLocation } from '../facts/locations.ts';
-import type { UndoLimits } from '../shared/types.ts';
+import { UNDO_LIMITS, type UndoLimits } from '../shared/types.ts';
+import { believedTime } from '../store/clock-readings.ts';
 import { Store, unlessUnusable } from '../store/store.ts';
 import { type Bytes, toBytes } from './bytes.ts';
 import { type Incoming, pathOfContent, roomFor } from './contents.ts';
@@ -28,6 +29,8 @@ const MIGRATIONS = [
    CREATE TABLE total (bytes INTEGER NOT NULL, next_expiry INTEGER NOT NULL);
    INSERT INTO total VALUES (0, 0);`,
 ];
+const INSERT_CALL = `INSERT INTO calls (rowid, id, project, started_at, ended_at, expires_at, bytes, needs, body)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`;
 const SEEN_ROW_BYTES = 256;
 
 export class UndoStore {
@@ -81,27 +84,31 @@ export class UndoStore {
   }
 
   call(id: string): SavedCall | undefined {
-    return this.#all('SELECT body, undone FROM calls WHERE id = ? AND expires_at > ?', id, Date.now()).map(callOf)[0];
+    return this.#all('SELECT body, undone FROM calls WHERE id = ? AND expires_at > ?', id, this.#now()).map(callOf)[0];
   }
 
-  /** The newest first. */
+  /** The newest first, by the order of saving, which no clock can upset. */
   ids(): { id: string; project: Bytes }[] {
-    return this.#all(
-      'SELECT id, project FROM calls WHERE expires_at > ? ORDER BY started_at DESC, rowid DESC',
-      Date.now(),
-    );
+    return this.#all('SELECT id, project FROM calls WHERE expires_at > ? ORDER BY rowid DESC', this.#now());
   }
 
   /** Those that are known to have changed something. */
   changing(): { id: string; undone: SavedCall['undone'] | null }[] {
     const query = 'SELECT id, undone FROM calls WHERE (ended_at NOT NULL OR undone NOT NULL) AND expires_at > ?';
-    return this.#all(query, Date.now());
+    return this.#all(query, this.#now());
   }
 
-  /** The other calls that began after one moment or ended after another. */
+  /** The other calls that began after one moment or ended after another, but for those dated in the future. */
   since(id: string, begunAfter: number, endedAfter: number): SavedCall[] {
-    const query = 'SELECT body, undone FROM calls WHERE id != ? AND (started_at >= ? OR ended_at >= ?)';
-    return this.#all(query, id, begunAfter, endedAfter).map(callOf);
+    const query =
+      'SELECT body, undone FROM calls WHERE id != ? AND (started_at BETWEEN ? AND ? OR ended_at BETWEEN ? AND ?)';
+    return this.#all(query, id, begunAfter, Date.now(), endedAfter, Date.now()).map(callOf);
+  }
+
+  savedAfter(id: string): SavedCall[] {
+    return this.#all('SELECT body, undone FROM calls WHERE rowid > (SELECT rowid FROM calls WHERE id = ?)', id).map(
+      callOf,
+    );
   }
 
   mark(id: string, undone: SavedCall['undone']): void {
@@ -127,10 +134,12 @@ export class UndoStore {
         needed,
       );
       if (lacking.some(({ value }) => !incoming.waiting.has(value))) return undefined;
+      // Its end leaves a call where its start put it.
+      const [known] = call.endedAt ? this.#all<{ rowid: number }>('SELECT rowid FROM calls WHERE id = ?', call.id) : [];
       this.#delete(call.id);
       let added = body.length + needed.length;
       const row = [call.id, call.project, call.startedAt, call.endedAt ?? null, call.expiresAt, added, needed, body];
-      this.#run('INSERT INTO calls VALUES (?, ?, ?, ?, ?, NULL, ?, ?, ?)', ...row);
+      this.#run(INSERT_CALL, known?.rowid ?? null, ...row);
       for (const { value: id } of lacking) {
         const { file = '', size = 0 } = incoming.waiting.get(id) ?? {};
         renameSync(file, pathOfContent(this.folder, id));
@@ -159,6 +168,11 @@ export class UndoStore {
     const hasSwept = this.#database.transaction(() => sweepIfDue(this.#database, limits, undefined));
     if (hasSwept) removeUnlisted(this.#database, this.folder);
     dropViews(this.git, undefined);
+  }
+
+  /** What a leap of the clock has not erased, it does not hide either. */
+  #now(): number {
+    return believedTime(this.#database, UNDO_LIMITS.maxAgeMs);
   }
 
   #emptied(): void {

@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { UndoLimits } from '../shared/types.ts';
+import { believedTime, noteReading } from '../store/clock-readings.ts';
 import type { Store } from '../store/store.ts';
 import { pathOfContent } from './contents.ts';
 import { namesIn } from './disk.ts';
@@ -21,7 +22,10 @@ const LONGEST_REST_MS = 3_600_000;
 const SHORTEN = 'UPDATE calls SET expires_at = started_at + ?1 WHERE project = ?2 AND expires_at - started_at > ?1';
 /** Room goes to this call, then to those that may still be running, then to the newest. */
 const CALLS = `SELECT id, bytes, needs, expires_at FROM calls
-  ORDER BY id = ? DESC, ended_at IS NULL AND started_at > ? DESC, started_at DESC`;
+  ORDER BY id = ?1 DESC, ended_at IS NULL AND started_at BETWEEN ?2 - ${MAY_STILL_RUN_MS} AND ?2 DESC, rowid DESC`;
+/** A call from the future was saved while the clock was ahead, and is older than every call that was stored after it. */
+const OUTDATED = `DELETE FROM calls
+  WHERE started_at > ? AND rowid < (SELECT max(rowid) FROM calls WHERE expires_at <= ?)`;
 
 /** Inside a transaction. It removes only rows, and says whether it ran. */
 export function sweepIfDue(
@@ -29,14 +33,16 @@ export function sweepIfDue(
   { maxBytes, maxAgeMs }: UndoLimits,
   current: SavedCall | undefined,
 ): boolean {
-  const now = Date.now();
+  noteReading(database, maxAgeMs);
+  const [clock, now] = [Date.now(), believedTime(database, maxAgeMs)];
   const total = database.statement('SELECT * FROM total').get();
   const isShortened = database.statement(SHORTEN).run(Math.ceil(maxAgeMs), current?.project ?? '').changes > 0;
   if (total.bytes <= maxBytes && total.next_expiry > now && !isShortened) return false;
 
+  database.statement(OUTDATED).run(clock, now);
   const contents: Row[] = database.statement('SELECT * FROM contents ORDER BY expires_at DESC').all();
   const sizes = new Map(contents.map(({ id, bytes }) => [id, bytes]));
-  const calls: (Row & { needs: string })[] = database.statement(CALLS).all(current?.id ?? '', now - MAY_STILL_RUN_MS);
+  const calls: (Row & { needs: string })[] = database.statement(CALLS).all(current?.id ?? '', clock);
   const room = total.bytes > maxBytes ? maxBytes * SWEEPS_TO : maxBytes;
   const kept = new Set<string>();
   let [used, nextExpiry, isFull] = [0, Number.MAX_SAFE_INTEGER, false];
@@ -54,7 +60,8 @@ export function sweepIfDue(
   }
   // What no call needs is kept only to spare the next one a copy.
   for (const { id, bytes, expires_at } of contents.filter((content) => !kept.has(content.id))) {
-    if (expires_at > now && !isShortened && used + bytes <= room)
+    const isInDate = expires_at > now && expires_at <= clock + Math.ceil(maxAgeMs);
+    if (isInDate && !isShortened && used + bytes <= room)
       [used, nextExpiry] = [used + bytes, Math.min(nextExpiry, expires_at)];
     else database.statement('DELETE FROM contents WHERE id = ?').run(id);
   }

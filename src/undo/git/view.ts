@@ -32,7 +32,9 @@ export function viewOf(git: Git, repository: Repository): View {
   const folder = join(git.folder, `${prefixOf(repository)}-${digest(signatureOf(repository))}`);
   try {
     const kept = JSON.parse(fs.readFileSync(join(folder, 'survey.json'), 'utf8'));
-    if (Date.now() < kept.expiresAt) return { folder, survey: kept.survey };
+    const left = kept.expiresAt - Date.now();
+    // More is left only of one that was made while the clock was ahead.
+    if (left > 0 && left <= MAX_LIFETIME_MS) return { folder, survey: kept.survey };
   } catch {
     // It is made anew, whatever was wrong with it.
   }
