@@ -33,7 +33,7 @@ export function end(store: UndoStore, id: string, limits: UndoLimits): string | 
     const kept = snapshot.outlives ? snapshot : undefined;
     const ended = { ...call, snapshot: kept, endedAt: Date.now(), changes: all };
     store.commit(ended, [...needsOf(all), ...(kept ? namedContents(kept) : [])], incoming, limits);
-    return noticeOf(store, ended, call.snapshot.aims, comparison.pairs);
+    return noticeOf(store, ended, snapshot, comparison.pairs);
   } finally {
     incoming.close();
   }

@@ -9,9 +9,10 @@ import { pathOfContent } from './contents.ts';
 import { blobHash, hasContentOf, isRegular } from './disk.ts';
 import { stashesBeyond } from './git/changes.ts';
 import { lookAt } from './git/look.ts';
-import { committedIn, repositoryAround } from './git/repository.ts';
+import { wasMadeSince } from './git/objects.ts';
+import { committedIn, isBranchName, repositoryAround } from './git/repository.ts';
 import type { UndoStore } from './store.ts';
-import type { Aims, Change, FileChange, SavedCall } from './types.ts';
+import type { Aims, Change, FileChange, Objects, RepositoryState, SavedCall, Snapshot } from './types.ts';
 
 const NAMES_SHOWN = 5;
 const MAX_COMPARED_BYTES = 2 ** 20;
@@ -23,13 +24,13 @@ const EDITS = /edit|replace|patch|insert/i;
 export function noticeOf(
   store: UndoStore,
   call: SavedCall,
-  aims: Aims,
+  snapshot: Snapshot,
   pairs: Comparison['pairs'],
 ): string | undefined {
   const { changes = [], project } = call;
-  const files = discardedFiles(store, call, aims, pairs);
+  const files = discardedFiles(store, call, snapshot, pairs);
   const paths = new Set(files.map(({ path }) => shownFrom(project, path)));
-  const names = [...paths, ...changes.flatMap((change) => discardedInGit(change, changes, aims))];
+  const names = [...paths, ...changes.flatMap((change) => discardedInGit(change, changes, snapshot.aims))];
   if (names.length === 0) return undefined;
   const shown = [...new Set(names)];
   const more = shown.length > NAMES_SHOWN ? ` and ${(shown.length - NAMES_SHOWN).toLocaleString('en')} more` : '';
@@ -52,8 +53,13 @@ function discardedInGit(change: Change, all: readonly Change[], { discards }: Ai
   return [change.after ? `commits of ${name}` : `the branch ${name}`];
 }
 
-function discardedFiles(store: UndoStore, call: SavedCall, aims: Aims, pairs: Comparison['pairs']): FileChange[] {
-  const { changes = [] } = call;
+function discardedFiles(
+  store: UndoStore,
+  call: SavedCall,
+  snapshot: Snapshot,
+  pairs: Comparison['pairs'],
+): FileChange[] {
+  const [{ changes = [] }, { aims }] = [call, snapshot];
   if (changes.some((change) => change.kind === 'stash' && stashesBeyond(change.after, change.before).length > 0))
     return [];
   const files = changes.filter((change) => change.kind === 'file');
@@ -66,14 +72,23 @@ function discardedFiles(store: UndoStore, call: SavedCall, aims: Aims, pairs: Co
       aims.vast.some((place) => isWithin(path, place)) && !isWithin(path, home) && !isWithin(path, aims.project);
     return !isScratch && !elsewhere.has(before.content) && !elsewhere.has(before.stamp);
   });
-  const hasCommitted = changes.some((change) => change.kind === 'ref' && change.before && !change.isLoss);
+  if (suspects.length === 0) return [];
+  const tips = changes.flatMap((change) =>
+    change.kind === 'ref' && change.after && !isBranchName(change.after)
+      ? { ...change.repository, head: change.after }
+      : [],
+  );
+  // A file that now equals its commit was reverted, unless the call edited it and made that commit.
+  const hasCommitted = tips.some((tip) => wasMadeSince(store.git, tip, tip.head, call.startedAt));
+  const expected = new Map(snapshot.named);
   const held = new Map<Bytes, string>();
   for (const [, { state }] of pairs) addCommitted(store, state, suspects, held);
   const lost = suspects.filter((change) => {
     const { path, after } = change;
     if (after?.kind !== 'file') return true;
     const committed = held.get(path);
-    if (committed && !hasCommitted && hasContentOf(path, after, { kind: 'file', mode: 0, content: committed }))
+    const mayBeReverted = !hasCommitted || expected.get(path) === 'reverted';
+    if (committed && mayBeReverted && hasContentOf(path, after, { kind: 'file', mode: 0, content: committed }))
       return true;
     // Logs, caches and databases are rewritten all the time.
     if (!named.has(path) && pairs.some(([, { ignored }]) => liesIn(path, ignored))) return false;
@@ -86,17 +101,21 @@ function discardedFiles(store: UndoStore, call: SavedCall, aims: Aims, pairs: Co
     if (!repository || pairs.some(([state]) => state.root === root)) continue;
     addCommitted(store, lookAt(store.git, repository, isVast(root, aims)).state, lost, held);
   }
-  return lost.filter((change) => !equalsBlob(store, change, held.get(change.path)));
+  // The call may have committed the work and then left that branch, or left the commit that had it all along.
+  const holders = [...tips, ...pairs.flatMap(([before, { state }]) => (before.head === state.head ? [] : before))];
+  const commits = [held, ...holders.map((holder) => addCommitted(store, holder, lost, new Map()))];
+  return lost.filter((change) => !commits.some((blobs) => equalsBlob(store, change, blobs.get(change.path))));
 }
 
 function addCommitted(
   store: UndoStore,
-  state: Comparison['pairs'][number][0],
+  state: Objects & Pick<RepositoryState, 'root' | 'head'>,
   files: readonly FileChange[],
   held: Map<Bytes, string>,
-): void {
+): Map<Bytes, string> {
   const inside = files.flatMap(({ path }) => (isWithin(path, state.root) ? path.slice(state.root.length + 1) : []));
   for (const [path, { id }] of committedIn(store.git, state, state.head, inside)) held.set(`${state.root}/${path}`, id);
+  return held;
 }
 
 function savedBytes(store: UndoStore, { before }: FileChange): Buffer | undefined {
@@ -106,6 +125,7 @@ function savedBytes(store: UndoStore, { before }: FileChange): Buffer | undefine
 
 /** Line endings apart, since git may have converted them. */
 function equalsBlob(store: UndoStore, change: FileChange, id: string | undefined): boolean {
+  if (id !== undefined && id === change.before?.content) return true;
   const text = id === undefined ? undefined : savedBytes(store, change)?.toString('latin1');
   const forms = text === undefined ? [] : [text, text.replaceAll('\r\n', '\n')];
   return forms.some((form) => blobHash(form.length, id).update(form, 'latin1').digest('hex') === id);

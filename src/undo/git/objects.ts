@@ -55,6 +55,11 @@ export function isAncestor(git: Git, objects: Objects, commit: string, of: strin
   }
 }
 
+/** By the commit's own date, which is in whole seconds. */
+export function wasMadeSince(git: Git, objects: Objects, commit: string, time: number): boolean {
+  return git.onObjects(objects, ['rev-list', '-1', `--max-age=${Math.floor(time / 1000)}`, commit]).length > 0;
+}
+
 /** What `tips` lead to and `kept` do not. Undefined where that is nothing. */
 export function packOf(
   git: Git,

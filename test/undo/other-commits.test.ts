@@ -1,0 +1,37 @@
+import { describe, expect, it } from 'vitest';
+import { NEEDS_GIT, WORK, Workshop } from './support.ts';
+
+/** One small edit, and a remote that is a commit ahead. */
+const BEHIND = `${WORK}
+git reset -q --hard && git clone -q . ../remote && git remote add origin ../remote
+echo new > ../remote/new.md && git -C ../remote add . && GIT_COMMITTER_DATE=2020-01-01T00:00 git -C ../remote commit -qm new
+echo '// an afternoon of edits' >> src/app.js`;
+
+describe.skipIf(NEEDS_GIT)('a move to another commit', () => {
+  const DISCARDS = ['git fetch -q && git reset -q --hard origin/main', 'git checkout -qf idea', 'git switch -qf idea'];
+
+  it.each([...DISCARDS, 'git commit -q --allow-empty -m other && git reset -q --hard'])(
+    'tells of the edit that %s discarded',
+    async (command) => {
+      expect((await new Workshop(BEHIND).shell(command)).notice).toContain('uncommitted work: src/app.js.');
+    },
+  );
+
+  it.each(DISCARDS)('tells of it where a script runs %s', (command) => {
+    const shop = new Workshop(BEHIND);
+    expect(shop.call(shop.hidden(command)).notice).toContain('uncommitted work: src/app.js.');
+  });
+
+  it.each([
+    'sed -i s/afternoon/evening/ src/app.js && git commit -qam edited',
+    'sed -i s/afternoon/evening/ src/app.js && git commit -qa --amend -m edited',
+    'git commit -qam kept && git checkout -qf idea',
+    'git switch -qc kept && git add . && git commit -qm kept && git switch -q main && git reset -q --hard',
+    'git pull -q --ff-only origin main',
+  ])('says nothing of %s', (command) => expect(new Workshop(BEHIND).call(command).notice).toBeUndefined());
+
+  it('says nothing of a file that was saved though its commit held it', () => {
+    const shop = new Workshop(`${BEHIND}\ngit checkout -q . && git update-index --assume-unchanged src/api.js`);
+    expect(shop.call('git checkout -q HEAD~1').notice).toBeUndefined();
+  });
+});
