@@ -157,6 +157,8 @@ export interface Discard extends FromCommand {
   readonly names: readonly string[];
   /** Patterns of what it leaves, as in `.gitignore`. */
   readonly spares?: readonly string[];
+  /** The revision whose files take the place of the edits, and of any untracked file that is in their way. */
+  readonly source?: string | undefined;
 }
 
 export type DeedKind =

@@ -9,7 +9,7 @@ import { Options } from './options.ts';
 
 /** True where it changes no work besides what it discards. */
 type Subcommand = (discard: Discarder, options: Options, args: readonly string[]) => boolean;
-type Discarder = (kind: Discard['kind'], names?: readonly string[], more?: Pick<Discard, 'spares'>) => void;
+type Discarder = (kind: Discard['kind'], names?: readonly string[], more?: Pick<Discard, 'spares' | 'source'>) => void;
 
 const LOOKS = wordSet(`
   status log show diff blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree ls-remote cat-file
@@ -19,26 +19,28 @@ const VALUED = 'b B c C e s m exclude source orphan conflict message contains me
 
 const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   reset: (discard, options) => {
-    if (options.abbreviates('hard')) discard('edits');
+    if (options.abbreviates('hard')) discard('edits', [], sourceIn(options));
     if (options.operands.length > 0) discard('ref', ['HEAD']);
     return false;
   },
   checkout: (discard, options, args) => {
     const names = args.includes('--') ? args.slice(args.indexOf('--') + 1) : textsOf(options.operands);
-    if (options.has('f force') && !args.includes('--')) discard('edits');
+    const hasSource = options.operands.length > (args.includes('--') ? names.length : 1);
+    if (options.has('f force') && !args.includes('--')) discard('edits', [], sourceIn(options));
     // A branch's name is taken for a path too, and then matches no file.
-    else if (names.length > 0 && !options.has('b B orphan')) discard('edits', names);
+    else if (names.length > 0 && !options.has('b B orphan'))
+      discard('edits', names, hasSource ? sourceIn(options) : {});
     if (options.has('B')) discard('ref', branches(options.all('B')));
     return args.includes('--') && names.length > 0 && !options.has('recurse-submodules');
   },
   switch: (discard, options) => {
-    if (options.has('f force discard-changes')) discard('edits');
+    if (options.has('f force discard-changes')) discard('edits', [], sourceIn(options));
     if (options.has('C')) discard('ref', branches(options.all('C')));
     return false;
   },
   restore: (discard, options) => {
     if (options.has('S staged') && !options.has('W worktree')) return false;
-    discard('edits', textsOf(options.operands));
+    discard('edits', textsOf(options.operands), { source: options.texts('s source').map(readable)[0] });
     return !options.has('recurse-submodules');
   },
   rm: (discard, options) => {
@@ -103,6 +105,10 @@ export function reportChanges(run: Invocation, isRedirected: boolean): void {
     ? SUBCOMMANDS[run.name]?.(discard, options, textsOf(run.args)) && run.args.every(isKnown)
     : LOOKS.has(run.name) && !options.has('output');
   if (!isTold) run.mayChangeAnything();
+}
+
+function sourceIn({ operands }: Options): Pick<Discard, 'source'> {
+  return { source: readable(operands[0]?.text ?? 'HEAD') };
 }
 
 function branches(names: readonly Value[]): string[] {
