@@ -4,9 +4,10 @@ import { isWithin } from '../facts/locations.ts';
 import type { Discard } from '../facts/types.ts';
 import { compileGlob } from '../shared/glob.ts';
 import { type Bytes, below, liesIn, toBytes, toText, upwardsFrom } from './bytes.ts';
-import { namesIn } from './disk.ts';
+import { glanceAt, namesIn } from './disk.ts';
+import { movedPaths } from './git/changes.ts';
 import type { Look } from './git/look.ts';
-import { isBranchName, pointerIn, repositoryAround } from './git/repository.ts';
+import { commitNamed, isBranchName, pointerIn, repositoryAround } from './git/repository.ts';
 import { untrackedFolders } from './git/survey.ts';
 import { viewOf } from './git/view.ts';
 import { Need, type Scan } from './scan.ts';
@@ -47,7 +48,9 @@ export function markDiscarded(scan: Scan, discard: Discard, look: Look): Bytes[]
     const paths = [...look.edited, ...look.unlike].filter(isNamed);
     for (const path of paths)
       if (scan.found.get(path)?.entry.kind !== 'folder') scan.walk(path, Need.doomed, look, 'work');
-    return paths;
+    const displaced = untrackedInTheWay(scan, discard, look).filter(isNamed);
+    for (const path of displaced) scan.walk(path, Need.doomed, look, 'work');
+    return [...paths, ...displaced];
   }
   if (kind !== 'untracked' && kind !== 'ignored' && kind !== 'repositories') return [];
   if (kind === 'untracked') addEmptyFolders(scan, look);
@@ -72,6 +75,17 @@ export function markDiscarded(scan: Scan, discard: Discard, look: Look): Bytes[]
     else if (found) scan.found.set(path, { ...found, need: Need.doomed });
   }
   return paths;
+}
+
+/** The untracked and ignored files at paths that the source holds. */
+function untrackedInTheWay({ git }: Scan, { source }: Discard, { state, untracked, ignored }: Look): Bytes[] {
+  if (source === undefined || untracked.size + ignored.size === 0) return [];
+  const head = source === 'HEAD' ? state.head : commitNamed(git, state, source);
+  // What the current commit holds too is untracked only if it was taken out of the index.
+  const paths = head ? [...movedPaths(git, state, { head }), ...state.missing] : [];
+  return paths
+    .map((path) => below(state.root, path))
+    .filter((path) => (liesIn(path, untracked) || liesIn(path, ignored)) && glanceAt(path));
 }
 
 /** `git clean` takes them, also those that are newer than the survey. */

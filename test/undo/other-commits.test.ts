@@ -35,3 +35,39 @@ describe.skipIf(NEEDS_GIT)('a move to another commit', () => {
     expect(shop.call('git checkout -q HEAD~1').notice).toBeUndefined();
   });
 });
+
+describe.skipIf(NEEDS_GIT)('an untracked file that is too large to save', () => {
+  const LARGE = `${WORK}\ncp data/dev.sqlite idea.md && cp data/dev.sqlite nearby.bin`;
+  const unsavedBy = (command, setUp = '') => {
+    const shop = new Workshop(`${LARGE}\n${setUp}`);
+    shop.limits = { ...shop.limits, callBytes: 100_000 };
+    return shop.begin(command).unsaved.map(({ path }) => path);
+  };
+
+  it('is asked about where a commit would overwrite it', async () => {
+    const shop = new Workshop(LARGE);
+    shop.policy('undo: { max_call: 100KB }');
+    const { verdict, reason } = await shop.shell('git checkout idea -- idea.md');
+    expect([verdict, reason]).toEqual(['deny', expect.stringContaining('idea.md (too large)')]);
+  });
+
+  it.each([
+    ['git reset --hard idea'],
+    ['git checkout -f idea'],
+    ['git switch -f idea'],
+    ['git checkout idea .'],
+    ['git restore --source=idea idea.md'],
+    ['git reset --hard idea', 'echo idea.md >> .gitignore'],
+    ['git reset --hard', 'git checkout -qf idea && git rm -q --cached idea.md && cp nearby.bin idea.md'],
+  ])('is a loss of %s (%#)', (command, setUp) => expect(unsavedBy(command, setUp)).toEqual(['idea.md']));
+
+  it.each([
+    'git reset --hard',
+    'git reset --hard HEAD~1',
+    'git reset --hard @{upstream}',
+    'git reset --hard "$REVISION"',
+    'git checkout idea',
+    'git checkout idea -- src',
+    'git checkout -- .',
+  ])('is no loss of %s', (command) => expect(unsavedBy(command)).toEqual([]));
+});

@@ -8,7 +8,11 @@ import { fields, type Git } from './run.ts';
 import { FOLDER } from './survey.ts';
 
 /** The paths at which the two states' commits differ. */
-export function movedPaths(git: Git, before: RepositoryState, after: RepositoryState | undefined): Bytes[] {
+export function movedPaths(
+  git: Git,
+  before: RepositoryState,
+  after: Pick<RepositoryState, 'head'> | undefined,
+): Bytes[] {
   const commits = [before.head, after?.head].flatMap((commit) => commit ?? []);
   if (before.head === after?.head) return [];
   const words = commits.length === 2 ? ['diff-tree', '--no-renames'] : ['ls-tree'];

@@ -61,6 +61,13 @@ export function readRefs(git: Git, repository: Repository): Refs {
   return { head: isBranchName(refs.HEAD) ? refs[refs.HEAD] : refs.HEAD || undefined, refs: branches, stashes };
 }
 
+/** Undefined where the revision names none. */
+export function commitNamed(git: Git, repository: Repository, revision: string): string | undefined {
+  if (revision.startsWith('-')) return undefined;
+  const words = ['rev-parse', '-q', '--verify', `${revision}^{commit}`];
+  return /^[0-9a-f]+$/m.exec(git.own(repository, words, { accepts: [1, 128] }))?.[0];
+}
+
 export function isBranchName(value: string | undefined): boolean {
   return value?.startsWith('refs/') ?? false;
 }
