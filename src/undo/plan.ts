@@ -1,8 +1,8 @@
 // What undoing a call would do to the disk as it is now.
 import { existsSync } from 'node:fs';
-import { type Bytes, below, shownFrom, toText } from './bytes.ts';
+import { type Bytes, below, native, shownFrom, toText } from './bytes.ts';
 import { pathOfContent } from './contents.ts';
-import { Disk, hasContentOf, isSame, isStored, whyOf } from './disk.ts';
+import { Disk, hasContentOf, isSame, isStored, namesIn, whyOf } from './disk.ts';
 import { stashesBeyond } from './git/changes.ts';
 import { parseIndex, readRefs, repositoryAt } from './git/repository.ts';
 import { viewOf } from './git/view.ts';
@@ -43,7 +43,22 @@ export function planUndo(store: UndoStore, call: SavedCall, isForced: boolean): 
     if (above === undefined || cleared.has(above)) return step;
     return { ...step, obstacle: `${shownFrom(call.project, above)} is no longer a folder` };
   });
-  return { call, isForced, steps: checked };
+  return { call, isForced, steps: withoutFoldersInUse(checked) };
+}
+
+/** A folder that the call made stays, if it holds anything that this undo does not delete. */
+function withoutFoldersInUse(steps: readonly Step[]): Step[] {
+  const deletions = steps.flatMap((step) => {
+    const { change, obstacle } = step;
+    return change.kind === 'file' && !change.after && !obstacle ? { step, ...change } : [];
+  });
+  const [deleted, inUse] = [new Set<Bytes>(), new Set<Step>()];
+  for (const { step, path, before } of deletions.sort((left, right) => right.path.length - left.path.length)) {
+    const names = before?.kind === 'folder' ? namesIn(native(path), 'latin1') : [];
+    if (names.every((name) => deleted.has(below(path, name)))) deleted.add(path);
+    else inUse.add(step);
+  }
+  return steps.filter((step) => !inUse.has(step));
 }
 
 export function nameOf(change: Undoable, project: Bytes): string {

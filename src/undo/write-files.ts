@@ -83,16 +83,14 @@ function groupedByBlob(changes: readonly FileChange[]) {
   return groups.values();
 }
 
-function remove({ path, before, after }: FileChange): void {
+function remove({ path, before }: FileChange): void {
   makeFolders(posix.dirname(path));
   if (!isSame(path, entryAt(path), before)) throw new Error(CHANGED_SINCE);
   try {
     if (before?.kind === 'folder') fs.rmdirSync(native(path));
     else fs.unlinkSync(native(path));
   } catch (error) {
-    if (codeOf(error) !== 'ENOTEMPTY') throw error;
-    // A folder that the call made may have been put to use since.
-    if (after) throw new Error('a folder with other files is there now');
+    throw codeOf(error) === 'ENOTEMPTY' ? new Error('a folder with other files is there now') : error;
   }
 }
 
