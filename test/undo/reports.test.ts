@@ -12,4 +12,25 @@ describe.skipIf(NEEDS_GIT)('what a person is told', () => {
     expect(stdout).toContain('Took back 3 changes');
     expect(shop.sh('find made')).toBe('made\nmade/used\nmade/used/mine\n');
   });
+
+  it.each([
+    ['copilot-cli', { sessionId: 'one', toolName: 'bash', toolArgs: { command: 'rm plans' } }, { toolResult: {} }],
+    [
+      'cursor',
+      {
+        conversation_id: 'one',
+        hook_event_name: 'preToolUse',
+        tool_name: 'Shell',
+        tool_input: { command: 'rm plans' },
+      },
+      { hook_event_name: 'postToolUse', tool_output: '' },
+    ],
+  ])('goes to standard error under %s, which has no line for it', async (client, call, result) => {
+    const shop = new Workshop('echo for the week > plans');
+    const send = (event) => shop.run(['hook', client], { input: JSON.stringify({ cwd: shop.project, ...event }) });
+    await send(call);
+    shop.sh('rm plans');
+    const { status, stdout, stderr } = await send({ ...call, ...result });
+    expect([status, stdout, stderr]).toEqual([0, '', expect.stringContaining('discarded uncommitted work: plans.')]);
+  });
 });

@@ -56,6 +56,8 @@ export async function hook(client: string, given: HookFlags): Promise<never> {
   if (progress.event?.kind === 'before') answer ??= dialect.pass;
   const { personKey } = progress.sender;
   if (personKey && progress.lines.length > 0) answer = { ...answer, [personKey]: progress.lines.join('\n') };
+  // A client that has no way to show them may still keep them in its log.
+  else if (progress.lines.length > 0) await write('stderr', progress.lines.join('\n'));
   if (answer) await write('stdout', JSON.stringify(answer));
   for (const { waiting, auditStore } of progress.gates.values()) {
     while (waiting.size > 0) await new Promise((resolve) => setTimeout(resolve, ERRAND_POLL_MS));
