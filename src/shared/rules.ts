@@ -203,7 +203,8 @@ const UNDO_RULES = {
   'unsaved-loss': {
     protect: 'ask',
     reason: 'would destroy something that cannot be saved first, or take back an earlier call',
-    advice: 'Check that you can do without it. If it is only too large, raise undo.max_call.',
+    advice:
+      'Check that you can do without it. If it is only too large, raise undo.max_call. If undo.db is named, run "portcullis doctor".',
   },
 } as const satisfies Record<string, Rule>;
 
