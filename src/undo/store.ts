@@ -33,6 +33,10 @@ const INSERT_CALL = `INSERT INTO calls (rowid, id, project, started_at, ended_at
   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`;
 const SEEN_ROW_BYTES = 256;
 
+export function openUndo(home: string): Store {
+  return new Store({ path: join(home, 'undo', 'undo.db'), applicationId: 0x50_43_55_4e, migrations: MIGRATIONS });
+}
+
 export class UndoStore {
   readonly folder: string;
   readonly git: Git;
@@ -47,8 +51,7 @@ export class UndoStore {
     const own = [this.folder, join(home, 'state.db'), ...logs].map((path) => toBytes(realLocation(path)));
     this.ownPaths = new Set(own.flatMap((path) => [path, `${path}-wal`, `${path}-shm`]));
     this.git = new Git(join(this.folder, 'git'));
-    const path = join(this.folder, 'undo.db');
-    this.#database = new Store({ path, applicationId: 0x50_43_55_4e, migrations: MIGRATIONS });
+    this.#database = openUndo(home);
   }
 
   get path(): string {

@@ -1,4 +1,7 @@
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { openUndo } from '../../src/undo/store.ts';
 import { NEEDS_GIT, Workshop } from './support.ts';
 
 describe.skipIf(NEEDS_GIT)('what a person is told', () => {
@@ -32,5 +35,39 @@ describe.skipIf(NEEDS_GIT)('what a person is told', () => {
     shop.sh('rm plans');
     const { status, stdout, stderr } = await send({ ...call, ...result });
     expect([status, stdout, stderr]).toEqual([0, '', expect.stringContaining('discarded uncommitted work: plans.')]);
+  });
+});
+
+describe.skipIf(NEEDS_GIT)("doctor, on undo's database", () => {
+  const storageOf = async (shop) =>
+    JSON.parse((await shop.run(['doctor', '--json'])).stdout).checks.find(({ id }) => id === 'storage');
+
+  it.each([
+    ['from its start', 0],
+    ['behind a sound header', 3 * 4096],
+  ])('finds it damaged %s, and gives advice that works', async (_, start) => {
+    const shop = new Workshop('echo a > a && echo b > b');
+    await shop.shell('rm a');
+    // Closing it also moves what the side file holds into the database.
+    expect(await storageOf(shop)).toMatchObject({ status: 'ok' });
+    writeFileSync(shop.store.path, readFileSync(shop.store.path).fill('x', start));
+    expect(await shop.shell('rm b')).toMatchObject({ verdict: 'deny', message: expect.stringContaining('doctor') });
+    const folder = join(shop.ours, 'undo');
+    expect(await storageOf(shop)).toMatchObject({
+      status: 'problem',
+      guide: expect.stringContaining(`delete ${folder},`),
+    });
+    rmSync(folder, { recursive: true });
+    expect((await shop.shell('rm b')).notice).toContain('work: b.');
+  });
+
+  it('finds it locked, and does not advise deleting it', async () => {
+    const shop = new Workshop('');
+    const store = openUndo(shop.ours);
+    shop.atEnd(() => store.close());
+    store.read(() => store.statement('BEGIN IMMEDIATE').run());
+    const { status, reason, guide } = await storageOf(shop);
+    expect([status, reason]).toEqual(['problem', expect.stringContaining('undo.db: database is locked')]);
+    expect(guide).not.toContain('delete');
   });
 });

@@ -12,6 +12,7 @@ import { messageOf } from '../../shared/errors.ts';
 import { stringsIn } from '../../shared/json.ts';
 import { networkDiskUnder } from '../../store/network-disk.ts';
 import { type Store, StoreError } from '../../store/store.ts';
+import { openUndo } from '../../undo/store.ts';
 import { counted } from '../common/output.ts';
 import type { Settings } from '../common/settings.ts';
 
@@ -96,19 +97,38 @@ function checkHome({ home }: Settings): Outcome {
     : { status: 'ok', reason: `${home} is private` };
 }
 
-function checkStorage({ state, auditPath }: Settings): Outcome {
+function checkStorage({ home, state, auditPath }: Settings): Outcome {
   const stores = [state, openAudit(auditPath)];
   const failures = stores.flatMap((store) => failureToLock(store) ?? []);
   if (failures.length > 0) {
     const reason = failures.map(({ message }) => message).join('. ');
     return { status: 'problem', reason, guide: 'Calls are refused until it can be written.' };
   }
+  const ofUndo = troubleWithUndo(openUndo(home));
+  if (ofUndo) return ofUndo;
   const [remote] = stores.flatMap(({ path }) => {
     const kind = networkDiskUnder(path);
     return kind ? `${path} is on a network disk (${kind}), where SQLite's write-ahead log is not safe` : [];
   });
   const guide = 'Records can be lost there. Set PORTCULLIS_HOME, and any MCP_AUDIT_DB_PATH, to a local disk.';
   return remote ? { status: 'warning', reason: remote, guide } : { status: 'ok', reason: 'no database is locked' };
+}
+
+function troubleWithUndo(store: Store): Outcome | undefined {
+  if (!existsSync(store.path)) return undefined;
+  try {
+    const found = store.read(() => store.statement('PRAGMA quick_check(1)').get().quick_check);
+    if (found !== 'ok') throw new StoreError(`${store.path}: the file is damaged`);
+    store.transaction(() => {});
+    return undefined;
+  } catch (error) {
+    const effect = 'Nothing is saved for undo, so each call that would destroy a file needs your approval.';
+    const cure = `If it is damaged, delete ${dirname(store.path)}, which erases only the saved files.`;
+    const isLocked = error instanceof StoreError && error.isLocked;
+    return { status: 'problem', reason: messageOf(error), guide: isLocked ? effect : `${effect} ${cure}` };
+  } finally {
+    store.close();
+  }
 }
 
 /** Reading works beside a stranded lock, so only taking it tells. Other damage is for the other checks to name. */
