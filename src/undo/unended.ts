@@ -1,6 +1,6 @@
 // A call whose end was not seen may have run, or may have been declined. Only what it named can be its doing.
 import { mayHaveWritten } from './blame.ts';
-import type { Bytes } from './bytes.ts';
+import { type Bytes, liesIn } from './bytes.ts';
 import { compare, isNamedChange } from './changes.ts';
 import { Disk, isSame } from './disk.ts';
 import { stashesBeyond } from './git/changes.ts';
@@ -26,7 +26,10 @@ function unseenChanges(store: UndoStore, snapshot: Snapshot): Change[] {
   const [entries, named, disk] = [new Map(snapshot.entries), new Map(snapshot.named), new Disk()];
   const { changes: all = [], pairs = [] } = discards.length > 0 ? compare(store, snapshot) : {};
   const isItsDoing = (path: Bytes, expected: Expectation, before: Entry | undefined, now: Entry): boolean => {
-    if (expected === 'reverted') return !pairs.some(([, { unstaged }]) => unstaged.has(path));
+    if (expected === 'reverted')
+      return !pairs.some(
+        ([, look]) => look.unstaged.has(path) || liesIn(path, look.untracked) || liesIn(path, look.ignored),
+      );
     return expected !== 'gone' && mayHaveWritten(store, snapshot.aims, path, before, now);
   };
   const files = snapshot.named.flatMap(([path, expected]): FileChange[] => {

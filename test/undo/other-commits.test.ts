@@ -34,6 +34,13 @@ describe.skipIf(NEEDS_GIT)('a move to another commit', () => {
     const shop = new Workshop(`${BEHIND}\ngit checkout -q . && git update-index --assume-unchanged src/api.js`);
     expect(shop.call('git checkout -q HEAD~1').notice).toBeUndefined();
   });
+
+  it("does not, once declined, answer for a person's edit of an untracked file in its way", () => {
+    const shop = new Workshop(`${WORK}\necho mine > idea.md`);
+    shop.begin('git checkout -f idea');
+    shop.sh('echo by hand >> idea.md');
+    expect(shop.undo()).toEqual({ 'idea.md': 'changed since' });
+  });
 });
 
 describe.skipIf(NEEDS_GIT)('an untracked file that is too large to save', () => {
