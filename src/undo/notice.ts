@@ -80,15 +80,14 @@ function discardedFiles(
   );
   // A file that now equals its commit was reverted, unless the call edited it and made that commit.
   const hasCommitted = tips.some((tip) => wasMadeSince(store.git, tip, tip.head, call.startedAt));
-  const expected = new Map(snapshot.named);
+  const reverted = revertedIn(snapshot);
   const held = new Map<Bytes, string>();
   for (const [, { state }] of pairs) addCommitted(store, state, suspects, held);
   const lost = suspects.filter((change) => {
     const { path, after } = change;
-    if (after?.kind !== 'file') return true;
+    if (after?.kind !== 'file' || reverted.has(path)) return true;
     const committed = held.get(path);
-    const mayBeReverted = !hasCommitted || expected.get(path) === 'reverted';
-    if (committed && mayBeReverted && hasContentOf(path, after, { kind: 'file', mode: 0, content: committed }))
+    if (committed && !hasCommitted && hasContentOf(path, after, { kind: 'file', mode: 0, content: committed }))
       return true;
     // Logs, caches and databases are rewritten all the time.
     if (!named.has(path) && pairs.some(([, { ignored }]) => liesIn(path, ignored))) return false;
@@ -105,6 +104,14 @@ function discardedFiles(
   const holders = [...tips, ...pairs.flatMap(([before, { state }]) => (before.head === state.head ? [] : before))];
   const commits = [held, ...holders.map((holder) => addCommitted(store, holder, lost, new Map()))];
   return lost.filter((change) => !commits.some((blobs) => equalsBlob(store, change, blobs.get(change.path))));
+}
+
+/** The files whose edits git was told to throw away. To take one side of a conflict is to resolve it. */
+function revertedIn({ named, repositories }: Snapshot): Set<Bytes> {
+  const paths = new Set(named.flatMap(([path, expected]) => (expected === 'reverted' ? path : [])));
+  for (const { root, staged } of repositories)
+    for (const [path, stages] of staged) if (stages.length > 1) paths.delete(`${root}/${path}`);
+  return paths;
 }
 
 function addCommitted(

@@ -17,6 +17,17 @@ describe.skipIf(NEEDS_GIT)('a move to another commit', () => {
     },
   );
 
+  it("tells of an edit that gave way to another commit's version of its file", () => {
+    const shop = new Workshop(`${BEHIND}\necho '// new' >> src/api.js`);
+    expect(shop.call('git checkout -q HEAD~1 -- src/api.js').notice).toContain('work: src/api.js.');
+  });
+
+  it('says nothing where one side of a conflict is taken', () => {
+    const shop = new Workshop(`${BEHIND}
+      echo only on main > idea.md && git add . && git commit -qm main; git merge -q idea || true`);
+    expect(shop.call('git checkout -q --theirs idea.md').notice).toBeUndefined();
+  });
+
   it.each(DISCARDS)('tells of it where a script runs %s', (command) => {
     const shop = new Workshop(BEHIND);
     expect(shop.call(shop.hidden(command)).notice).toContain('uncommitted work: src/app.js.');
