@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
 import { entriesIn, textOf } from './disk.ts';
 import { isWithin, realLocation } from './locations.ts';
 
@@ -19,6 +20,13 @@ export function otherWorktrees(project: string): string[] {
   if (own !== join(top, '.git') && !linked.includes(top)) return [];
   const main = basename(common) === '.git' ? [dirname(common)] : [];
   return [...main, ...linked].filter((folder) => folder !== top && (top === real || !isWithin(real, folder)));
+}
+
+/** From a folder up to the top of its repository. Neither the home nor what lies above it is a subfolder's project. */
+export function projectFolders(folder: string, homes = [homedir(), resolve(realLocation(homedir()))]): string[] {
+  const above = dirname(folder);
+  const isTop = above === folder || homes.includes(folder) || homes.includes(above) || existsSync(join(folder, '.git'));
+  return isTop ? [folder] : [folder, ...projectFolders(above, homes)];
 }
 
 /** The checkout that a folder lies in, git's folder for that checkout, and the one that all checkouts share. */

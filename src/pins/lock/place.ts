@@ -1,8 +1,7 @@
 // Where a lock lies. Every wrapper asks at its start, so this only looks at names.
-import { existsSync, lstatSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { lstatSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { gitFoldersOf } from '../../facts/worktrees.ts';
+import { gitFoldersOf, projectFolders } from '../../facts/worktrees.ts';
 import { LOCK_NAME } from '../../shared/types.ts';
 
 export interface LockPlace {
@@ -11,13 +10,6 @@ export interface LockPlace {
   readonly folder: string;
   /** Trust in the same text at any of these counts. */
   readonly trustedAt: readonly string[];
-}
-
-/** From a folder up to the top of its repository. Neither the home nor what lies above it is a subfolder's project. */
-export function projectFolders(folder: string): string[] {
-  const above = dirname(folder);
-  const isTop = above === folder || [folder, above].includes(homedir()) || existsSync(join(folder, '.git'));
-  return isTop ? [folder] : [folder, ...projectFolders(above)];
 }
 
 /** The nearest comes first. */
