@@ -1,5 +1,7 @@
 import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
+import { realLocation } from '../facts/locations.ts';
+import { projectFolders } from '../facts/worktrees.ts';
 import { type Store, unlessUnusable } from '../store/store.ts';
 import { DEFAULT_POLICY } from './default-policy.ts';
 import { keptPolicy, mayHaveHadPolicy, noteEarlierUse } from './kept.ts';
@@ -27,11 +29,15 @@ export interface PolicyText {
   readonly trusted: boolean;
   /** Set where `text` is the last good one, and not what the file holds. */
   readonly vacancy?: Vacancy | undefined;
+  /** The real working directory, where the file is a project's from a folder above it. */
+  readonly subfolder?: string | undefined;
 }
+
+const OWN_NAME = 'portcullis.yaml';
 
 /** Many tools have a `policies.yaml`, so it is ours only if it has profiles by name. */
 export const PROJECT_FILES: Readonly<Record<string, RegExp>> = {
-  'portcullis.yaml': /^/,
+  [OWN_NAME]: /^/,
   'rampart.yaml': /^/,
   'seatbelt.config.json': /^/,
   'policies.yaml': /(^|^\{[\s\S]*?[\s,]|^\{)["']?profiles["']?\s*:(?!\s*[-[])/m,
@@ -39,24 +45,44 @@ export const PROJECT_FILES: Readonly<Record<string, RegExp>> = {
 
 /** The files in force, the one whose settings count first. `onNewHome` is for a home that never had a policy. */
 export function findPolicyTexts(lookup: PolicyLookup, onNewHome: 'create' | 'fail'): PolicyText[] {
-  const texts = findOwnTexts(lookup, onNewHome);
-  const { stranger, state } = lookup;
-  if (stranger === undefined || texts.some(({ path }) => path === stranger)) return texts;
-  return [...texts, { ...readNamed(stranger, state), trusted: false }];
+  const { stranger, state, workingDirectory } = lookup;
+  const above = pathsAbove(workingDirectory);
+  const texts = findOwnTexts(lookup, above, onNewHome);
+  if (stranger !== undefined && !texts.some(({ path }) => path === stranger))
+    texts.push({ ...readNamed(stranger, state), trusted: false });
+  // Also where it is named, or `replay --config` and `learn` would read it otherwise than the run did.
+  return texts.map((file) =>
+    above.includes(file.path) ? { ...file, subfolder: realLocation(workingDirectory) } : file,
+  );
 }
 
-/** Wherever `findPolicyTexts` may look. */
+/** What is worth watching. To await a file above would wake a wrapper for any write there, and a call looks anyway. */
 export function policyPaths({ named, stranger, home, workingDirectory }: PolicyLookup): string[] {
-  const project = Object.keys(PROJECT_FILES).map((name) => join(workingDirectory, name));
+  const project = [...pathsIn(workingDirectory), ...pathsAbove(workingDirectory).filter(existsSync)];
   return [named ?? [...project, homePolicyPath(home)], stranger ?? []].flat();
 }
 
-function findOwnTexts(lookup: PolicyLookup, onNewHome: 'create' | 'fail'): PolicyText[] {
+/** Where a project's policy may lie, the nearest first. */
+export function projectPaths(workingDirectory: string): string[] {
+  return [...pathsIn(workingDirectory), ...pathsAbove(workingDirectory)];
+}
+
+function pathsIn(folder: string): string[] {
+  return Object.keys(PROJECT_FILES).map((name) => join(folder, name));
+}
+
+/** Outside a repository, nothing says that the folders above belong to the same project. */
+function pathsAbove(workingDirectory: string): string[] {
+  const [, ...folders] = projectFolders(resolve(realLocation(workingDirectory)));
+  const top = folders.at(-1);
+  return top !== undefined && existsSync(join(top, '.git')) ? folders.map((folder) => join(folder, OWN_NAME)) : [];
+}
+
+/** Every file on the way up counts, or whoever added a nearer one would be rid of the repository's. */
+function findOwnTexts(lookup: PolicyLookup, above: readonly string[], onNewHome: 'create' | 'fail'): PolicyText[] {
   const { named, state, workingDirectory } = lookup;
   if (named !== undefined) return [readNamed(named, state)];
-  const project = Object.entries(PROJECT_FILES).flatMap(
-    ([name, mark]) => readProjectFile(join(workingDirectory, name), mark, state) ?? [],
-  );
+  const project = [...pathsIn(workingDirectory), ...above].flatMap((path) => readProjectFile(path, state) ?? []);
   const strangers = project.filter((file) => !file.trusted);
   if (strangers.length < project.length) return [...project.filter((file) => file.trusted), ...strangers];
   return [readHomeFile(lookup, onNewHome), ...strangers];
@@ -65,16 +91,11 @@ function findOwnTexts(lookup: PolicyLookup, onNewHome: 'create' | 'fail'): Polic
 /** Before a process's first look. A running wrapper looks twice instead, and must not hold up its calls. */
 export function awaitProjectFiles({ named, state, workingDirectory }: PolicyLookup): void {
   if (named !== undefined || !state) return;
-  const paths = Object.keys(PROJECT_FILES).map((name) => join(workingDirectory, name));
-  const isMissing = (): boolean => paths.some((path) => !existsSync(path) && wasEverTrusted(state, path));
-  // A store that cannot tell means waiting, and must not keep a wrapper from starting.
-  awaitSave(workingDirectory, () => unlessUnusable(isMissing) ?? true);
-}
-
-export function findProjectFiles(folder: string): Pick<PolicyText, 'path' | 'text'>[] {
-  return Object.entries(PROJECT_FILES).flatMap(
-    ([name, mark]) => readProjectFile(join(folder, name), mark, undefined) ?? [],
-  );
+  for (const path of projectPaths(workingDirectory)) {
+    const isMissing = (): boolean => !existsSync(path) && wasEverTrusted(state, path);
+    // A store that cannot tell means waiting, and must not keep a wrapper from starting.
+    awaitSave(dirname(path), () => unlessUnusable(isMissing) ?? true);
+  }
 }
 
 export function homePolicyPath(home: string): string {
@@ -95,10 +116,11 @@ function readNamed(path: string, state: Store | undefined): PolicyText {
 }
 
 /** A trusted file that is gone altogether was deleted, as by a switch of branch, and the home's policy applies. */
-function readProjectFile(path: string, mark: RegExp, state: Store | undefined): PolicyText | undefined {
+export function readProjectFile(path: string, state?: Store): PolicyText | undefined {
+  const mark = PROJECT_FILES[basename(path)];
   const { text, vacancy } = readPolicyFile(path);
   const trusts = (content: string): boolean => state !== undefined && isTrusted(state, path, content);
-  const file = text !== undefined && mark.test(text) ? { path, text, trusted: trusts(text) } : undefined;
+  const file = text !== undefined && mark?.test(text) ? { path, text, trusted: trusts(text) } : undefined;
   if (!vacancy || vacancy === 'missing' || file?.trusted || !state || !wasEverTrusted(state, path)) return file;
   const kept = keptPolicy(state, path);
   if (kept !== undefined && trusts(kept)) return { path, text: kept, trusted: true, vacancy };

@@ -20,7 +20,7 @@ import { noticesOf, type PolicyText } from './lookup.ts';
 import { type Parser, parseAnew } from './parse-cache.ts';
 import { anyTool, byTool, type NamedTool, toolPattern } from './patterns.ts';
 import { locate } from './positions.ts';
-import { type PolicyFile, profilesOf, RuleSet, ruleIdsOf } from './rule-set.ts';
+import { type PolicyFile, profilesOf, RuleSet, ruleIdsOf, type View } from './rule-set.ts';
 import type { PolicyDocument } from './schema.ts';
 import { type ServiceOverrides, type Services, servicesOf } from './services.ts';
 import type { Caller, Subject } from './subject.ts';
@@ -83,15 +83,16 @@ export async function compilePolicy(
   parse: Parser = parseAnew,
 ): Promise<Policy> {
   const files: PolicyFile[] = [];
-  for (const { path, text, trusted, vacancy } of texts) {
-    const parsed = await parse(path, text);
-    files.push({ ...parsed, path, trusted, vacancy, locate: (keys) => locate(path, parsed.lines, keys) });
+  for (const { text, ...file } of texts) {
+    const parsed = await parse(file.path, text);
+    files.push({ ...parsed, ...file, locate: (keys) => locate(file.path, parsed.lines, keys) });
   }
   const trusted = files.filter((file) => file.trusted);
   const strangers = files.filter((file) => !file.trusted).map((file) => file.document);
   const first = <Value>(pick: (document: PolicyDocument, file: PolicyFile) => Value | undefined): Value | undefined =>
     trusted.map((file) => pick(file.document, file)).find((value) => value !== undefined);
   const home = realLocation(homedir());
+  const root = overrides.root ?? first((document, file) => document.root && beside(file, document.root, home));
 
   const ownMode = first((document) => document.mode) ?? 'protect';
   const mode =
@@ -117,7 +118,7 @@ export async function compilePolicy(
       .map(([pattern, hint]) => ({ matches: toolPattern(pattern), hint })),
   );
   const ruleIds = [...RULE_IDS, ...trusted.flatMap((file) => ruleIdsOf(file.document))];
-  const exceptions = trusted.flatMap((file) => compileExceptions(file, ruleIds, home));
+  const exceptions = trusted.flatMap((file) => compileExceptions(file, ruleIds, home, viewOf(file, root)));
   const triesToLift =
     exceptions.some(({ ruleId }) => ruleId === UNLIFTABLE) ||
     trusted.some(({ document }) => (document.guards?.[UNLIFTABLE] ?? 'deny') !== 'deny');
@@ -134,13 +135,13 @@ export async function compilePolicy(
     mode,
     observes: mode === 'observe',
     profile: overrides.profile ?? profiles[0] ?? 'default',
-    root: overrides.root ?? first((document, file) => document.root && beside(file, document.root, home)),
+    root,
     allowlist: trusted.flatMap((file) =>
       (file.document.allowlist?.paths ?? []).map((path) => beside(file, path, home)),
     ),
     guards: Object.fromEntries(RULE_IDS.map((id) => [id, guardSetting(id)])) as Policy['guards'],
     mildSetting: (id) => guardSetting(id, true),
-    ruleSets: files.map((file, index) => new RuleSet(file, profiles[index] ?? '', home)),
+    ruleSets: files.map((file, index) => new RuleSet(file, profiles[index] ?? '', home, viewOf(file, root))),
     exceptions: exceptions.filter(({ ruleId }) => ruleId !== UNLIFTABLE),
     counted: countedPatterns(files),
     ...servicesOf(
@@ -215,7 +216,23 @@ function beside(file: PolicyFile, path: string, home: string): string {
   return realLocation(expandHome(path, home), dirname(file.path));
 }
 
-function compileExceptions(file: PolicyFile, ruleIds: readonly string[], home: string): Policy['exceptions'] {
+/** For a file from above, relative patterns start at its own folder in place of the working directory. */
+function viewOf({ path, subfolder }: PolicyFile, root: string | undefined): View {
+  if (subfolder === undefined) return (subject) => subject;
+  // A stated root counts wherever the client starts.
+  const instead = [realLocation(dirname(path)), ...(root === undefined ? [] : [realLocation(root)])];
+  return (subject) => {
+    const anchors = subject.surroundings.anchors.flatMap((anchor) => (anchor === subfolder ? instead : anchor));
+    return { ...subject, surroundings: { ...subject.surroundings, anchors } };
+  };
+}
+
+function compileExceptions(
+  file: PolicyFile,
+  ruleIds: readonly string[],
+  home: string,
+  view: View,
+): Policy['exceptions'] {
   return (file.document.exceptions ?? []).map(({ rule, match, when, expires_at = Number.POSITIVE_INFINITY }, index) => {
     if (!ruleIds.includes(rule)) {
       const path = ['exceptions', index, 'rule'];
@@ -223,7 +240,8 @@ function compileExceptions(file: PolicyFile, ruleIds: readonly string[], home: s
     }
     const [applies, holds] = [compileMatch(match), compileWhen(when, 'permits', home)];
     const isHere = match?.project && projectCondition(match.project.map((path) => beside(file, path, home)));
-    return { ruleId: rule, applies, holds: allOf<Subject>([({ now }) => now < expires_at, applies, isHere, holds]) };
+    const conditions = [applies, isHere, (subject: Subject) => holds(view(subject))];
+    return { ruleId: rule, applies, holds: allOf<Subject>([({ now }) => now < expires_at, ...conditions]) };
   });
 }
 

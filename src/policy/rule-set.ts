@@ -30,8 +30,12 @@ export interface PolicyFile extends ParsedPolicy {
   readonly path: string;
   readonly trusted: boolean;
   readonly vacancy?: Vacancy | undefined;
+  readonly subfolder?: string | undefined;
   locate(path: KeyPath): string;
 }
+
+/** A call as one file's conditions see it. */
+export type View = (subject: Subject) => Subject;
 
 interface CompiledRule {
   readonly policy: CompiledPolicy;
@@ -58,10 +62,12 @@ export class RuleSet {
   readonly #onCalls: readonly CompiledRule[];
   readonly #onReplies: readonly CompiledRule[];
   readonly #fallback: Requirement;
+  readonly #view: View;
   readonly hasReplyRules: boolean;
 
-  constructor(file: PolicyFile, profile: string, home: string) {
+  constructor(file: PolicyFile, profile: string, home: string, view: View) {
     const rules = compileRules(file, home);
+    this.#view = view;
     this.#profile = compileProfile(file, profile);
     this.#onCalls = rules.filter((rule) => !rule.replyTest);
     this.#onReplies = rules.filter((rule) => rule.replyTest);
@@ -76,7 +82,8 @@ export class RuleSet {
   }
 
   evaluate(subject: Subject): Requirement[] {
-    return this.#evaluate(subject, (rule) => rule.holds(subject));
+    const seen = this.#view(subject);
+    return this.#evaluate(subject, (rule) => rule.holds(seen));
   }
 
   /** True only where no arguments could get a call to this tool through. */

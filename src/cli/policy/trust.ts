@@ -1,7 +1,7 @@
 import { lockText, readLock } from '../../pins/lock/file.ts';
 import { findLocks } from '../../pins/lock/place.ts';
 import { keepPolicy } from '../../policy/kept.ts';
-import { findProjectFiles } from '../../policy/lookup.ts';
+import { projectPaths, readProjectFile } from '../../policy/lookup.ts';
 import { compilePolicy } from '../../policy/policy.ts';
 import { isTrusted, trust } from '../../policy/trust.ts';
 import { isSecretName } from '../../secrets/names.ts';
@@ -13,7 +13,7 @@ import { projectVariables, readHome } from '../common/settings.ts';
 
 export async function trustProject(flags: HomeFlags & { yes?: boolean }): Promise<void> {
   const { state } = readHome(flags);
-  const policies = findProjectFiles(process.cwd());
+  const policies = projectPaths(process.cwd()).flatMap((path) => readProjectFile(path) ?? []);
   // A broken file would stop every server that starts here.
   await compilePolicy(
     policies.map((file) => ({ ...file, trusted: true })),
@@ -42,7 +42,7 @@ export async function trustProject(flags: HomeFlags & { yes?: boolean }): Promis
     );
   if (strangers.some((file) => !locks.includes(file)))
     console.log(
-      "Trusted, a project's policy replaces your own for servers that start in this folder, and can loosen it.",
+      "Trusted, a project's policy replaces your own in its folder and the repository's folders below, and can loosen it.",
     );
   await confirm('Trust what is shown above?', flags.yes);
   for (const { path, text } of strangers) trust(state, path, text);

@@ -5,7 +5,7 @@ import { findMovedPlaces } from '../../facts/client-places.ts';
 import { realLocation } from '../../facts/locations.ts';
 import { findSurroundings, foldersAmong } from '../../facts/surroundings.ts';
 import { confinedPaths } from '../../guards/confined-paths.ts';
-import { findProjectFiles, PROJECT_FILES } from '../../policy/lookup.ts';
+import { PROJECT_FILES, readProjectFile } from '../../policy/lookup.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { Changes } from '../../sandbox/confine/changes.ts';
 import { Failures } from '../../sandbox/confine/failures.ts';
@@ -119,10 +119,7 @@ function requestFor(server: Server, { home, auditPath }: Settings, policy: Polic
 
 /** Also one that is not in force, since the next wrapper that starts there would read it. */
 function isProjectPolicy(path: string): boolean {
-  return (
-    Object.hasOwn(PROJECT_FILES, path.slice(path.lastIndexOf('/') + 1)) &&
-    findProjectFiles(dirname(path)).some((file) => file.path === path)
-  );
+  return Object.hasOwn(PROJECT_FILES, path.slice(path.lastIndexOf('/') + 1)) && readProjectFile(path) !== undefined;
 }
 
 /** As `startChild` would find it, and with the same words where it cannot. */
