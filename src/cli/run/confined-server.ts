@@ -109,6 +109,7 @@ function requestFor(server: Server, { home, auditPath }: Settings, policy: Polic
     ...server,
     ...findServer(server),
     roots: surroundings.roots,
+    projectsAbove: policy.files.flatMap(({ path, subfolder }) => (subfolder ? dirname(path) : [])),
     userHome: surroundings.home,
     ourHome: realLocation(home),
     logFiles,

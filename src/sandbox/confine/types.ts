@@ -27,6 +27,8 @@ export interface Request {
   /** These paths are real. */
   readonly workingDirectory: string;
   readonly roots: readonly string[];
+  /** The folders above the working directory whose policy is in force. */
+  readonly projectsAbove: readonly string[];
   readonly userHome: string;
   readonly ourHome: string;
   /** Hidden wherever they lie. */

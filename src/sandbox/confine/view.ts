@@ -86,9 +86,9 @@ class Plan {
 
   constructor(request: Request) {
     this.#request = request;
-    const { workingDirectory, settings, roots, knows } = request;
+    const { workingDirectory, settings, roots, projectsAbove, knows } = request;
     const granted = settings.write.flatMap((path) => routeTo(path)?.real ?? []);
-    this.#strangers = [workingDirectory, ...roots, ...granted].filter(
+    this.#strangers = [workingDirectory, ...roots, ...projectsAbove, ...granted].filter(
       (folder) => !knows.holdsHome(folder) && !knows.isSystem(folder),
     );
   }
