@@ -1,13 +1,12 @@
 // Which servers would start confined, and whether their engine works.
 
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { ConfigFile } from '../../clients/config-file.ts';
 import { commandLineOf, type Entry, isRemote, wrapperOf } from '../../clients/entry.ts';
 import type { ConfigReport } from '../../clients/inspect.ts';
 import type { Machine } from '../../clients/locations.ts';
 import { projectOf, type Start, startOf } from '../../clients/start.ts';
-import { PROJECT_FILES } from '../../policy/lookup.ts';
+import { projectPaths } from '../../policy/lookup.ts';
 import { tryEngine } from '../../sandbox/confine/launch.ts';
 import { ignoreUserError, messageOf } from '../../shared/errors.ts';
 import { made } from '../../shared/maps.ts';
@@ -65,8 +64,7 @@ function ownStart(entry: Entry, file: ConfigFile, machine: Machine): Start {
   return { ...start, environment: Object.fromEntries(own) };
 }
 
-/** Reading a policy prints its warnings, so folders that have none of their own share one reading. */
+/** Reading a policy prints its warnings, so folders that have the same files share one reading. */
 function keyOf({ home, config, root }: PolicyFlags, folder: string): string {
-  const hasPolicy = Object.keys(PROJECT_FILES).some((name) => existsSync(join(folder, name)));
-  return JSON.stringify([home, config, root, hasPolicy && folder]);
+  return JSON.stringify([home, config, root, projectPaths(folder).filter(existsSync)]);
 }
