@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type * as Sqlite from '@photostructure/sqlite';
-import { messageOf } from '../shared/errors.ts';
+import { messageOf, UserError } from '../shared/errors.ts';
 
 const PACKAGE = '@photostructure/sqlite';
 const BINARY = `prebuilds/${process.platform}-${process.arch}/@photostructure+sqlite.glibc.node`;
@@ -13,6 +13,11 @@ export function openDatabase(path: string, timeout: number): Sqlite.DatabaseSync
   return new (binding as typeof Sqlite).DatabaseSync(path, { timeout });
 }
 
+/** Without it every call is refused, which a set-up has to find out first. */
+export function requireSqlite(): void {
+  openDatabase(':memory:', 0).close();
+}
+
 function loadPackage(): typeof binding {
   try {
     return process.getBuiltinModule('node:module').createRequire(import.meta.url)(PACKAGE);
@@ -21,7 +26,9 @@ function loadPackage(): typeof binding {
       process.platform === 'linux'
         ? ' On Linux it needs glibc 2.29 or later ("ldd --version" shows yours), or musl.'
         : '';
-    throw new Error(`SQLite cannot be loaded.${need} The cause: ${messageOf(error).split('\n')[0]}`, { cause: error });
+    throw new UserError(`SQLite cannot be loaded.${need} The cause: ${messageOf(error).split('\n')[0]}`, {
+      cause: error,
+    });
   }
 }
 

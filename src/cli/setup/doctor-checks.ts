@@ -11,6 +11,7 @@ import { Redactor } from '../../secrets/redactor.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { stringsIn } from '../../shared/json.ts';
 import { networkDiskUnder } from '../../store/network-disk.ts';
+import { requireSqlite } from '../../store/sqlite.ts';
 import { type Store, StoreError } from '../../store/store.ts';
 import { openUndo } from '../../undo/store.ts';
 import { counted } from '../common/output.ts';
@@ -98,6 +99,7 @@ function checkHome({ home }: Settings): Outcome {
 }
 
 function checkStorage({ home, state, auditPath }: Settings): Outcome {
+  requireSqlite();
   const stores = [state, openAudit(auditPath)];
   const failures = stores.flatMap((store) => failureToLock(store) ?? []);
   if (failures.length > 0) {

@@ -96,7 +96,7 @@ export function saveStarter(
   replaceFile(path, old, text, old === undefined ? SHARED_FILE_MODE : undefined);
   trust(state, path, text);
   keepPolicy(state, path, text);
-  printLines(`Wrote and trusted ${path}. It replaces your own policy for servers that start in this folder.`);
+  printLines(`Wrote and trusted ${path}. It replaces your own policy in this project.`);
 }
 
 /** A cloned repository chooses where its links lead. */

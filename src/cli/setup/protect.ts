@@ -12,6 +12,7 @@ import { type Plan, planProtection, planRemoval } from '../../clients/plan.ts';
 import { select, type Wanted } from '../../clients/selection.ts';
 import { surveyFiles } from '../../clients/survey.ts';
 import type { Mode } from '../../shared/types.ts';
+import { requireSqlite } from '../../store/sqlite.ts';
 import { loginStatusOf } from '../../transport/remote/login-file.ts';
 import { identifyServer } from '../../transport/server-identity.ts';
 import type { HomeFlags } from '../common/options.ts';
@@ -33,6 +34,7 @@ interface ProtectFlags extends HomeFlags {
 
 export async function protect(names: readonly string[], flags: ProtectFlags): Promise<void> {
   const { home } = readHome(flags);
+  requireSqlite();
   if (flags.confine) await requireEngine();
   const machine = thisMachine();
   const files = surveyFiles(machine);
