@@ -48,6 +48,8 @@ export class Gate implements Parts {
   readonly tell: Parts['tell'];
   readonly callAttention: () => void;
   readonly auditStore: Store;
+  /** Set by whoever follows the policy. */
+  lookAtPolicy: Parts['lookAtPolicy'] = () => undefined;
   /** Loaded by the first hold. */
   #clearing: Promise<Clearing> | undefined;
 

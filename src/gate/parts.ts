@@ -22,6 +22,8 @@ export interface Parts {
    * a call waits does not last.
    */
   readonly tell: (text: string, lasts?: boolean) => void;
+  /** Reads the policy's files now, and gives a promise while an edit is on its way to the engine. */
+  readonly lookAtPolicy: () => Promise<unknown> | undefined;
   /** Brings the inbox before the person's eyes. */
   readonly callAttention: () => void;
 }

@@ -19,7 +19,7 @@ export interface LivePolicy {
   /** Calls back with each good edit. A broken one is reported, and the last good policy stays, but a broken floor refuses. */
   follow(onChange: (policy: Policy) => void): Look;
   /** The same, for a process that is never idle. */
-  watch(onChange: (policy: Policy) => void): void;
+  watch(onChange: (policy: Policy) => void): Look;
 }
 
 export async function loadPolicy(
@@ -64,7 +64,11 @@ export async function loadPolicy(
     initial: withFloor(own, floor),
     paths: () => [...policyPaths(lookup), FLOOR_PATH],
     follow,
-    watch: (onChange) => void setInterval(follow(onChange), SETTLE_MS).unref(),
+    watch(onChange) {
+      const look = follow(onChange);
+      setInterval(look, SETTLE_MS).unref();
+      return look;
+    },
   };
 }
 

@@ -23,8 +23,6 @@ export interface ConnectionParts {
   readonly filterTools: boolean;
   /** The files that tell of a change to the policy or the pins. */
   readonly paths: readonly string[];
-  /** Gives a promise while an edit is on its way to `usePolicy`. */
-  lookAtPolicy(): Promise<unknown> | undefined;
 }
 
 /** One client and one server, joined. */
@@ -36,7 +34,7 @@ export class Connection {
   /** What the client sent while an edit of the policy was being taken in. */
   #early: Frame[] | undefined;
 
-  constructor({ gate, client, server, conversations, filterTools, paths, lookAtPolicy }: ConnectionParts) {
+  constructor({ gate, client, server, conversations, filterTools, paths }: ConnectionParts) {
     const { engine } = gate;
     const relay = new Relay(gate, client, server);
     const tasks = new Tasks(engine);
@@ -57,7 +55,7 @@ export class Connection {
       paths,
       look: () => {
         this.#notePinReview();
-        return lookAtPolicy();
+        return gate.lookAtPolicy();
       },
       isBusy: () => this.isHolding || relay.askedOfServer.awaitsAnswer,
     });

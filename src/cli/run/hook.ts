@@ -106,7 +106,9 @@ async function decide(
     progress.gates.set(server, gate);
     return gate;
   };
-  const followPolicy = (gate: Gate): void => live.watch((edited) => gate.usePolicy(tightened(edited, wishes)));
+  const followPolicy = (gate: Gate): void => {
+    gate.lookAtPolicy = live.watch((edited) => gate.usePolicy(tightened(edited, wishes)));
+  };
   const find = (): Promise<JsonObject | undefined> =>
     answerEvent(event, { dialect, conversation, state, gateFor, followPolicy });
   const answer = await (dialect.isSender

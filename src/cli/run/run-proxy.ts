@@ -75,7 +75,7 @@ export async function runProxy(
 
   process.stdout.removeAllListeners('error');
   const conversations = new Conversations(gate, runId);
-  const lookAtPolicy = policy.follow((edited) => {
+  gate.lookAtPolicy = policy.follow((edited) => {
     connection.usePolicy(edited);
     gate.tell('the policy was reloaded.');
     if (child && confinementIn(edited, flags) !== confinementIn(policy.initial, flags))
@@ -88,7 +88,6 @@ export async function runProxy(
     server: new Peer(link.output, link.input),
     filterTools: flags.filterTools ?? false,
     paths: [...policy.paths(), ...locks.map(({ path }) => path), witnessOf(settings.state.path)],
-    lookAtPolicy,
   });
   if (flags.verbose)
     gate.tell(`${engine.policy.mode} mode, policy ${engine.policy.files[0]?.path}, log ${auditStore.path}`);

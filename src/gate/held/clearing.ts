@@ -3,7 +3,6 @@ import { distinct, reasonOf } from '../../engine/explain.ts';
 import type { Demand } from '../../engine/verdict.ts';
 import { notify } from '../notices.ts';
 import type { Parts } from '../parts.ts';
-import { groundsOf } from '../refusals.ts';
 import { release } from '../release.ts';
 import { Consent } from './consent.ts';
 import type { HeldCall, Hold, Passing } from './hold.ts';
@@ -35,11 +34,14 @@ export class Clearing {
     for (const demand of wants('webhook')) await (await import('./webhooks.ts')).passWebhook(parts, held, demand);
     if (hold.signal.aborted) return;
     const answer = await this.#consent.forCall(held, [...wants('approve'), ...fromJudge]);
-    if (!answer || !this.#stillStands(held)) return;
+    if (!answer) return;
+    // An edit that was saved before the answer counts, though no regular look has found it yet.
+    for (let edit = parts.lookAtPolicy(); edit && !hold.signal.aborted; edit = parts.lookAtPolicy()) await edit;
+    if (!this.#stillStands(held)) return;
 
     const passing = this.#passingOf(held);
     if (passing.decision === 'flagged') notify(parts, 'watch', hold.call, passing, hold.facts);
-    if (sandbox) return sandbox.runSandboxed(parts, held, passing);
+    if (sandbox && !parts.engine.observes) return sandbox.runSandboxed(parts, held, passing);
     if (!hold.end()) return;
     const entry =
       answer.kind === 'handed-over'
@@ -57,19 +59,20 @@ export class Clearing {
 
   /** The policy, the disk and the tool's definition may all have changed during the wait. */
   #stillStands({ hold, call, assessment }: HeldCall): boolean {
-    const { engine, redactor, saving } = this.#parts;
+    const { engine, saving } = this.#parts;
     const { callId, isSaved } = hold.call;
     const findLosses: FindLosses = (subject, soFar) => saving.save(callId, subject, soFar)?.findings ?? [];
     const news = hold.signal.aborted ? [] : engine.confirm(call, assessment, findLosses);
-    if (news.length > 0 && isSaved) saving.forget(callId);
-    const note = 'This came up while the call waited.';
-    if (news.length > 0) hold.refuse({ kind: 'denied', ...groundsOf(news, redactor), note });
+    if (news.length > 0 && !engine.observes) {
+      if (isSaved) saving.forget(callId);
+      hold.refuseFor(news);
+    }
     return !hold.signal.aborted;
   }
 
   #passingOf({ hold, assessment }: HeldCall): Passing {
     const demands = distinct(assessment.verdict.demands);
-    const flagged = demands.filter(({ action }) => action === 'audit');
+    const flagged = demands.filter(({ action }) => action === 'audit' || this.#parts.engine.observes);
     const { approval, webhook } = hold.clearance;
     return {
       decision: flagged.length > 0 || webhook?.outcome === 'failed' ? 'flagged' : 'allowed',

@@ -7,6 +7,7 @@ import { isObstacle } from '../../engine/narrowest.ts';
 import { type Demand, decide, isAboutPin } from '../../engine/verdict.ts';
 import { canonical } from '../../pins/canonical.ts';
 import type { Standing } from '../../pins/standing.ts';
+import { GUARD_RULES } from '../../shared/rules.ts';
 import { decidePin } from '../answering.ts';
 import type { Release } from '../door.ts';
 import { notify } from '../notices.ts';
@@ -84,7 +85,7 @@ export class Consent {
     const binding = digestOf([place, definition, identity, released.approved, findings, targets]);
     const isMoot = this.#mootTest(held, open, changed);
     const answer = await this.#ask({ hold, prompter, prompt, binding, isMoot }, open);
-    if (changed && engine.pins?.isRejected(changed)) {
+    if (changed && !engine.observes && engine.pins?.isRejected(changed)) {
       hold.remark = undefined;
       hold.refuse(REJECTED);
     }
@@ -100,9 +101,9 @@ export class Consent {
     const { caller } = hold.call;
     const targets = [unjudged(`results of ${caller.name}`)];
     const needs = doubts.map((demand) => ({ demand, covers: this.#coversOf(hold, demand, targets) }));
-    const isMoot = (): boolean => this.#openOf(hold, needs).length === 0;
+    const isMoot = (): boolean => this.#parts.engine.observes || this.#openOf(hold, needs).length === 0;
     if (needs.length === 0) return;
-    if (isMoot()) return hold.note(EARLIER);
+    if (isMoot()) return this.#noteMoot(hold, needs);
     const prompt = resultPrompt(this.#parts, hold, needs, output);
     const binding = digestOf([caller, this.#parts.engine.scopeOf(caller), canonical(output)]);
     const prompter = await this.#prompterOf(hold);
@@ -142,16 +143,23 @@ export class Consent {
     return needs.filter(({ covers }) => !this.#grants.cover(scope, covers));
   }
 
-  /** A call that goes on for this reason is decided once more, like one that got a yes. */
-  #mootTest({ hold, assessment }: HeldCall, needs: readonly Need[], changed: Standing | undefined): () => boolean {
+  /** A call that goes on for this reason is decided once more, like one that got a yes. One that is now denied is refused. */
+  #mootTest(held: HeldCall, needs: readonly Need[], changed: Standing | undefined): () => boolean {
     const { engine } = this.#parts;
-    const { subject, verdict } = assessment;
-    let decidedUnder = engine.policy;
+    const { hold, call } = held;
+    const { subject, verdict } = held.assessment;
+    let decidedUnder = hold.policy;
     let standing = needs;
     return () => {
-      if (changed && engine.pins?.isRejected(changed)) return true;
+      if (engine.observes || (changed && engine.pins?.isRejected(changed))) return true;
       if (decidedUnder !== engine.policy) {
         decidedUnder = engine.policy;
+        const now = engine.examine(call);
+        const kept = [...verdict.findings, ...verdict.lifted].filter(
+          ({ ruleId }) => !Object.hasOwn(GUARD_RULES, ruleId),
+        );
+        const { demands } = decide(now.subject, [...now.findings, ...kept], engine.policy);
+        hold.refuseFor(demands.filter(({ action }) => action === 'deny'));
         const left = decide(subject, verdict.findings, engine.policy).demands.filter(isObstacle);
         const asking = new Set(left.map(({ finding, ruleId }) => finding ?? ruleId)).add('judge-unavailable');
         standing = needs.filter(({ demand }) => asking.has(demand.finding ?? demand.ruleId));

@@ -1,13 +1,15 @@
 import type { AuditEntry, Clearance } from '../../audit/entry.ts';
 import type { Assessment } from '../../engine/engine.ts';
+import type { Demand } from '../../engine/verdict.ts';
 import type { Facts } from '../../facts/types.ts';
+import type { Policy } from '../../policy/policy.ts';
 import { elapsedMs } from '../../shared/clock.ts';
 import type { Action, Call, Decision } from '../../shared/types.ts';
 import type { CallDoor, Door, Refused } from '../door.ts';
 import { notify } from '../notices.ts';
 import { entryOf, type OpenCall } from '../open-call.ts';
 import type { Parts } from '../parts.ts';
-import { type Grounds, type Refusal, sentences, withNote } from '../refusals.ts';
+import { type Grounds, groundsOf, type Refusal, sentences, withNote } from '../refusals.ts';
 import type { Held } from '../waiting.ts';
 
 export interface HeldCall {
@@ -32,6 +34,8 @@ export class Hold implements Held {
   readonly about: Held['about'];
   /** When the wait began, which for a call is when the client's clock started. */
   readonly since: number;
+  /** The one that it was decided under. */
+  readonly policy: Policy;
   clearance: Clearance = {};
   facts: Facts | undefined;
   /** For its record: why it stopped waiting with no answer. */
@@ -46,6 +50,7 @@ export class Hold implements Held {
     this.call = call;
     this.about = about;
     this.since = about === 'call' ? call.startedAt : elapsedMs();
+    this.policy = parts.engine.policy;
     parts.waiting.held.add(this);
   }
 
@@ -69,6 +74,12 @@ export class Hold implements Held {
   entry(decision: Decision, grounds: Grounds, phase: AuditEntry['phase'] = 'decision'): AuditEntry {
     const outcome = { decision, action: this.#action, clearance: this.clearance };
     return entryOf(this.#parts.engine, this.call, phase, grounds, outcome);
+  }
+
+  /** For what stands in its way now, and did not when it began to wait. */
+  refuseFor(news: readonly Demand[]): void {
+    const note = 'This came up while the call waited.';
+    if (news.length > 0) this.refuse({ kind: 'denied', ...groundsOf(news, this.#parts.redactor), note });
   }
 
   /** `advice` is for the person alone. */
