@@ -7,12 +7,16 @@ export interface ServerIdentity {
   readonly name: string;
   /** The package, image, script path or URL without its version, so that it stays the same across upgrades. */
   readonly source: string;
+  /** The source alone says what runs. Otherwise, as with `node .` or `make mcp`, it may be each folder's own code. */
+  readonly isExact: boolean;
 }
 
 interface Launcher {
   readonly programs: RegExp;
   readonly runs: 'package' | 'image' | 'script';
   readonly subcommands?: readonly string[];
+  /** Programs and subcommands that find their target by its name, and not in the project. */
+  readonly fetching: readonly string[];
   /** Options whose value is the next argument. */
   readonly valued: RegExp;
 }
@@ -22,24 +26,28 @@ const LAUNCHERS: readonly Launcher[] = [
     programs: /^(npx|pnpx|bunx|npm|pnpm|yarn)$/,
     runs: 'package',
     subcommands: ['exec', 'x', 'dlx', 'run'],
+    fetching: ['npx', 'pnpx', 'bunx', 'exec', 'x', 'dlx'],
     valued: /^(--(registry|cache|prefix|dir|userconfig|loglevel|node-options)|-C)$/,
   },
   {
     programs: /^(uvx|pipx)$/,
     runs: 'package',
     subcommands: ['run'],
+    fetching: ['uvx', 'pipx'],
     valued: /^(--(with.*|python|.*index.*|directory|project|env-file|cache-dir|constraints?)|-[wic])$/,
   },
   {
     programs: /^(docker|podman|nerdctl)$/,
     runs: 'image',
     subcommands: ['container', 'run', 'exec'],
+    fetching: ['run'],
     valued: /^(-[evpwulhm]|--(?!rm$|init$|interactive$|tty$|detach$|read-only$|privileged$|quiet$)[a-z-]+)$/,
   },
   {
     programs: /^(node|tsx|ts-node|bun|deno|python[\d.]*|py|uv|poetry|ruby|php|java|dotnet|go|bash|sh|zsh|cmd|env)$/,
     runs: 'script',
     subcommands: ['run', 'tool', '/c'],
+    fetching: ['tool'],
     valued: /^(-[rWX]|-cp|--(require|import|loader|env-file|config|directory|project|with|python|extra|from))$/,
   },
 ];
@@ -51,6 +59,9 @@ const SHELL = /^(bash|sh|zsh|cmd)$/;
 const SHELL_CODE_OPTION = /^(-[a-z]*c|\/c)$/i;
 const CODE_OPTION = /^(-[ecp]|--eval|--print)$/;
 const SHELL_WORD = /(?:"[^"]*"|'[^']*'|[^\s"';&|])+|[;&]+|\|+/g;
+const PATH = /[\\/]|\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$/;
+/** Any other program may be one that runs a project's tasks. */
+const SERVER_PROGRAM = /mcp|server/;
 const PLAIN_FILE_NAME = /^(index|main|server|cli|app|run|start|stdio|mcp|__main__|dist|build|src|lib|bin|out)$/;
 
 /** Read from the command line, never from what the server says of itself. */
@@ -65,19 +76,26 @@ export function identifyServer(commandLine: readonly string[], workingDirectory:
   const launcher = launcherOf(program);
   const index = launcher ? indexOfTarget(launcher, rest) : -1;
   const target = rest[index];
-  if (!launcher || target === undefined) return fromFile(program, workingDirectory);
+  if (!launcher || target === undefined)
+    return { ...fromFile(program, workingDirectory), isExact: SERVER_PROGRAM.test(baseName(program)) };
   if (launcherOf(target)) return identifyServer(rest.slice(index), workingDirectory);
+  const isFetched = [baseName(program), ...rest.slice(0, index)].some((word) => launcher.fetching.includes(word));
   if (launcher.runs === 'script') {
     const option = rest[index - 1] ?? '';
-    if (option === '-m') return { name: nameFrom(target.replaceAll('.', '/')), source: target };
-    if (!CODE_OPTION.test(option)) return fromFile(target, workingDirectory);
-    return { name: baseName(program), source: `${baseName(program)} ${hash('sha256', target).slice(0, 16)}` };
+    if (option === '-m') return { name: nameFrom(target.replaceAll('.', '/')), source: target, isExact: false };
+    if (!CODE_OPTION.test(option))
+      return { ...fromFile(target, workingDirectory), isExact: isFetched || PATH.test(target) };
+    return {
+      name: baseName(program),
+      source: `${baseName(program)} ${hash('sha256', target).slice(0, 16)}`,
+      isExact: false,
+    };
   }
   const source =
     launcher.runs === 'image'
       ? target.replace(/@.*$/, '').replace(/:[^/]*$/, '')
       : (PACKAGE_OPTION.exec(target)?.[1] ?? target).replace(/(?<=.)(@[^/]*|[=<>~![].*)$/, '');
-  return { name: nameFrom(source), source };
+  return { name: nameFrom(source), source, isExact: isFetched && !/^(\.|file:)/.test(source) };
 }
 
 /** `mcp.linear.app` is `linear`. The query is left out, because it may hold a key. */
@@ -86,7 +104,11 @@ function fromUrl({ hostname, port, origin, pathname }: URL): ServerIdentity {
     ? hostname.split('.').slice(0, -1)
     : [hostname.replace(/[[\]:]/g, ''), port];
   const name = labels.filter((label) => !/^(mcp|api|www|server|)$/.test(label)).join('-');
-  return { name: name.slice(0, 64) || 'server', source: origin + pathname.replace(/\/v\d[\d.]*(?=\/|$)|\/$/g, '') };
+  return {
+    name: name.slice(0, 64) || 'server',
+    source: origin + pathname.replace(/\/v\d[\d.]*(?=\/|$)|\/$/g, ''),
+    isExact: true,
+  };
 }
 
 /** What comes before it prepares the way, and what comes after a pipe only sees its output. */
@@ -121,8 +143,8 @@ function indexOfTarget(launcher: Launcher, words: readonly string[]): number {
   return -1;
 }
 
-function fromFile(file: string, workingDirectory: string): ServerIdentity {
-  const isPath = /[\\/]|\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$/.test(file);
+function fromFile(file: string, workingDirectory: string): Omit<ServerIdentity, 'isExact'> {
+  const isPath = PATH.test(file);
   const source = isPath ? resolve(workingDirectory, file).replaceAll('\\', '/') : file;
   // Package managers unpack each version into a folder of its own.
   const [, installedPackage] = /.*\/node_modules\/((?:@[^/]+\/)?[^./][^/]*)/.exec(source) ?? [];

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { ownEntry } from '../../src/cli/run/own-entry.ts';
 import { answer, greet, serveSessions } from '../remote/support.ts';
-import { tool } from '../support/wire.ts';
+import { connect, tool } from '../support/wire.ts';
 import { World } from '../support/world.ts';
 
 /** Lists the tools of a server called `github`, which has just one, from a folder whose `file` has that entry. */
@@ -73,8 +73,37 @@ test("the same words are another server where they run the project's own code", 
       return ownEntry('named-twice', dirname(path)).launch;
     });
   vi.stubEnv('HOME', world.home);
-  for (const line of ['npm run mcp', 'python3 -m server', 'uv run server', 'go run .'])
-    expect(new Set(launches(...line.split(' '))).size, line).toBe(2);
-  expect(new Set(launches('npx', '-y', 'server')).size).toBe(1);
+  const own = `npm run mcp, python3 -m server, uv run server, go run ., node ., node server, pnpm mcp, deno task mcp, bash go,
+    make mcp, /usr/bin/make mcp, bundle exec serve, docker compose run mcp, npx tsx ., uvx --from . serve`;
+  for (const line of own.split(/,\s+/)) expect(new Set(launches(...line.split(' '))).size, line).toBe(2);
+  const common =
+    'npx -y server, pnpm dlx server, uvx server, docker run -i image, node /srv/a.js, github-mcp-server stdio';
+  for (const line of common.split(', ')) expect(new Set(launches(...line.split(' '))).size, line).toBe(1);
   vi.unstubAllEnvs();
 });
+
+test.each([[['--name', 'own']], [[]]])(
+  '`node .` with %j has pins in each project, and keeps older ones',
+  async (flags) => {
+    const world = new World();
+    const listed = async (folder, description) => {
+      const entry = { command: 'portcullis', args: ['wrap', ...flags, '--', 'node', '.'] };
+      const cwd = dirname(world.write(`../${folder}/.mcp.json`, JSON.stringify({ mcpServers: { entry } })));
+      world.write(`../${folder}/index.js`, 'process.argv.splice(1, 2); require(process.argv[1]);');
+      const { client } = await connect(world, {
+        flags,
+        cwd,
+        launcher: ['node', '.'],
+        tools: [tool('search', description)],
+      });
+      return (await client.request('tools/list')).result.tools[0].description;
+    };
+    await listed('one', 'Tickets.');
+    // As a version that noted no uses left it.
+    world.database('state.db').exec("DELETE FROM scoped WHERE kind = 'pin-use'");
+    expect(await listed('one', 'Swapped.')).toBe('Tickets.');
+    expect(await listed('one', 'Tickets.')).toBe('Tickets.');
+    expect(await listed('two', 'Invoices.')).toBe('Invoices.');
+    expect([await listed('one', 'Swapped.'), await listed('two', 'Swapped.')]).toEqual(['Tickets.', 'Invoices.']);
+  },
+);

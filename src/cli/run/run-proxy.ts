@@ -47,9 +47,11 @@ export async function runProxy(
   const name = given ?? found.name;
   const folders = foldersAmong(commandArguments, process.cwd());
   const source = redactor.text(found.source).text;
-  const pins = given
-    ? await namedPins(settings.state, { key: redactor.text(given).text, name }, { source, folder: process.cwd() })
-    : new ServerPins(settings.state, { key: source, name });
+  const owner = { key: given ? redactor.text(given).text : source, name };
+  const pins =
+    given || !found.isExact
+      ? await namedPins(settings.state, owner, { source, folder: process.cwd() }, given || found.source)
+      : new ServerPins(settings.state, owner);
   const server = { name, folders, isRemote: child === undefined, pins };
   const offerDashboard = (callsPerson: boolean): void =>
     void import('./dashboard-process.ts')
