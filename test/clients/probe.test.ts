@@ -96,15 +96,13 @@ test.skipIf(isWindows)("without a yes it shows the commands, says which are a pr
   expect(['mine', 'theirs'].filter((name) => existsSync(join(world.project, `seen-${name}`)))).toEqual([]);
 });
 
-test("protect offers it, and a yes to one's own commands does not start a project's", async (context) => {
+/** Presses a key at each question, and gives all that was shown. */
+async function inTerminal(context, world, command, answers) {
   context.skip(
     !existsSync('/usr/bin/script') || process.platform !== 'linux',
     "the terminal test, which needs util-linux's script",
   );
-  const world = new World();
-  writeCursor(world, { mine: server(world, 'mine') });
-  world.write('.mcp.json', json({ mcpServers: { theirs: server(world, 'theirs') } }));
-  const terminal = spawn('script', ['-qc', `stty cols 200 rows 50; portcullis protect --no-hooks`, '/dev/null'], {
+  const terminal = spawn('script', ['-qc', `stty cols 200 rows 50; portcullis ${command}`, '/dev/null'], {
     cwd: world.project,
     env: { ...world.env, PATH: `${install(world)}:${world.env.PATH}` },
   });
@@ -114,16 +112,32 @@ test("protect offers it, and a yes to one's own commands does not start a projec
   terminal.stdout.on('data', (chunk) => {
     screen += chunk;
   });
-  for (const [question, key] of [
-    ['Protect 2 servers', 'y'],
-    ['See whether it all starts', 'y'],
-    ['1 command of your own?', 'y'],
-    ['1 command that a project gives?', 'n'],
-  ]) {
+  for (const [question, key] of answers) {
     await vi.waitFor(() => expect(screen).toContain(question), { timeout: 30_000 });
     terminal.stdin.write(key);
   }
   await closed;
+  return screen;
+}
+
+test('a hook that was not to be started gets no advice', async (context) => {
+  const world = worldWith('codex');
+  await world.run(['protect', '--yes']);
+  const screen = await inTerminal(context, world, 'doctor --probe --json', [['1 command of your own?', 'n']]);
+  const [skipped] = JSON.parse(screen.slice(screen.indexOf('{'))).probes;
+  expect([skipped.status, skipped.guide]).toEqual(['skipped', undefined]);
+});
+
+test("protect offers it, and a yes to one's own commands does not start a project's", async (context) => {
+  const world = new World();
+  writeCursor(world, { mine: server(world, 'mine') });
+  world.write('.mcp.json', json({ mcpServers: { theirs: server(world, 'theirs') } }));
+  const screen = await inTerminal(context, world, 'protect --no-hooks', [
+    ['Protect 2 servers', 'y'],
+    ['See whether it all starts', 'y'],
+    ['1 command of your own?', 'y'],
+    ['1 command that a project gives?', 'n'],
+  ]);
   expect(screen).toContain('1 guarded, 1 skipped.');
   expect(existsSync(join(world.project, 'seen-theirs'))).toBe(false);
 }, 120_000);
@@ -222,4 +236,12 @@ test('each client gives its own environment, folder and variables', () => {
   expect(targets.filter(({ fromProject }) => fromProject.length > 0)).toMatchObject([
     { client: { id: 'claude-code' } },
   ]);
+});
+
+test.skipIf(isWindows)('a hook that refuses every call is broken, and not said to let one through', async () => {
+  const world = worldWith('claude-code', 'codex');
+  await world.run(['protect', '--yes']);
+  world.policy('mode: [');
+  const broken = { status: 'broken', reason: expect.stringMatching(/refuses every call.*policy\.yaml/) };
+  expect(await probes(world)).toMatchObject([broken, broken]);
 });

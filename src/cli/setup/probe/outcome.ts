@@ -17,8 +17,8 @@ export interface Outcome {
 
 /** Time for `npx` to fetch a package. */
 const LIMIT_MS = 30_000;
-const REFUSED = /^Portcullis (refused|did not run) PortcullisProbe\w+\. .*/m;
-const CANNOT_WORK = /audit-unavailable|state-unavailable|internal-error/;
+const REFUSED = /^Portcullis ((refused|did not run) PortcullisProbe\w+\.|could not decide the call,) .*/m;
+const CANNOT_WORK = /(audit|state|floor)-unavailable|internal-error|could not decide the call/;
 const CHECK_HOME = 'Run "portcullis doctor" with the home that it uses.';
 const REPAIR = 'Run "portcullis protect" to repair it.';
 

@@ -19,6 +19,7 @@ export interface ProbeReport extends Outcome {
 }
 
 const AT_ONCE = 4;
+const DECLINED: Outcome = { status: 'skipped', reason: 'you did not agree to start it' };
 
 export async function probe(hooks: readonly HookReport[], yes: boolean): Promise<ProbeReport[]> {
   const machine = thisMachine();
@@ -41,7 +42,7 @@ export async function probe(hooks: readonly HookReport[], yes: boolean): Promise
         name,
         path,
         fromProject: fromProject.length > 0,
-        ...(await outcomeOf(isDeclined ? { ...target, start: 'you did not agree to start it' } : target)),
+        ...(isDeclined ? DECLINED : await outcomeOf(target)),
       };
     }
   };
