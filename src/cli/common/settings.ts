@@ -47,7 +47,14 @@ export interface Settings {
 
 interface Source {
   readonly path: string | undefined;
+  readonly folder?: string | undefined;
   readonly assignments: readonly Assignment[];
+}
+
+/** How a process is started. */
+export interface Place {
+  readonly environment: NodeJS.ProcessEnv;
+  readonly folder: string;
 }
 
 export const VARIABLE_NAMES = Object.keys(VARIABLES) as Variable[];
@@ -56,8 +63,9 @@ const SETS_ONE_OF_OURS = new RegExp(`^\\s*(export\\s+)?(${VARIABLE_NAMES.join('|
 export function readSettings(
   flags: HomeFlags & { readonly mode?: Mode },
   { home, state, files } = readHome(flags),
+  place?: Place,
 ): Settings {
-  return settingsFrom(home, state, [...files, ...trustedProjectFile(state, flags.mode), environment()]);
+  return settingsFrom(home, state, [...files, ...trustedProjectFile(state, flags.mode, place), environment(place)]);
 }
 
 /** What the home alone says, as for a process that starts without this shell's variables. */
@@ -66,8 +74,8 @@ export function homeSettings(home: string): Settings {
 }
 
 /** A project cannot move the home, because trust in a project is kept there. */
-export function readHome(flags: HomeFlags): { home: string; state: Store; files: Source[] } {
-  const given = flags.home ?? flags.rootDir ?? merge([environment()]).variables.PORTCULLIS_HOME;
+export function readHome(flags: HomeFlags, place?: Place): { home: string; state: Store; files: Source[] } {
+  const given = flags.home ?? flags.rootDir ?? merge([environment(place)]).variables.PORTCULLIS_HOME;
   const first = absolute(given ?? '~/.config/portcullis');
   const files = [readHomeFile(first)];
   const home = given === undefined ? (merge(files).variables.PORTCULLIS_HOME ?? first) : first;
@@ -98,8 +106,8 @@ export function absolute(path: string, base: string = process.cwd()): string {
 }
 
 /** Our part of `./.env`. Trust binds to this alone, so that the project's own variables can change freely. */
-export function projectVariables(): { path: string; text: string; assignments: Assignment[] } | undefined {
-  const path = resolve('.env');
+export function projectVariables(folder = '.'): { path: string; text: string; assignments: Assignment[] } | undefined {
+  const path = resolve(folder, '.env');
   // Python projects often call their virtual environment `.env`.
   const text = isFolder(path) ? undefined : readTextFile(path);
   const assignments = parseEnvFile(path, text ?? '', (line) => SETS_ONE_OF_OURS.test(line));
@@ -112,16 +120,21 @@ function settingsFrom(home: string, state: Store, sources: readonly Source[]): S
   return { home, state, variables, origins, auditPath: variables.MCP_AUDIT_DB_PATH ?? join(home, 'audit.db') };
 }
 
-function environment(): Source {
+function environment(place?: Place): Source {
   return {
     path: undefined,
-    assignments: VARIABLE_NAMES.map((name) => ({ name, value: process.env[name] ?? '', line: 0 })),
+    folder: place?.folder,
+    assignments: VARIABLE_NAMES.map((name) => ({
+      name,
+      value: (place?.environment ?? process.env)[name] ?? '',
+      line: 0,
+    })),
   };
 }
 
-function trustedProjectFile(state: Store, mode: Mode | undefined): Source[] {
+function trustedProjectFile(state: Store, mode: Mode | undefined, place?: Place): Source[] {
   try {
-    const file = projectVariables();
+    const file = projectVariables(place?.folder);
     if (file && isTrusted(state, file.path, file.text)) return [file];
     if (file) warn(`${file.path} is not trusted, so its settings are not used. Read it, then run "portcullis trust".`);
   } catch (error) {
@@ -159,11 +172,11 @@ function networkIn(files: readonly Source[]): Record<string, string> {
 function merge(sources: readonly Source[]): Pick<Settings, 'variables' | 'origins'> {
   const variables: Partial<Record<Variable, string>> = {};
   const origins: Partial<Record<Variable, string>> = {};
-  for (const { path, assignments } of sources) {
+  for (const { path, folder, assignments } of sources) {
     for (const { name, value, line } of assignments) {
       const variable = VARIABLE_NAMES.find((known) => known === name);
       if (!variable || value === '') continue;
-      variables[variable] = VARIABLES[variable] === 'path' ? absolute(value, path && dirname(path)) : value;
+      variables[variable] = VARIABLES[variable] === 'path' ? absolute(value, path ? dirname(path) : folder) : value;
       origins[variable] = path ? `${path}:${line}: ${name}` : name;
     }
   }
