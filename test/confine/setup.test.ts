@@ -88,6 +88,25 @@ test("doctor reads an entry's policy where its wrapper would, as lock does", asy
   expect(await confined()).toEqual([]);
 });
 
+test("what only the doctor's folder, shell or flags say makes no server confined", async (context) => {
+  const world = worldWith(context, 'bubblewrap');
+  const entry = (more) => ({ command: 'portcullis', args: ['wrap', '--', 'notes-server'], ...more });
+  const confining = world.write('../other/confining.yaml', 'confine: { servers: { "*": } }');
+  const told = entry({ cwd: '../other', env: { MCP_POLICY_PATH: 'confining.yaml' } });
+  world.write(CURSOR, JSON.stringify({ mcpServers: { here: entry(), elsewhere: entry({ cwd: '../other' }), told } }));
+  const confined = async (...how) =>
+    Object.entries(confinedIn(await reportOf(world, ...how))).flatMap(([name, engine]) => (engine ? name : []));
+  expect(await confined({ env: { MCP_POLICY_PATH: confining } })).toEqual(['told']);
+  expect(await confined({}, '--config', confining)).toEqual(['told']);
+
+  world.write('.env', `MCP_POLICY_PATH=${confining}`);
+  await world.run(['trust', '--yes']);
+  expect(await confined()).toEqual(['here', 'told']);
+  expect(await confined({ cwd: join(world.home, 'other') })).toEqual(['told']);
+  // A shell can also take the confining policy away.
+  expect(await confined({ env: { MCP_POLICY_PATH: world.policy('mode: protect') } })).toEqual(['told']);
+});
+
 test.for(ENGINES)('with %s, lock and doctor --probe confine what a wrapper would', async (engine, context) => {
   const world = worldWith(context, engine);
   const diary = world.write('../Documents/diary', 'text');

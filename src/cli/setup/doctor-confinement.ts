@@ -13,6 +13,7 @@ import { ignoreUserError, messageOf } from '../../shared/errors.ts';
 import { made } from '../../shared/maps.ts';
 import { widerPath } from '../../transport/child.ts';
 import type { PolicyFlags } from '../common/options.ts';
+import { type Place, VARIABLE_NAMES } from '../common/settings.ts';
 import type { Check } from './doctor-checks.ts';
 import { confinementAt, readSetup, type Setup } from './entry-confinement.ts';
 
@@ -25,15 +26,21 @@ export async function withConfinement(
   machine: Machine,
 ): Promise<{ mcpConfigs: ConfigReport[]; checks: Check[] }> {
   const checks: Check[] = [];
-  const setups = new Map([[keyOf(flags, machine.workingDirectory), Promise.resolve(usual)]]);
+  const setups = new Map([
+    [keyOf(flags, { environment: machine.environment, folder: machine.workingDirectory }), Promise.resolve(usual)],
+  ]);
   // A server whose policy does not load is not called confined.
-  const read = (own: PolicyFlags, folder: string): Promise<Setup | undefined> =>
-    made(setups, keyOf(own, folder), () => readSetup(own, folder).catch(ignoreUserError));
+  const read = (own: PolicyFlags, place: Place): Promise<Setup | undefined> =>
+    made(setups, keyOf(own, place), () => readSetup(own, place).catch(ignoreUserError));
   const engineOf = async (entry: Entry, file: ConfigFile): Promise<string | undefined> => {
     if (!wrapperOf(entry) || entry.disabled || isRemote(entry)) return undefined;
-    const confined = await confinementAt(ownStart(entry, file, machine), flags, read);
+    const ways = await Promise.all(
+      startsOf(entry, file, machine).map((start) => confinementAt(start, undefined, read)),
+    );
+    const confined = ways.find(Boolean);
     try {
-      return confined && (await tryEngine(confined.server.settings, widerPath()));
+      const engine = confined && (await tryEngine(confined.server.settings, widerPath()));
+      return ways.every(Boolean) ? engine : undefined;
     } catch (error) {
       const reason = `${entry.name} is to be confined, and will not start`;
       checks.push({ id: 'confine', status: 'problem', reason, guide: messageOf(error) });
@@ -50,23 +57,26 @@ export async function withConfinement(
   return { mcpConfigs, checks };
 }
 
-/** The variables that come from this shell are left out, so that the doctor's flags beat them as they do elsewhere. */
-function ownStart(entry: Entry, file: ConfigFile, machine: Machine): Start {
+/** With this shell's variables and without them, since its client may be started from here or from a desktop. */
+function startsOf(entry: Entry, file: ConfigFile, machine: Machine): Start[] {
   const start = startOf(entry, file, machine);
   if (typeof start === 'string') {
     // Only the client can start it, so it is taken as it is written.
     const words = commandLineOf(entry);
     const variables = Object.entries(entry.environment).map(([name, value]) => [name, String(value)]);
-    return { words, environment: Object.fromEntries(variables), folder: projectOf(entry, file, machine) };
+    return [{ words, environment: Object.fromEntries(variables), folder: projectOf(entry, file, machine) }];
   }
   const own = Object.entries(start.environment).filter(
     ([name, value]) => name in entry.environment || value !== machine.environment[name],
   );
-  return { ...start, environment: Object.fromEntries(own) };
+  return [start, { ...start, environment: Object.fromEntries(own) }];
 }
 
-/** Reading a policy prints its warnings, so folders that have none of their own share one reading. */
-function keyOf({ home, config, root }: PolicyFlags, folder: string): string {
-  const hasPolicy = Object.keys(PROJECT_FILES).some((name) => existsSync(join(folder, name)));
-  return JSON.stringify([home, config, root, hasPolicy && folder]);
+/** Reading a policy prints its warnings, so folders that have no say of their own share one reading. */
+function keyOf({ home, config, root, mode, profile }: PolicyFlags, { environment, folder }: Place): string {
+  const variables = VARIABLE_NAMES.filter((name) => /^(PORTCULLIS|MCP)_/.test(name)).map((name) => environment[name]);
+  const hasSay =
+    environment.MCP_POLICY_PATH ||
+    [...Object.keys(PROJECT_FILES), '.env'].some((name) => existsSync(join(folder, name)));
+  return JSON.stringify([home, config, root, mode, profile, variables, hasSay ? folder : '']);
 }

@@ -9,7 +9,7 @@ import { meansObserve } from '../../shared/types.ts';
 import { identifyServer } from '../../transport/server-identity.ts';
 import type { PolicyFlags } from '../common/options.ts';
 import { policyFor } from '../common/policy-setup.ts';
-import { absolute, readSettings, type Settings } from '../common/settings.ts';
+import { absolute, type Place, readHome, readSettings, type Settings } from '../common/settings.ts';
 import type { Server } from '../run/confined-server.ts';
 
 export interface Setup {
@@ -17,34 +17,34 @@ export interface Setup {
   readonly policy: Policy;
 }
 
-export async function readSetup(flags: PolicyFlags, workingDirectory: string): Promise<Setup> {
-  const settings = readSettings(flags);
-  const loading = policyFor(flags, settings, { readOnly: true, workingDirectory });
+export async function readSetup(flags: PolicyFlags, place: Place): Promise<Setup> {
+  const settings = readSettings(flags, readHome(flags, place), place);
+  const loading = policyFor(flags, settings, { readOnly: true, workingDirectory: place.folder });
   return { settings, policy: (await loading.finally(() => settings.state.close())).initial };
 }
 
-/** Undefined where there is no wrapper, or one that would not confine. `usual` counts where the entry says nothing. */
+/** Undefined where there is no wrapper, or one that would not confine. `usualHome` counts where the entry says nothing. */
 export async function confinementAt(
   { words, environment, folder }: Start,
-  usual: PolicyFlags,
-  read: (flags: PolicyFlags, workingDirectory: string) => Promise<Setup | undefined> = readSetup,
+  usualHome: string | undefined,
+  read: (flags: PolicyFlags, place: Place) => Promise<Setup | undefined> = readSetup,
 ): Promise<(Setup & { readonly server: Server }) | undefined> {
   const wrapper = readWrapper(words);
   const [command, ...rest] = wrapper?.server ?? [];
   if (command === undefined || !isFolder(folder)) return undefined;
   const workingDirectory = realpathSync(folder);
-  const [home = usual.home, config = usual.config, root] = [
+  const [home = usualHome, config, root] = [
     homeOf(wrapper) ?? environment.PORTCULLIS_HOME,
-    flagValue(wrapper, '--config') ?? environment.MCP_POLICY_PATH,
+    flagValue(wrapper, '--config'),
     flagValue(wrapper, '--root'),
   ].map((path) => (path ? absolute(path, workingDirectory) : undefined));
-  const setup = await read({ ...usual, home, config, root }, workingDirectory);
+  const setup = await read({ home, config, root }, { environment, folder: workingDirectory });
   if (!setup) return undefined;
 
   const { settings, policy } = setup;
   const commandLine = [command, ...rest] as const;
   const { source, name: guessed } = identifyServer(commandLine, workingDirectory);
-  const name = flagValue(wrapper, '--name') || environment.MCP_SERVER_ID || settings.variables.MCP_SERVER_ID || guessed;
+  const name = flagValue(wrapper, '--name') || settings.variables.MCP_SERVER_ID || guessed;
   const observes = meansObserve(flagValue(wrapper, '--mode') ?? policy.mode);
   const confinement = confinementInForce(policy, name, asksToConfine(wrapper), observes, guessed);
   if (!confinement) return undefined;

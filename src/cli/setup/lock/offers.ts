@@ -46,7 +46,7 @@ export async function offersOf(asking: Asking): Promise<Map<string, string>> {
 
 /** The server goes without its wrapper, but not without the sandbox that the wrapper would give it. */
 async function confinedStart(start: Start, home: string): Promise<Start | undefined> {
-  const confined = await confinementAt(start, { home });
+  const confined = await confinementAt(start, home);
   if (!confined) return undefined;
   const { launch } = await prepareConfined(confined.server, confined.settings, confined.policy);
   return { words: [launch.program, ...launch.words], environment: launch.environment, folder: launch.directory };
