@@ -64,7 +64,11 @@ const imports = {
   name: 'imports',
   generateBundle(_, bundle) {
     const chunks = Object.values(bundle).filter(({ type }) => type === 'chunk');
-    const rows = chunks.map(({ fileName, imports }) => [fileName, imports.filter((name) => bundle[name])]);
+    // What an entry imports on demand is the other commands.
+    const rows = chunks.map(({ fileName, isEntry, imports, dynamicImports }) => [
+      fileName,
+      [...imports, ...(isEntry ? [] : dynamicImports)].filter((name) => bundle[name]),
+    ]);
     this.emitFile({ type: 'asset', fileName: 'imports.json', source: JSON.stringify(Object.fromEntries(rows)) });
   },
 };
