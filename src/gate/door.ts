@@ -45,8 +45,6 @@ export interface Door<Answer> {
   prompter(): Promise<Prompter | undefined>;
   /** Has the client show this beside the call. */
   showWaiting?(text: string): void;
-  /** What a client that we do not know calls itself. */
-  clientName?(): string | undefined;
 }
 
 export interface CallDoor extends Door<CallAnswer> {

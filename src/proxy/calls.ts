@@ -61,12 +61,6 @@ export class RequestDoor implements CallDoor {
     this.#relay.send(this.#relay.client, `{"jsonrpc":"2.0","method":"notifications/progress","params":${params}}`);
   }
 
-  clientName(): string | undefined {
-    const info = at(this.request.params, '_meta', 'io.modelcontextprotocol/clientInfo') ?? this.#relay.held.clientInfo;
-    const name = at(info, 'name');
-    return typeof name === 'string' ? name : undefined;
-  }
-
   identity(): string {
     return identityOf(this.request);
   }

@@ -1,6 +1,7 @@
 import type { Gate } from '../gate/gate.ts';
 import { OtherDoor } from '../gate/other-door.ts';
 import { at } from '../shared/json.ts';
+import { printable } from '../shared/terminal.ts';
 import type { Call, Party } from '../shared/types.ts';
 import { unlessUnusable } from '../store/store.ts';
 import type { Request } from '../wire/messages.ts';
@@ -27,13 +28,16 @@ const TELLERS: readonly Teller[] = [
   { client: 'claude-desktop', name: /^claude-ai$/ },
 ];
 
+const LONGEST_NAME = 100;
+
 /** Whose calls these are. The client's hook knows best, since a variable stays as it was when the server started. */
 export class Conversations {
   readonly #gate: Gate;
   readonly #runId: string;
   #otherDoor: OtherDoor | undefined;
   #entered: string | undefined;
-  #greeter: Teller | undefined;
+  /** What the client called itself in the handshake. */
+  #greeter: string | undefined;
   /** The variable is out of date once the hook has named another conversation. */
   #hasMovedOn = false;
 
@@ -44,9 +48,7 @@ export class Conversations {
 
   /** For a request that is no call. One comes before the client can offer the model any tool of ours. */
   note({ params }: Request): void {
-    this.#greeter ??= tellerNamed(
-      at(params, 'clientInfo') ?? at(params, '_meta', 'io.modelcontextprotocol/clientInfo'),
-    );
+    this.#greeter ??= nameIn(params);
     if (this.#entered === undefined) this.enter();
   }
 
@@ -64,9 +66,9 @@ export class Conversations {
 
   partyOf({ params }: Request, call: Call): Party {
     const meta = at(params, '_meta');
+    const given = this.#greeter ?? nameIn(params);
     const teller =
-      this.#greeter ??
-      tellerNamed(at(meta, 'io.modelcontextprotocol/clientInfo')) ??
+      TELLERS.find(({ name }) => name.test(given ?? '')) ??
       TELLERS.find(({ mark }) => mark && at(meta, mark)) ??
       TELLERS.find(({ variable }) => variable && process.env[variable]);
     const told = teller?.key
@@ -75,7 +77,7 @@ export class Conversations {
     const announced = this.#withOtherDoor((door) => door.claim(this.#runId, call.arguments));
     if (announced && teller?.variable && announced.conversation !== told) this.#hasMovedOn = true;
     const conversation = typeof told === 'string' && told !== '' ? told : undefined;
-    return announced ?? { client: teller?.client, conversation };
+    return announced ?? { client: teller?.client ?? given, conversation };
   }
 
   /** Without it a call is decided at both doors, or meets all taint. */
@@ -86,7 +88,8 @@ export class Conversations {
   }
 }
 
-function tellerNamed(clientInfo: unknown): Teller | undefined {
-  const given = at(clientInfo, 'name');
-  return typeof given === 'string' ? TELLERS.find(({ name }) => name.test(given)) : undefined;
+/** It is kept with each call, so one that is too long for a name is left out. A cut could leave half a secret. */
+function nameIn(params: unknown): string | undefined {
+  const given = at(at(params, 'clientInfo') ?? at(params, '_meta', 'io.modelcontextprotocol/clientInfo'), 'name');
+  return (typeof given === 'string' && given.length <= LONGEST_NAME && printable(given.trim())) || undefined;
 }

@@ -49,10 +49,7 @@ export class FromClient {
       return new RequestDoor(this.#relay, withoutStaleRound(message), { party, ...call }).handling;
     }
     this.#conversations.note(message);
-    if (method === 'initialize') {
-      held.clientCapabilities = at(params, 'capabilities');
-      held.clientInfo = at(params, 'clientInfo');
-    }
+    if (method === 'initialize') held.clientCapabilities = at(params, 'capabilities');
 
     const isAboutTask = method.startsWith('tasks/');
     if (id) {

@@ -21,7 +21,6 @@ export class HeldRequests {
   readonly approved = new Recent<string, readonly string[]>(MAX_APPROVED);
   /** What the client declared in `initialize`. */
   clientCapabilities: unknown;
-  clientInfo: unknown;
 
   add(owed: Owed, held: Held): void {
     this.#held.set(owed, held);

@@ -70,12 +70,11 @@ export function shownTarget({ name, isExact }: Target, redactor: Redactor): stri
 
 function promptOf(
   { engine, redactor, runId }: Parts,
-  { call: { callId, caller }, about, door }: Hold,
+  { call: { callId, caller }, about }: Hold,
   needs: readonly Need[],
   shown: unknown,
 ): Omit<Prompt, 'reasons' | 'effects' | 'changes'> {
   const name = (text: string): string => redactor.text(text, LONGEST_NAME).text;
-  const client = caller.client ?? door.clientName?.();
   return {
     callId,
     server: name(caller.server),
@@ -83,7 +82,7 @@ function promptOf(
     about,
     ...shownArguments(shown, redactor),
     ruleIds: distinct(needs.map(({ demand }) => demand)).map(({ ruleId }) => ruleId),
-    client: client && name(client),
+    client: caller.client && name(caller.client),
     project: name(projectOf(engine.surroundings, engine.contextOf(caller.name).workingDirectory)),
     conversation: caller.conversation && name(caller.conversation),
     runId,
