@@ -72,8 +72,10 @@ export async function startChild(
     ended,
     stop(manner) {
       tree.noteDescendants();
+      // The signal goes first, or the status would depend on which of the two the server meets sooner.
+      if (manner === 'now') void tree.end();
+      else setTimeout(() => tree.end(), EXIT_WAIT_MS);
       child.stdin.end();
-      setTimeout(() => tree.end(), manner === 'now' ? 0 : EXIT_WAIT_MS);
     },
   };
 }

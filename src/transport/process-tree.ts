@@ -65,7 +65,7 @@ export class ProcessTree {
     const keeper = this.#keeper && descendantsOf(this.#leader).find((id) => shellNameOf(id) === this.#keeper);
     if (keeper) for (const id of descendantsOf(keeper)) signal(id, 'SIGTERM');
     let alive = [-this.#leader, ...this.#descendants].filter((id) => signal(id, keeper ? 0 : 'SIGTERM'));
-    for (let waited = 0; alive.length > 0 && waited < TERMINATE_WAIT_MS; waited += POLL_MS) {
+    for (let waited = 0; isAnyAtWork(alive) && waited < TERMINATE_WAIT_MS; waited += POLL_MS) {
       await sleep(POLL_MS);
       alive = alive.filter((id) => signal(id, 0));
     }
@@ -79,6 +79,15 @@ function signal(id: number, name: NodeJS.Signals | 0): boolean {
   } catch {
     return false;
   }
+}
+
+/** A process that has ended takes signals until it is reaped, which in a container may be never. */
+function isAnyAtWork(ids: readonly number[]): boolean {
+  if (ids.length === 0 || process.platform !== 'linux') return ids.length > 0;
+  return readdirSync('/proc').some((entry) => {
+    const [state, , group] = statusOf(entry);
+    return state !== undefined && state !== 'Z' && (ids.includes(Number(entry)) || ids.includes(-Number(group)));
+  });
 }
 
 /** The nearest first. */
@@ -103,7 +112,7 @@ function shellNameOf(id: number): string | undefined {
 function listProcesses(): [id: number, parent: number][] {
   const rows =
     process.platform === 'linux'
-      ? readdirSync('/proc').map(parentFromProc)
+      ? readdirSync('/proc').map((entry) => `${entry} ${statusOf(entry)[1]}`)
       : (spawnSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' }).stdout ?? '').split('\n');
   return rows.flatMap((row) => {
     const [, id, parent] = /^\s*([1-9]\d*)\s+(\d+)$/.exec(row) ?? [];
@@ -111,12 +120,13 @@ function listProcesses(): [id: number, parent: number][] {
   });
 }
 
-function parentFromProc(entry: string): string {
-  if (!/^\d+$/.test(entry)) return '';
+/** The state, parent and group of an entry in `/proc`, if it is a process. */
+function statusOf(entry: string): string[] {
+  if (!/^\d+$/.test(entry)) return [];
   try {
     const status = readFileSync(`/proc/${entry}/stat`, 'utf8');
-    return `${entry} ${status.slice(status.lastIndexOf(')')).split(' ')[2]}`;
+    return status.slice(status.lastIndexOf(')')).split(' ').slice(1, 4);
   } catch {
-    return '';
+    return [];
   }
 }

@@ -35,6 +35,16 @@ describe.for(ENGINES)('with %s', (engine) => {
     expect(server.stderr).not.toMatch(/terminated/i);
   });
 
+  test('a server that would also end with its input has the status of the signal, as it has unconfined', async (context) => {
+    const world = prepare(context);
+    for (const name of ['probe', 'unconfined']) {
+      const server = startServer(world, { name });
+      await server.tries('about');
+      server.child.kill('SIGTERM');
+      expect(await server.child.exited, name).toBe(143);
+    }
+  });
+
   test('a server that is told to stop has time to tidy up, and nothing of it is left', async (context) => {
     const world = prepare(context);
     const server = startServer(world);
