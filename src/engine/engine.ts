@@ -8,7 +8,7 @@ import type { Policy } from '../policy/policy.ts';
 import type { Caller, Subject } from '../policy/subject.ts';
 import { at, stringsIn } from '../shared/json.ts';
 import { Recent } from '../shared/recent.ts';
-import { findingOf, type RuleId } from '../shared/rules.ts';
+import { decidingRule, findingOf, type RuleId } from '../shared/rules.ts';
 import type { Call, Category, Party } from '../shared/types.ts';
 import { dashboardsExposedBy, runningDashboards } from '../store/dashboards.ts';
 import { scopeOf } from '../store/scoped.ts';
@@ -214,10 +214,10 @@ export class Engine {
     const stops = (finding: FactFinding): boolean => isStopping(finding, subject, this.#policy);
     const findings = this.#options.pins?.findingsOf(standing, stops) ?? [];
     // A hidden tool is never called, so nobody would be asked. A changed one has its pinned text to show meanwhile.
-    const asksFirst = ({ ruleId }: FactFinding): boolean =>
-      ruleId === 'tool-added' &&
+    const asksFirst = (finding: FactFinding): boolean =>
+      decidingRule(finding) === 'tool-added' &&
       !standing.drift &&
-      sidesOf(subject, this.#policy).every(([, side]) => side.guards[ruleId] !== 'deny');
+      sidesOf(subject, this.#policy).every(([, side]) => side.guards['tool-added'] !== 'deny');
     return {
       findings,
       isWithheld: !this.observes && findings.some((finding) => stops(finding) && !asksFirst(finding)),

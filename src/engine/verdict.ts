@@ -2,7 +2,7 @@ import type { FactFinding } from '../facts/types.ts';
 import { type Floor, type Policy, strictest } from '../policy/policy.ts';
 import type { Requirement } from '../policy/rule-set.ts';
 import type { Subject } from '../policy/subject.ts';
-import { type GuardSetting, isOftenMeant } from '../shared/rules.ts';
+import { decidingRule, type GuardSetting, isOftenMeant } from '../shared/rules.ts';
 import { ACTIONS, type Action, type Category, type Mode } from '../shared/types.ts';
 import { asFloors, brokenFloor, findingsForFloor, subjectForFloor, underDerivedName } from './floor.ts';
 
@@ -139,7 +139,7 @@ export function isAlwaysDenied(subject: Subject, policy: Policy): boolean {
 
 export function isStopping(finding: FactFinding, subject: Subject, policy: Policy): boolean {
   return sidesOf(subject, policy).some(
-    ([read, side]) => side.guards[finding.ruleId] !== 'watch' && !isLifted(finding, read, side),
+    ([read, side]) => side.guards[decidingRule(finding)] !== 'watch' && !isLifted(finding, read, side),
   );
 }
 
@@ -152,7 +152,7 @@ export function sidesOf(subject: Subject, policy: Policy): [Subject, Policy][] {
 }
 
 function settingFor({ ruleId, reason }: FactFinding, policy: Policy): GuardSetting {
-  return isOftenMeant(ruleId, reason) ? policy.mildSetting(ruleId) : policy.guards[ruleId];
+  return isOftenMeant(ruleId, reason) ? policy.mildSetting(ruleId) : policy.guards[decidingRule({ ruleId, reason })];
 }
 
 function outcomeOf([first]: readonly Demand[]): Verdict['outcome'] {
@@ -162,9 +162,10 @@ function outcomeOf([first]: readonly Demand[]): Verdict['outcome'] {
 }
 
 function isLifted(finding: FactFinding, subject: Subject, policy: Policy): boolean {
-  if (policy.guards[finding.ruleId] === 'off') return true;
+  const rule = decidingRule(finding);
+  if (policy.guards[rule] === 'off') return true;
   const narrowed = { ...subject, facts: { ...subject.facts, ...finding.about } };
-  return policy.exceptions.some(({ ruleId, holds }) => ruleId === finding.ruleId && holds(narrowed));
+  return policy.exceptions.some(({ ruleId, holds }) => ruleId === rule && holds(narrowed));
 }
 
 /** A sandbox says where a call runs and not whether, so no exception takes a call out of it. */

@@ -1,7 +1,7 @@
 import type { FactFinding } from '../facts/types.ts';
 import { at } from '../shared/json.ts';
 import { Recent } from '../shared/recent.ts';
-import { findingOf } from '../shared/rules.ts';
+import { findingOf, REJECTED_REASON } from '../shared/rules.ts';
 import type { Store } from '../store/store.ts';
 import { canonical } from './canonical.ts';
 import type { LockVerdict, ServerLock } from './lock/server-lock.ts';
@@ -136,11 +136,12 @@ export class ServerPins {
     return standing.pinned !== standing.offered && isRejected(this.#state, this.#owner.key, standing);
   }
 
-  /** A definition that a person rejected counts as poisoned, so that it is refused and not asked about again. */
+  /** A definition that a person rejected is refused, and not asked about again. */
   findingsOf(standing: Standing, stops: (finding: FactFinding) => boolean): FactFinding[] {
     const findings = findingsOf(standing, stops);
     if (!this.isRejected(standing)) return findings;
-    return [{ ...findingOf('tool-poisoning', 'a person rejected it'), about: {} }, ...findings];
+    const rejection = { reason: REJECTED_REASON, evidence: 'until it is accepted by name', about: {} };
+    return [{ ...findingOf(findings[0]?.ruleId ?? 'tool-rug-pull', ''), ...rejection }, ...findings];
   }
 
   /** Whether a person has accepted, rejected or reset something since the last look, or the lock has changed. */

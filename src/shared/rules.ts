@@ -223,6 +223,13 @@ export function defaultSetting(ruleId: RuleId, mode: Mode, isOftenMeant = false)
 }
 
 /** Told by its reason, which a record keeps too. */
+export const REJECTED_REASON = 'uses a tool whose definition a person rejected';
+
+/** Whose setting and exceptions count. A rejected definition is named as what it is, and refused as firmly as poison. */
+export function decidingRule({ ruleId, reason }: { readonly ruleId: RuleId; readonly reason: string }): RuleId {
+  return reason === REJECTED_REASON ? 'tool-poisoning' : ruleId;
+}
+
 export function isOftenMeant(ruleId: RuleId, reason: unknown): boolean {
   const rule: Rule = RULES[ruleId];
   return rule.oftenMeant !== undefined && reason === rule.oftenMeant;

@@ -303,6 +303,8 @@ it('a call that waits for a changed tool goes on when that is accepted, and is r
     code: -31001,
     message: expect.stringContaining('rejected'),
   });
+  const blocked = (await world.records()).filter(({ decision }) => decision === 'blocked');
+  expect(blocked.map(({ ruleIds }) => ruleIds)).toEqual([['tool-rug-pull'], ['tool-rug-pull']]);
   expect([inbox.pending(), await offer('Adds and more.')]).toEqual([[], 'Adds faster.']);
   expect((await world.run(['pins', 'accept', '--all', '--yes'])).stdout).toContain('Nothing waits');
   await world.run(['pins', 'accept', 'shell', 'add', '--yes']);

@@ -12,7 +12,7 @@ import { decidePin } from '../answering.ts';
 import type { Release } from '../door.ts';
 import { notify } from '../notices.ts';
 import type { Parts } from '../parts.ts';
-import { groundsOf, NOT_APPROVED, type Refusal } from '../refusals.ts';
+import { groundsOf, NOT_APPROVED } from '../refusals.ts';
 import { type Asked, Asking, type Question, type Silence } from './asking.ts';
 import type { HeldCall, Hold } from './hold.ts';
 import { callPrompt, type Need, resultPrompt, shownTarget } from './prompts.ts';
@@ -29,11 +29,7 @@ const SILENCES: Readonly<Record<Silence, string>> = {
   unattended: 'Nobody can be asked: the client runs unattended.',
 };
 const DENIED = 'A person denied it. Do not try it in another way.';
-const REJECTED: Refusal = {
-  kind: 'denied',
-  ruleIds: ['tool-poisoning'],
-  reasons: ["A person rejected its tool's definition"],
-};
+const REJECTED = "A person rejected its tool's definition";
 const EARLIER = { approval: { granted: true, approver: 'earlier answer' } };
 /** Past so many, nobody reads what a yes would cover, so only the call itself can be granted. */
 const MOST_TARGETS = 20;
@@ -87,7 +83,8 @@ export class Consent {
     const answer = await this.#ask({ hold, prompter, prompt, binding, isMoot }, open);
     if (changed && !engine.observes && engine.pins?.isRejected(changed)) {
       hold.remark = undefined;
-      hold.refuse(REJECTED);
+      const { ruleIds } = groundsOf(demands.filter(isAboutPin), this.#parts.redactor);
+      hold.refuse({ kind: 'denied', ruleIds, reasons: [REJECTED] });
     }
     if (hold.signal.aborted) return undefined;
     // Under a lock a yes is for this call: only a new lock accepts the change.
