@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { findProgram } from '../../src/sandbox/programs.ts';
 import { LOW, startProvider } from '../support/providers.ts';
 import { textResult, tool } from '../support/wire.ts';
 import { World } from '../support/world.ts';
@@ -195,6 +196,15 @@ describe('the page', () => {
     await page.getByLabel('Client').selectOption('codex');
     await page.getByRole('button', { name: 'Copy' }).last().click();
     await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain('[mcp_servers.filesystem]');
+  });
+
+  it('says which server is confined', async (context) => {
+    context.skip(process.platform !== 'linux' || !findProgram('bwrap'), 'the confinement tests with bubblewrap');
+    const { world, go, text } = await desk(context);
+    const notes = { command: 'portcullis', args: ['wrap', '--confine', '--', 'notes-server'] };
+    world.write('../.cursor/mcp.json', JSON.stringify({ mcpServers: { notes } }));
+    await go('Setup');
+    await expect.poll(text).toContain('notes, confined by bubblewrap');
   });
 
   it('says when the dashboard has stopped, and wants the link of the next', async (context) => {

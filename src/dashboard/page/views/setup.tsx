@@ -70,11 +70,11 @@ function Findings({ report, titleOf }: { report: DoctorView; titleOf: (client: s
         <Card key={path} title={titleOf(client)} aside={<code class="quiet">{printable(path)}</code>}>
           <Failure error={parseError} />
           <ul class="rows">
-            {servers.map(({ name, project, status, mode, risks, wrapSnippet }) => (
+            {servers.map(({ name, project, status, mode, confined, risks, wrapSnippet }) => (
               <Finding
                 key={`${name} ${project}`}
                 status={status === 'protected' && observes(mode) ? 'observed' : status}
-                subject={project ? `${name} (in ${project})` : name}
+                subject={`${name}${project ? ` (in ${project})` : ''}${confined ? `, confined by ${confined}` : ''}`}
                 notes={risks.filter(({ id }) => id !== 'unprotected' || !wrapSnippet)}
               />
             ))}
