@@ -124,7 +124,7 @@ test('a hook that was not to be started gets no advice', async (context) => {
   const world = worldWith('codex');
   await world.run(['protect', '--yes']);
   const screen = await inTerminal(context, world, 'doctor --probe --json', [['1 command of your own?', 'n']]);
-  const [skipped] = JSON.parse(screen.slice(screen.indexOf('{'))).probes;
+  const [skipped] = JSON.parse(screen.slice(screen.search(/\{\s+"schemaVersion"/))).probes;
   expect([skipped.status, skipped.guide]).toEqual(['skipped', undefined]);
 });
 

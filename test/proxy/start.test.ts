@@ -62,6 +62,8 @@ it.each(['core', 'shell', 'windows', 'effects', 'guards'])(
 
 it('says to restart the client when a part that it needs has been replaced', async () => {
   const { world, dist, command } = install();
+  // As on Windows, where no part is held open.
+  rmSync(join(dist, 'imports.json'));
   const server = [process.execPath, join(import.meta.dirname, '../faults/server.mjs')];
   const env = { ...world.env, LEDGER: world.write('ledger', ''), APPROVAL_MODE: 'cli', APPROVAL_TIMEOUT_SECONDS: '0' };
   const child = spawn(command, ['wrap', '--', ...server], { cwd: world.project, env });

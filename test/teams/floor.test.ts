@@ -209,7 +209,8 @@ policies:
     await run().then(grant);
     expect([await run(), await run()]).toEqual([undefined, undefined]);
     world.setFloor(asks);
-    await context.expect.poll(run).toContain('the floor');
+    await context.expect.poll(() => proxy.stderr).toContain('reloaded');
+    expect(await run()).toContain('the floor');
     await grant();
     expect([await run(), await run()]).toEqual([undefined, expect.stringContaining('the floor')]);
   });
