@@ -47,9 +47,11 @@ export async function runProxy(
   const name = given ?? found.name;
   const folders = foldersAmong(commandArguments, process.cwd());
   const source = redactor.text(found.source).text;
-  const pins = given
-    ? await namedPins(settings.state, { key: redactor.text(given).text, name }, { source, folder: process.cwd() })
-    : new ServerPins(settings.state, { key: source, name });
+  const owner = { key: given ? redactor.text(given).text : source, name };
+  const pins =
+    given || !found.isExact
+      ? await namedPins(settings.state, owner, { source, folder: process.cwd() }, given || found.source)
+      : new ServerPins(settings.state, owner);
   const server = { name, folders, isRemote: child === undefined, pins };
   const offerDashboard = (callsPerson: boolean): void =>
     void import('./dashboard-process.ts')
@@ -75,7 +77,7 @@ export async function runProxy(
 
   process.stdout.removeAllListeners('error');
   const conversations = new Conversations(gate, runId);
-  const lookAtPolicy = policy.follow((edited) => {
+  gate.lookAtPolicy = policy.follow((edited) => {
     connection.usePolicy(edited);
     gate.tell('the policy was reloaded.');
     if (child && confinementIn(edited, flags) !== confinementIn(policy.initial, flags))
@@ -88,7 +90,6 @@ export async function runProxy(
     server: new Peer(link.output, link.input),
     filterTools: flags.filterTools ?? false,
     paths: [...policy.paths(), ...locks.map(({ path }) => path), witnessOf(settings.state.path)],
-    lookAtPolicy,
   });
   if (flags.verbose)
     gate.tell(`${engine.policy.mode} mode, policy ${engine.policy.files[0]?.path}, log ${auditStore.path}`);
