@@ -223,7 +223,6 @@ export function defaultSetting(ruleId: RuleId, mode: Mode, isOftenMeant = false)
   return isOftenMeant ? 'ask' : rule.protect;
 }
 
-/** Told by its reason, which a record keeps too. */
 export const REJECTED_REASON = 'uses a tool whose definition a person rejected';
 
 /** Whose setting and exceptions count. A rejected definition is named as what it is, and refused as firmly as poison. */
@@ -231,6 +230,7 @@ export function decidingRule({ ruleId, reason }: { readonly ruleId: RuleId; read
   return reason === REJECTED_REASON ? 'tool-poisoning' : ruleId;
 }
 
+/** Told by its reason, which a record keeps too. */
 export function isOftenMeant(ruleId: RuleId, reason: unknown): boolean {
   const rule: Rule = RULES[ruleId];
   return rule.oftenMeant !== undefined && reason === rule.oftenMeant;
