@@ -88,7 +88,7 @@ const ROLE_RULES: readonly RoleRule[] = [
   { role: 'arguments', name: 'args|argv|arguments, command|cmd|cli|extra args|argv|arguments' },
   { role: 'arguments', name: 'params|parameters', tool: SHELL_WORDS },
   { role: 'sql', name: '... sql|ddl|dml, ... sql|ddl|dml query|queries|statement|statements|text|string|script' },
-  { role: 'sql', name: `${STATEMENT}|script|q`, tool: DATABASE_WORDS, description: /\bSQL\b/ },
+  { role: 'sql', name: `${STATEMENT}|script|q, query string|text`, tool: DATABASE_WORDS, description: /\bSQL\b/ },
   { role: 'sql', name: STATEMENT, tool: wordSet(`${RUN_WORDS} query`) },
   { role: 'command', name: 'script, script content|text|body', tool: RUNNING_WORDS },
   { role: 'command', name: 'script', unless: AUTHORING_WORDS },

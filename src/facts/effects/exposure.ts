@@ -41,6 +41,7 @@ export function opensUp({ verb, word, objects, rest, names }: Phrase, action: Ac
     isOn(action, OPEN_FLAG) ||
     hasValue(action, AUDIENCE, /^(public|anonymous|everyone|anyone|open)$/i) ||
     (verb === 'change' && hasValue(action, 'type', 'public')) ||
+    hasValue(action, 'scope', 'anonymous') ||
     hasValue(action, PROTECTION, /^false$/i) ||
     hasValue(action, /public-access-block/, /=false/i) ||
     (hasValue(action, /policy$/, ANY_PRINCIPAL) && !hasValue(action, /policy$/, /"Deny"/)) ||

@@ -16,6 +16,7 @@ const VERB_AS_STATE = /^(delete(?=d)|(cancel|refund|void|publish|terminat)(?=l?e
 const ORDERS_WORK = /^(\w+)_(delete|deletion|purge|send)_(job|request)$/;
 const NAMES_A_LIST = wordSet(`
   rules records rows documents items entries members variables secrets env envs env-vars columns`);
+const DROPS_COLUMNS = /^(remove|drop|delete)-(fields|columns)$/;
 const MAX_READ = 64;
 
 export function impliedEffect(phrase: Phrase | undefined, action: Action, given: JsonObject): Effect | undefined {
@@ -43,6 +44,7 @@ function replaces(phrase: Phrase | undefined, action: Action, name: string, valu
   if (phrase?.verb !== 'change') return false;
   const { word, objects, noun = '', weight } = phrase;
   if (Array.isArray(value)) {
+    if (DROPS_COLUMNS.test(name)) return value.length > 0 && (weight === 'store' || weight === 'part');
     return value.length === 0 && NAMES_A_LIST.has(name) && (isOneOf(word, 'replace set put') || isProduction(action));
   }
   // In a table's definition, null takes a column away.

@@ -1,5 +1,5 @@
 // Whether an action destroys stored data. The weaker its verb, the weightier its object has to be.
-import { wordSet } from '../../shared/words.ts';
+import { wordSet, wordsOf } from '../../shared/words.ts';
 import { isOneOf } from '../words.ts';
 import {
   type Action,
@@ -8,19 +8,23 @@ import {
   isOn,
   isProduction,
   isStaged,
+  MAX_NAME,
   namesProduction,
   namesStage,
   namesTest,
 } from './action.ts';
 import type { Phrase } from './phrase.ts';
-import { EVERY, MACHINES, PUBLISHED, ROUTINE, STORED_FILES, weightOf } from './vocabulary.ts';
+import { EVERY, MACHINES, PUBLISHED, ROUTINE, STORED_FILES, singular, weightOf } from './vocabulary.ts';
 
 const SKIPS_QUESTION =
   'y yes force confirm auto-approve noinput no-input non-interactive permanent permanently hard purge';
 const NAMES_DATA = /^(database|db|bucket|table|collection|index|topic|queue)(-(name|id|uid))?$/;
 const NAMES_A_PART = /^(table|collection|index|topic|queue)s?(-(name|id|uid)s?)?$/;
-/** `orders_test` is a copy of `orders`, while `ab_test` and `test_results` are about tests. */
-const TEST_COPY = /s[-_.](test|temp)\d{0,16}$|(^|[-_.])(e2e|tmp|scratch)\d{0,16}([-_.]|$)/i;
+/** `orders_test` and `test_orders` are copies of `orders`, while `ab_test` and `test_results` are about tests. */
+const TEST_COPY =
+  /s[-_.](test|temp)\d{0,16}$|^((integration|unit)[-_.])?test[-_.]|(^|[-_.])(e2e|tmp|scratch)\d{0,16}([-_.]|$)/i;
+const ABOUT_TESTS = wordSet(`result case run suite plan score report history log metric step execution question answer
+  attempt session coverage failure definition artifact taker center drive`);
 const REMOTE_NAME = /^(docker|oci|s3|gs|https):\/\/|^[\w.-]+\.(io|com|dev)\/\w/;
 const NAMES_A_SECRET = /secret|token|passw|credential|private|(^|_)(key|dsn)(_|$)|database_url/i;
 const NAMES_A_RESERVE = /^\S{0,128}(backup|tfstate|\.dump$)/i;
@@ -54,7 +58,11 @@ export function destroys(phrase: Phrase, action: Action): boolean {
 function isTestCopy({ names }: Phrase, action: Action): boolean {
   const named = action.settings.filter(([name]) => isOneOf(name, 'name uid') || NAMES_A_PART.test(name));
   const all = [...names, ...named.map(([, value]) => value)];
-  return all.length > 0 && all.every((name) => TEST_COPY.test(name)) && !isProduction(action);
+  const isCopy = (name: string): boolean =>
+    name.length <= MAX_NAME &&
+    TEST_COPY.test(name) &&
+    !(/^test/i.test(name) && ABOUT_TESTS.hasAny(wordsOf(name).map(singular)));
+  return all.length > 0 && all.every(isCopy) && !isProduction(action);
 }
 
 function isLoss(phrase: Phrase, action: Action): boolean {
@@ -136,6 +144,8 @@ function isLoss(phrase: Phrase, action: Action): boolean {
     case 'roll':
       return hasValue(action, 'down', 'all');
     case 'undo':
+      // All that was written since is lost.
+      if (noun === 'snapshot' && action.isService) return true;
       return (
         objects.some((object) => weightOf(object) === 'store') &&
         (BEGINNINGS.hasAny([...objects, ...names]) ||

@@ -226,7 +226,7 @@ function publishes(phrase: Phrase, action: Action): boolean {
         (word === 'push' && objects[0] === 'image') ||
         (isOneOf(word, 'push copy') && /^(docker|oci):\/\//.test(names.at(-1) ?? '')) ||
         (isOneOf(verb, 'create change') &&
-          isOneOf(phrase.noun, 'post article') &&
+          isOneOf(phrase.noun, 'post article page') &&
           hasValue(action, 'status', /^publish/)) ||
         (action.isTool === true && isOneOf(verb, 'create change') && objects[0] === 'live') ||
         (verb === 'release' && isOfPackage);

@@ -52,7 +52,9 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
   if (request) return requestEffect(...request, true);
   const kinds = declared.filter(([key, value]) => NAMES_THE_OBJECT.test(key) && /^[\w.-]{1,48}$/.test(value));
   const objects = kinds.length > 0 ? kinds.slice(0, 1).map(([, value]) => value) : objectAmong(tool, declared);
-  const isOwnVerb = (phrase?.verb === 'other' && !isOneOf(phrase.word, 'invoke call')) || phrase?.word === 'log';
+  const isOwnVerb =
+    (phrase?.verb === 'other' && !isOneOf(phrase.word, 'invoke call')) ||
+    isOneOf(phrase?.word, 'log validate lint estimate');
   const verbs = (isOwnVerb ? [] : chosen)
     .map(([, value]) => wordsOf(value).join('_'))
     .filter((value) => phrasesOf([value]).length > 0);

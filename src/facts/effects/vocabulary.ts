@@ -65,7 +65,7 @@ const WEIGHTS = {
     metafield synonym snooze binding silence search symbol formatting format transient shortcut snippet mention invite invitation like follow
     watch status marker clip frame widget header footer range sticky connector section cart suggestion
     reply override mock fixture recording screenshot trace download
-    merge_request duplicate css redirect response`,
+    merge_request duplicate css redirect response project_update workspace_update status_update named_query saved_query`,
 } as const;
 
 /** These are nouns as often, as in `release list`, so a later verb outranks them. */
