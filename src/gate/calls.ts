@@ -48,11 +48,13 @@ export function admit(parts: Parts, call: Call, door: CallDoor, clear: (held: He
     findings: verdict?.findings,
     arguments: call.arguments,
   });
-  const released = passes ? release(parts, assessment, entry, { kind: 'released', approved: [] }) : undefined;
+  const released = passes
+    ? release(parts, { call: open, door, assessment }, entry, { kind: 'released', approved: [] })
+    : undefined;
 
   const finish = (mayPass: boolean): CallAnswer | undefined => {
     // A held call is saved again once it is cleared.
-    if (saved && !(passes && mayPass)) parts.saving.forget(callId);
+    if (saved && !passes) parts.saving.forget(callId);
     if (decision === 'blocked' || parts.verbose) tellPerson(parts, open, decision, refusal, verdict);
     if (decision === 'blocked' || decision === 'flagged') {
       const event = passes ? 'watch' : verdict?.outcome === 'hold' ? 'ask' : 'deny';
@@ -63,7 +65,7 @@ export function admit(parts: Parts, call: Call, door: CallDoor, clear: (held: He
     else hold.refuse(unrecorded('denied', parts.recorder.lockHolder));
     return undefined;
   };
-  return { call: open, passes, held: hold, entry, finish };
+  return { call: open, passes, held: hold, entry: released?.entry ?? entry, finish };
 }
 
 /** False where it is denied, or needs a person and nobody may be asked. */

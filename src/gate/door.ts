@@ -1,7 +1,8 @@
 // What the gate and a door say to each other. A door translates, and hands over what it alone can do.
 import type { Choice, Option } from '../approval/answers.ts';
-import type { Clearance } from '../audit/entry.ts';
+import type { AuditEntry, Clearance } from '../audit/entry.ts';
 import type { Redactor } from '../secrets/redactor.ts';
+import type { OpenCall } from './open-call.ts';
 import type { Refusal } from './refusals.ts';
 
 export interface Refused {
@@ -49,11 +50,16 @@ export interface Door<Answer> {
   clientName?(): string | undefined;
 }
 
+/** The grounds of a question that the client was left to ask. */
+export type Asked = Pick<AuditEntry, 'action' | 'ruleIds'>;
+
 export interface CallDoor extends Door<CallAnswer> {
   /** The same for the same call, and for no other. */
   identity(): string;
   /** The rules that a person approved for an earlier round of this very call. Asked once. */
   takeApproved?(): readonly string[];
+  /** Stores a call that is about to be released, where its result comes to another process. A fault refuses the call. */
+  keep?(call: OpenCall, asked: Asked | undefined): void;
   /** Gives the client this in place of the tool's result. Without it, nothing can be run in a sandbox. */
   answerWith?(text: string, isError: boolean, clearance: Clearance): void;
 }

@@ -34,18 +34,26 @@ async function beforeTool({ use }: Before, setting: Setting): Promise<JsonObject
   const { party, scope, runId } = conversation;
   const { server, call, wrapped } = await targetOf(use, dialect, conversation, state);
   if (wrapped) {
-    remember(setting, () => wrapped.door.announce(wrapped.wrapper, call.arguments, `${runId}-${process.pid}`, party));
+    const announce = (): void =>
+      wrapped.door.announce(wrapped.wrapper, call.arguments, `${runId}-${process.pid}`, party);
+    // The wrapper decides the call and sees its end, whether or not it is told whose it is.
+    unlessUnusable(() => remember(setting, announce));
     return undefined;
   }
   if (server === BUILTIN) requireReadable(use);
   const gate = setting.gateFor(server);
-  const passing = passCall(gate, dialect, { ...call, party });
-  if (gate.waiting.held.size > 0) setting.followPolicy(gate);
-  const { answer, kept } = await passing;
-  remember(setting, () => {
-    if (kept) new OpenCalls(state, scope).keep(use, kept, gate.redactor);
-    if (kept && server === BUILTIN) noteWrittenPrompts(state, conversation, use.input);
+  let isKept = false;
+  const passing = passCall(gate, dialect, { ...call, party }, (open, asked) => {
+    isKept = true;
+    remember(setting, () => {
+      new OpenCalls(state, scope).keep(use, { ...open, asked }, gate.redactor);
+      if (server === BUILTIN) noteWrittenPrompts(state, conversation, use.input);
+    });
   });
+  if (gate.waiting.held.size > 0) setting.followPolicy(gate);
+  const answer = await passing;
+  // A hook that refuses has been called too.
+  if (!isKept) unlessUnusable(() => remember(setting));
   return answer;
 }
 
@@ -75,12 +83,10 @@ async function notePrompt(event: Prompt, { conversation, state, gateFor }: Setti
   }
 }
 
-/** The call is decided and on record by now. Its result is inspected even if this is lost. */
-function remember({ state, dialect, conversation }: Setting, work: () => void): void {
-  unlessUnusable(() =>
-    state.transaction(() => {
-      if (conversation.party.conversation !== PROBE_CONVERSATION) noteHookCall(state, dialect.client);
-      work();
-    }),
-  );
+/** One commit serves both `work` and the note that the hook was called. */
+function remember({ state, dialect, conversation }: Setting, work?: () => void): void {
+  state.transaction(() => {
+    if (conversation.party.conversation !== PROBE_CONVERSATION) noteHookCall(state, dialect.client);
+    work?.();
+  });
 }

@@ -1,16 +1,15 @@
 import type { ToolUse } from '../clients/dialects/dialect.ts';
+import type { Asked } from '../gate/door.ts';
 import type { OpenCall } from '../gate/open-call.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import { elapsedMs } from '../shared/clock.ts';
 import { sha256 } from '../shared/digest.ts';
 import { stringsIn } from '../shared/json.ts';
-import type { Action } from '../shared/types.ts';
 import { Scoped } from '../store/scoped.ts';
-import type { Store } from '../store/store.ts';
+import { type Store, unlessUnusable } from '../store/store.ts';
 
 export interface KeptCall extends OpenCall {
-  /** Set where the client was left to ask: the grounds of the question. */
-  readonly asked?: { readonly action: Action; readonly ruleIds: readonly string[] } | undefined;
+  readonly asked?: Asked | undefined;
 }
 
 const KEPT_MS = 86_400_000;
@@ -40,7 +39,8 @@ export class OpenCalls {
   take(use: Pick<ToolUse, 'id'> & Partial<ToolUse>): KeptCall | undefined {
     // The newest first: an older one may have been declined in the client's own prompt.
     for (const [key, call] of this.#calls.entries(this.#scope, `${keyOf(use)} `).reverse()) {
-      if (use.id !== undefined || this.#calls.delete(this.#scope, key))
+      // A row that cannot be removed still says whose result this is.
+      if (use.id !== undefined || (unlessUnusable(() => this.#calls.delete(this.#scope, key)) ?? true))
         return { ...call, startedAt: call.startedAt - clockOffset() };
     }
     return undefined;

@@ -1,7 +1,7 @@
 // One call or one result, taken through the gate and waited for.
 
 import type { After, Dialect } from '../clients/dialects/dialect.ts';
-import type { CallAnswer, Door, Prompter, Result, ResultAnswer } from '../gate/door.ts';
+import type { CallAnswer, CallDoor, Door, Prompter, Result, ResultAnswer } from '../gate/door.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { OpenCall } from '../gate/open-call.ts';
 import type { Step } from '../gate/recorder.ts';
@@ -21,21 +21,18 @@ const MASKED = 'The tool ran. Its output held a secret, which Portcullis has mas
 const LEFT_OUT = '[An attachment is left out.]';
 const RAN_AFTER_ASKING = 'The client ran it after its own prompt';
 
-/** The call is given where it was released, and the answer is undefined where the client needs none. */
+/** Undefined where the client needs no answer. */
 export async function passCall(
   gate: Gate,
   dialect: Dialect,
   call: Call,
-): Promise<{ answer?: JsonObject; kept?: KeptCall }> {
+  keep: NonNullable<CallDoor['keep']>,
+): Promise<JsonObject | undefined> {
   const prompter: Prompter | undefined = dialect.ask && { way: 'hand-over' };
   const identity = (): string => canonical([call.method, call.name, call.arguments]);
-  const { step, answer } = await through(gate, prompter, (door: Door<CallAnswer>) =>
-    gate.admit(call, { ...door, identity }),
-  );
-  if (answer.kind === 'refused') return { answer: dialect.deny(refusalText(call.name, answer.refusal)) };
-  if (answer.kind === 'released') return { kept: step.call };
-  const asked = step.entry && { action: step.entry.action, ruleIds: step.entry.ruleIds };
-  return { answer: dialect.ask?.(answer.question), kept: { ...step.call, asked } };
+  const answer = await through<CallAnswer>(gate, prompter, (door) => gate.admit(call, { ...door, identity, keep }));
+  if (answer.kind === 'refused') return dialect.deny(refusalText(call.name, answer.refusal));
+  return answer.kind === 'released' ? undefined : dialect.ask?.(answer.question);
 }
 
 export async function passResult(
@@ -83,16 +80,15 @@ export async function review(
   const output = given ?? '';
   const text = JSON.stringify(output);
   const result: Result = { output, text, hasFailed, isPastRecall, masked: (redactor) => redactor.maskJsonText(text) };
-  return (await through(gate, undefined, (door: Door<ResultAnswer>) => gate.review(call, result, door))).answer;
+  return through<ResultAnswer>(gate, undefined, (door) => gate.review(call, result, door));
 }
 
-function through<Answer, Taken extends Step<Answer | undefined>>(
+function through<Answer>(
   gate: Gate,
   prompter: Prompter | undefined,
-  start: (door: Door<Answer>) => Taken,
-): Promise<{ step: Taken; answer: Answer }> {
-  return new Promise((resolve) => {
-    const conclude = (answer: Answer): void => resolve({ step, answer });
+  start: (door: Door<Answer>) => Step<Answer | undefined>,
+): Promise<Answer> {
+  return new Promise((conclude) => {
     const step = start({ conclude, prompter: async () => prompter });
     // Nothing may follow a hook's answer, so no record is put off.
     const answer = gate.recorder.settleOne({ ...step, isRoutine: false });

@@ -45,7 +45,7 @@ export class Clearing {
       answer.kind === 'handed-over'
         ? hold.entry('held', { ...passing, reasons: [HANDED_OVER] })
         : hold.entry(passing.decision, passing);
-    door.conclude(parts.recorder.settleOne(release(parts, assessment, entry, answer)));
+    door.conclude(parts.recorder.settleOne(release(parts, { call: hold.call, door, assessment }, entry, answer)));
   }
 
   /** True where the result may go to the client. */

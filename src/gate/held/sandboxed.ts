@@ -35,7 +35,9 @@ export async function runSandboxed(parts: Parts, held: HeldCall, passing: Passin
     hold.note({ sandbox });
     const onHost = { ruleIds: [...passing.ruleIds, ...RULE_IDS], reasons: [...passing.reasons, ON_HOST] };
     const entry = sandbox === 'host' ? hold.entry('flagged', onHost) : hold.entry(passing.decision, passing);
-    const answer = parts.recorder.settleOne(release(parts, assessment, entry, { kind: 'released', approved: [] }));
+    const answer = parts.recorder.settleOne(
+      release(parts, { call: hold.call, door, assessment }, entry, { kind: 'released', approved: [] }),
+    );
     if (answer.kind === 'refused') hold.refuse(answer.refusal);
     else hold.isRunning = true;
   };
