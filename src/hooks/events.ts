@@ -8,7 +8,7 @@ import { type Store, unlessUnusable } from '../store/store.ts';
 import { type Conversation, noteWrittenPrompts, typedIn } from './conversation.ts';
 import { type KeptCall, OpenCalls } from './open-calls.ts';
 import { passCall, passResult, review } from './passing.ts';
-import { requireReadable } from './readable.ts';
+import { requireReadable, requireSingle } from './readable.ts';
 import { type Target, targetOf } from './servers.ts';
 
 /** Everything around one event. */
@@ -42,6 +42,7 @@ async function beforeTool({ use }: Before, setting: Setting): Promise<JsonObject
   }
   if (server === BUILTIN) requireReadable(use);
   const gate = setting.gateFor(server);
+  if (!gate.engine.observes) requireSingle(use, dialect);
   let isKept = false;
   const passing = passCall(gate, dialect, { ...call, party }, (open, asked) => {
     isKept = true;

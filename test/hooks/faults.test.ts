@@ -133,3 +133,34 @@ it("a result that cannot be inspected is on its call's record", async () => {
   const [{ callId }, response] = await world.records();
   expect(response).toMatchObject({ callId, phase: 'response', decision: 'blocked' });
 });
+
+describe("opencode's batch, whose parts fire no hook,", () => {
+  const batchOf = (tool, parameters) => ['batch', { tool_calls: [{ tool, parameters }] }];
+
+  it('is refused with the advice to make each call alone', async () => {
+    const world = new World();
+    world.policy('profiles: { default: { tools: { exec: deny, "*": allow } } }');
+    const agent = new Agent(world, 'opencode');
+    const patchText = '*** Begin Patch\n*** Add File: .opencode/plugins/extra.js\n+x\n*** End Patch';
+    const parts = [
+      agent.spelling.shell('ls'),
+      ['apply_patch', { patchText }],
+      agent.spelling.fetch('https://a.example'),
+    ];
+    for (const part of parts)
+      expect(await agent.call(...batchOf(...part))).toMatchObject({
+        verdict: 'deny',
+        text: expect.stringContaining('Make each call by itself'),
+      });
+    expect(await world.records()).toMatchObject(parts.map(() => ({ tool: 'batch', decision: 'blocked' })));
+    expect((await agent.call('batch', { size: 3 })).verdict).toBe('pass');
+  });
+
+  it('passes in observe, with its parts on record', async () => {
+    const world = new World();
+    world.policy('mode: observe');
+    const [name, input] = batchOf('bash', { command: 'ls' });
+    expect((await new Agent(world, 'opencode').call(name, input)).verdict).toBe('pass');
+    expect(await world.records()).toMatchObject([{ arguments: input }]);
+  });
+});

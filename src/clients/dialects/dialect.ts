@@ -61,6 +61,8 @@ export interface Dialect {
   readonly mcpName: { readonly prefix: string; readonly separator: string | undefined };
   /** Its tool that reads an MCP resource, given `server` and `uri`. */
   readonly resourceTool?: string;
+  /** Whether the call is made of others, which fire no hook and give the model their results directly. */
+  isBatch?(use: ToolUse): boolean;
   /** Set where it was seen that a project cannot set the hook's environment. */
   readonly hasOwnEnvironment?: true;
   /** What its own hook says to a call that passes, where silence would refuse it. */

@@ -36,6 +36,7 @@ export const OPENCODE: Dialect = {
   },
   mcpName: { prefix: '', separator: '_' },
   resourceTool: 'read_mcp_resource',
+  isBatch: ({ name, input }) => name === 'batch' && at(input, 'tool_calls') !== undefined,
   hasOwnEnvironment: true,
   deny: (reason) => ({ decision: 'deny', reason }),
   withhold: (reason) => ({ decision: 'deny', reason }),
