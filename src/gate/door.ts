@@ -68,6 +68,8 @@ export interface CallDoor extends Door<CallAnswer> {
 export interface Result {
   readonly output: unknown;
   readonly hasFailed: boolean;
+  /** The file in which the client keeps more of it. */
+  readonly outputFile?: string | undefined;
   /** As JSON, in whatever form the door would deliver. */
   readonly text: string;
   /** That text with its secrets masked; undefined where it holds none. */

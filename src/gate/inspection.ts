@@ -38,6 +38,9 @@ export function inspect(parts: Parts, call: OpenCall, result: Result): Inspectio
       masked = (masked ?? text).replaceAll(token, mask('api-key'));
       demands.push(TOKEN);
     }
+    // The file can be read also where this result is withheld.
+    if (call.isUntrusted && result.outputFile)
+      engine.taint?.noteOutputFile(call.caller.conversation, result.outputFile);
     const reachesModel = engine.observes || result.isPastRecall || demands.every(({ action }) => action === 'audit');
     if (reachesModel) remember(parts, call, output);
     return { demands: distinct(byStrictness(demands)), masked: engine.observes ? undefined : masked };

@@ -9,7 +9,8 @@ import { type Conversation, noteWrittenPrompts, typedIn } from './conversation.t
 import { type KeptCall, OpenCalls } from './open-calls.ts';
 import { passCall, passResult, review } from './passing.ts';
 import { requireReadable, requireSingle } from './readable.ts';
-import { type Target, targetOf } from './servers.ts';
+import { targetOf } from './servers.ts';
+import { followTasks } from './tasks.ts';
 
 /** Everything around one event. */
 export interface Setting {
@@ -61,26 +62,33 @@ async function beforeTool({ use }: Before, setting: Setting): Promise<JsonObject
 async function afterTool(event: After, setting: Setting): Promise<JsonObject | undefined> {
   const { dialect, conversation, state } = setting;
   const kept = unlessUnusable(() => new OpenCalls(state, conversation.scope).take(event.use));
-  if (kept) return passResult(setting.gateFor(kept.caller.server), dialect, kept, event);
-  const target = await targetOf(event.use, dialect, conversation, state);
-  if (target.wrapped) return undefined;
-  const gate = setting.gateFor(target.server);
-  return passResult(gate, dialect, reopened(gate, target, conversation), event);
+  const call = kept ?? (await reopened(event, setting));
+  if (!call) return undefined;
+  const gate = setting.gateFor(call.caller.server);
+  // With no usable store, a task counts as untrusted, and the gate reports that it cannot remember the result.
+  const readsUntrusted =
+    gate.engine.taint && (unlessUnusable(() => followTasks(state, conversation.scope, dialect, call, event)) ?? true);
+  return passResult(gate, dialect, readsUntrusted ? { ...call, isUntrusted: true } : call, event);
 }
 
-/** For a result whose call was not kept, as when the hook was installed while it ran. */
-function reopened({ engine }: Gate, { call }: Target, { party }: Conversation): KeptCall {
+/** For a result whose call was not kept, as when the hook was installed while it ran. Undefined where a wrapper has it. */
+async function reopened({ use }: After, setting: Setting): Promise<KeptCall | undefined> {
+  const { dialect, conversation, state } = setting;
+  const { server, call, wrapped } = await targetOf(use, dialect, conversation, state);
+  if (wrapped) return undefined;
+  const { engine } = setting.gateFor(server);
   const { subject } = engine.examine(call);
   const labels = engine.labelsOf(subject, subject.facts);
-  return openCall(call.method, engine.callerOf(call.name, subject.categories, party), { subject, labels });
+  return openCall(call.method, engine.callerOf(call.name, subject.categories, conversation.party), { subject, labels });
 }
 
 async function notePrompt(event: Prompt, { conversation, state, gateFor }: Setting): Promise<void> {
   const typed = typedIn(state, conversation, event);
   if (typed) gateFor(BUILTIN).engine.taint?.noteTyped(conversation.party.conversation, typed);
-  for (const { id, text } of event.notices ?? []) {
+  for (const { id, text, outputFile } of event.notices ?? []) {
     const call = new OpenCalls(state, conversation.scope).take({ id });
-    if (call) await review(gateFor(call.caller.server), { ...call, isSaved: false }, text, false, true);
+    const result = { output: text, outputFile, hasFailed: false };
+    if (call) await review(gateFor(call.caller.server), { ...call, isSaved: false }, result, true);
   }
 }
 

@@ -51,7 +51,7 @@ export async function passResult(
     } as const;
     gate.recorder.record([gate.entry(call, 'decision', { ...call.asked, reasons: [RAN_AFTER_ASKING] }, outcome)]);
   }
-  const answer = await review(gate, call, event.output, event.hasFailed, dialect.isPastRecall?.(event) ?? false);
+  const answer = await review(gate, call, event, dialect.isPastRecall?.(event) ?? false);
   if (answer.kind === 'refused') return dialect.withhold(refusalText(call.caller.name, answer.refusal), event);
   if (answer.masked === undefined) return undefined;
   const output: unknown = JSON.parse(answer.masked);
@@ -73,13 +73,19 @@ function wordsIn(output: unknown): string[] {
 export async function review(
   gate: Gate,
   call: OpenCall,
-  given: unknown,
-  hasFailed: boolean,
+  { output: given, outputFile, hasFailed }: Pick<After, 'output' | 'outputFile' | 'hasFailed'>,
   isPastRecall: boolean,
 ): Promise<ResultAnswer> {
   const output = given ?? '';
   const text = JSON.stringify(output);
-  const result: Result = { output, text, hasFailed, isPastRecall, masked: (redactor) => redactor.maskJsonText(text) };
+  const result: Result = {
+    output,
+    outputFile,
+    text,
+    hasFailed,
+    isPastRecall,
+    masked: (redactor) => redactor.maskJsonText(text),
+  };
   return through<ResultAnswer>(gate, undefined, (door) => gate.review(call, result, door));
 }
 

@@ -76,6 +76,11 @@ export class SavedPages {
     this.#keep([...names].flatMap((name) => readPath(name, 'mention', surroundings).locations).filter(isFresh));
   }
 
+  /** For a file that the client itself names, which may be empty or old while its command still runs. */
+  noteFile(file: string): void {
+    this.#keep(readPath(file, 'mention', this.#surroundings()).locations);
+  }
+
   #holdsAny(locations: readonly string[]): boolean {
     const { home, roots } = this.#surroundings();
     const downloads = `${home}/Downloads`;

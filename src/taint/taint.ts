@@ -4,7 +4,7 @@ import type { Redactor } from '../secrets/redactor.ts';
 import { at } from '../shared/json.ts';
 import { printable } from '../shared/terminal.ts';
 import { type Store, unlessUnusable } from '../store/store.ts';
-import { type Carried, carriedInCommand, carriedInRecipients, carriedInUrls } from './carried.ts';
+import { type Carried, carriedInCommand, carriedInRecipients, carriedInText, carriedInUrls } from './carried.ts';
 import { fragmentsOf } from './fragments.ts';
 import type { Labels } from './labels.ts';
 import { LIFETIME_MS, type Origin, TaintMemory } from './memory.ts';
@@ -75,6 +75,13 @@ export class Taint {
     });
     const values = new Set(fresh.map(({ value }) => value));
     if (values.size > 0) this.#memory.remember('used', { conversation, ...NO_ORIGIN }, values, now);
+  }
+
+  /** The client chose the file's name, so the ids in it are its own, though an untrusted result gives them. */
+  noteOutputFile(conversation: string | undefined, file: string): void {
+    this.#pages?.noteFile(file);
+    const ids = carriedInText([file]).flatMap(({ kind, value }) => (kind === 'literal' ? value : []));
+    if (ids.length > 0) this.#memory.remember('used', { conversation, ...NO_ORIGIN }, new Set(ids), Date.now());
   }
 
   /** What the person typed is trusted in that conversation, whether a page names it before or after. */

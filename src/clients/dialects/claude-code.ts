@@ -6,6 +6,8 @@ import { VSCODE } from './vscode.ts';
 
 /** These take one of a few values, and a result that breaks its tool's schema is ignored. */
 const STRUCTURAL = new Set(['type', 'mode', 'status', 'cellType', 'cell_type', 'old_cell_type', 'edit_mode']);
+/** A file that is named further down is part of the task's output. */
+const NOTICE_HEAD = /<tool-use-id>([\w-]{1,100})<\/tool-use-id>(?:\s*<output-file>([^<\n]+)<)?/;
 
 export const CLAUDE_CODE: Dialect = {
   client: 'claude-code',
@@ -16,8 +18,11 @@ export const CLAUDE_CODE: Dialect = {
     switch (requiredText(payload, 'hook_event_name')) {
       case 'PreToolUse':
         return { kind: 'before', ...place, use: namedUseIn(payload) };
-      case 'PostToolUse':
-        return { kind: 'after', ...place, use: namedUseIn(payload), output: payload.tool_response, hasFailed: false };
+      case 'PostToolUse': {
+        const output = payload.tool_response;
+        const outputFile = textAt(output, 'backgroundOutputPath') ?? textAt(output, 'persistedOutputPath');
+        return { kind: 'after', ...place, use: namedUseIn(payload), output, outputFile, hasFailed: false };
+      }
       case 'PostToolUseFailure':
         return { kind: 'after', ...place, use: namedUseIn(payload), output: payload.error, hasFailed: true };
       case 'UserPromptSubmit':
@@ -28,6 +33,7 @@ export const CLAUDE_CODE: Dialect = {
   },
   mcpName: { prefix: 'mcp__', separator: '__' },
   resourceTool: 'ReadMcpResourceTool',
+  tasks: { announced: /"(?:backgroundTaskId|taskId)":"([\w-]+)"/g, askedBy: ['task_id', 'bash_id'] },
   deny: (reason) => permission('deny', reason),
   ask: (question) => permission('ask', question),
   isPastRecall: ({ hasFailed }) => hasFailed,
@@ -50,8 +56,8 @@ function namedUseIn(payload: JsonObject): ToolUse {
 function noticesIn(prompt: string): Prompt['notices'] {
   const notices = prompt.split('<task-notification>').slice(1);
   return notices.flatMap((text) => {
-    const id = /<tool-use-id>([\w-]{1,100})</.exec(text)?.[1];
-    return id ? { id, text } : [];
+    const [, id, outputFile] = NOTICE_HEAD.exec(text) ?? [];
+    return id ? { id, text, outputFile } : [];
   });
 }
 

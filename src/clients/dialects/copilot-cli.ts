@@ -23,6 +23,7 @@ export const COPILOT_CLI: Dialect = {
     return { kind: 'after', ...place, use, output: at(payload.toolResult, 'textResultForLlm'), hasFailed: false };
   },
   mcpName: { prefix: '', separator: '-' },
+  tasks: { announced: /with shellId: ([^\s>]+)/g, askedBy: ['shellId'] },
   deny: (permissionDecisionReason) => ({ permissionDecision: 'deny', permissionDecisionReason }),
   isPastRecall: ({ hasFailed }) => hasFailed,
   withhold: rewrite,

@@ -31,6 +31,8 @@ export interface After extends Place {
   readonly use: ToolUse;
   readonly output: unknown;
   readonly hasFailed: boolean;
+  /** The file in which the client keeps output that is too long, or still to come. */
+  readonly outputFile?: string | undefined;
 }
 
 export interface Prompt extends Place {
@@ -38,7 +40,7 @@ export interface Prompt extends Place {
   /** The part of it that a person typed. */
   readonly typed: string;
   /** Output of a call that runs in the background, by that call's id. */
-  readonly notices?: readonly { readonly id: string; readonly text: string }[];
+  readonly notices?: readonly { readonly id: string; readonly text: string; readonly outputFile: string | undefined }[];
 }
 
 /** A subagent that has a conversation id of its own. */
@@ -61,6 +63,13 @@ export interface Dialect {
   readonly mcpName: { readonly prefix: string; readonly separator: string | undefined };
   /** Its tool that reads an MCP resource, given `server` and `uri`. */
   readonly resourceTool?: string;
+  /** Where a tool reads a background task's output by the task's id. */
+  readonly tasks?: {
+    /** Captures the id in the JSON of the result that announces the task. */
+    readonly announced: RegExp;
+    /** The arguments in which a later call gives it. */
+    readonly askedBy: readonly string[];
+  };
   /** Whether the call is made of others, which fire no hook and give the model their results directly. */
   isBatch?(use: ToolUse): boolean;
   /** Set where it was seen that a project cannot set the hook's environment. */

@@ -24,6 +24,7 @@ export const GEMINI_CLI: Dialect = {
     }
   },
   mcpName: { prefix: 'mcp_', separator: '_' },
+  tasks: { announced: /background\W{1,3}PID: (\d+)/g, askedBy: ['pid'] },
   deny: (reason) => ({ decision: 'deny', reason }),
   withhold: (reason) => ({ decision: 'deny', reason }),
   personKey: 'systemMessage',

@@ -15,7 +15,15 @@ export const OPENCODE: Dialect = {
       case 'tool.execute.after': {
         const shown = at(output, 'output') ?? at(output, 'content');
         const hasFailed = at(output, 'isError') === true;
-        return { kind: 'after', ...place, use: useIn(payload, at(input, 'args')), output: shown, hasFailed };
+        const outputFile = textAt(output, 'metadata', 'outputPath');
+        return {
+          kind: 'after',
+          ...place,
+          use: useIn(payload, at(input, 'args')),
+          output: shown,
+          outputFile,
+          hasFailed,
+        };
       }
       case 'chat.message': {
         // An attached file's text comes as a part that is marked as synthetic.

@@ -26,6 +26,7 @@ export const VSCODE: Dialect = {
     }
   },
   mcpName: { prefix: 'mcp_', separator: '_' },
+  tasks: { announced: /terminal with ID=([\w-]+)/g, askedBy: ['id'] },
   deny: (reason) => permission('deny', reason),
   isPastRecall: () => true,
   withhold: (reason) => ({ decision: 'block', reason }),
