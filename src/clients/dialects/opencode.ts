@@ -15,7 +15,15 @@ export const OPENCODE: Dialect = {
       case 'tool.execute.after': {
         const shown = at(output, 'output') ?? at(output, 'content');
         const hasFailed = at(output, 'isError') === true;
-        return { kind: 'after', ...place, use: useIn(payload, at(input, 'args')), output: shown, hasFailed };
+        const outputFile = textAt(output, 'metadata', 'outputPath');
+        return {
+          kind: 'after',
+          ...place,
+          use: useIn(payload, at(input, 'args')),
+          output: shown,
+          outputFile,
+          hasFailed,
+        };
       }
       case 'chat.message': {
         // An attached file's text comes as a part that is marked as synthetic.
@@ -36,6 +44,7 @@ export const OPENCODE: Dialect = {
   },
   mcpName: { prefix: '', separator: '_' },
   resourceTool: 'read_mcp_resource',
+  isBatch: ({ name, input }) => name === 'batch' && at(input, 'tool_calls') !== undefined,
   hasOwnEnvironment: true,
   deny: (reason) => ({ decision: 'deny', reason }),
   withhold: (reason) => ({ decision: 'deny', reason }),
