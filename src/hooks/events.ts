@@ -5,10 +5,11 @@ import type { JsonObject } from '../shared/json.ts';
 import { BUILTIN, PROBE_CONVERSATION } from '../shared/types.ts';
 import { noteHookCall } from '../store/hook-calls.ts';
 import { type Store, unlessUnusable } from '../store/store.ts';
+import { requirePlainParts } from './batches.ts';
 import { type Conversation, noteWrittenPrompts, typedIn } from './conversation.ts';
 import { type KeptCall, OpenCalls } from './open-calls.ts';
 import { passCall, passResult, review } from './passing.ts';
-import { requireReadable, requireSingle } from './readable.ts';
+import { requireReadable } from './readable.ts';
 import { targetOf } from './servers.ts';
 import { followTasks } from './tasks.ts';
 
@@ -43,7 +44,8 @@ async function beforeTool({ use }: Before, setting: Setting): Promise<JsonObject
   }
   if (server === BUILTIN) requireReadable(use);
   const gate = setting.gateFor(server);
-  if (!gate.engine.observes) requireSingle(use, dialect);
+  const parts = dialect.partsOf?.(use);
+  if (parts && !gate.engine.observes) requirePlainParts(parts, gate.engine, party);
   let isKept = false;
   const passing = passCall(gate, dialect, { ...call, party }, (open, asked) => {
     isKept = true;

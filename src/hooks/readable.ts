@@ -1,4 +1,4 @@
-import type { Dialect, ToolUse } from '../clients/dialects/dialect.ts';
+import type { ToolUse } from '../clients/dialects/dialect.ts';
 import { readBuiltInCall } from '../facts/builtin-tools.ts';
 import { UserError } from '../shared/errors.ts';
 import { at, isObject, stringsIn } from '../shared/json.ts';
@@ -7,11 +7,6 @@ import { at, isObject, stringsIn } from '../shared/json.ts';
 const NEEDS_TEXT = ['run_command', 'run_powershell', 'read_file', 'write_file', 'edit_file', 'apply_patch', 'fetch'];
 
 export class UnreadableEvent extends UserError {}
-
-/** Deciding each part would not do, since no hook could inspect its result. Made alone, each gets both. */
-export function requireSingle(use: ToolUse, dialect: Dialect): void {
-  if (dialect.isBatch?.(use)) throw new UnreadableEvent('no hook sees the calls in a batch. Make each call by itself.');
-}
 
 /** Arguments of a shape that no rule reads would pass as harmless, as after a client has changed how it sends them. */
 export function requireReadable({ name, input }: ToolUse): void {

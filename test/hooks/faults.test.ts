@@ -156,6 +156,18 @@ describe("opencode's batch, whose parts fire no hook,", () => {
     expect((await agent.call('batch', { size: 3 })).verdict).toBe('pass');
   });
 
+  it('passes where each part would, unless results are inspected', async () => {
+    const world = new World();
+    const agent = new Agent(world, 'opencode');
+    const read = (filePath) => ({ tool: 'read', parameters: { filePath } });
+    const verdictOn = async (...tool_calls) => (await agent.call('batch', { tool_calls })).verdict;
+    expect(await verdictOn(read('a.txt'), { tool: 'bash', parameters: { command: 'ls' } })).toBe('pass');
+    expect(await verdictOn(read('a.txt'), read('.env'))).toBe('deny');
+    expect(await verdictOn({ tool: 'unheard-of', parameters: {} })).toBe('deny');
+    world.policy('secrets: { replies: mask }');
+    expect(await verdictOn(read('a.txt'))).toBe('deny');
+  });
+
   it('passes in observe, with its parts on record', async () => {
     const world = new World();
     world.policy('mode: observe');

@@ -70,8 +70,8 @@ export interface Dialect {
     /** The arguments in which a later call gives it. */
     readonly askedBy: readonly string[];
   };
-  /** Whether the call is made of others, which fire no hook and give the model their results directly. */
-  isBatch?(use: ToolUse): boolean;
+  /** Where the call is a batch, the calls that it is made of. */
+  partsOf?(use: ToolUse): ToolUse[] | undefined;
   /** Set where it was seen that a project cannot set the hook's environment. */
   readonly hasOwnEnvironment?: true;
   /** What its own hook says to a call that passes, where silence would refuse it. */

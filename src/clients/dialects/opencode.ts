@@ -44,7 +44,13 @@ export const OPENCODE: Dialect = {
   },
   mcpName: { prefix: '', separator: '_' },
   resourceTool: 'read_mcp_resource',
-  isBatch: ({ name, input }) => name === 'batch' && at(input, 'tool_calls') !== undefined,
+  partsOf({ name, input }) {
+    const calls = name === 'batch' ? at(input, 'tool_calls') : undefined;
+    if (calls === undefined) return undefined;
+    return [calls]
+      .flat()
+      .map((call) => ({ name: textAt(call, 'tool') ?? '', input: at(call, 'parameters'), id: undefined }));
+  },
   hasOwnEnvironment: true,
   deny: (reason) => ({ decision: 'deny', reason }),
   withhold: (reason) => ({ decision: 'deny', reason }),
