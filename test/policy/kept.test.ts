@@ -82,7 +82,7 @@ describe.concurrent('the last good policy', () => {
     const database = world.database('state.db');
     const version = () => database.prepare('PRAGMA data_version').get().data_version;
     const before = version();
-    await world.run(['wrap', '--', process.execPath, '-e', '']);
+    await world.run(['wrap', '--', process.execPath, world.write('idle.cjs', '')]);
     expect(version()).toBe(before);
   });
 
