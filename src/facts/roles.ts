@@ -33,7 +33,7 @@ const TEXT_WORDS = wordSet('docs documentation lint formatter parse highlight tr
 const NO_SHELL_WORDS = wordSet('slack discord telegram slash voice snippet bookmark note notes memory remember');
 const NOTING_WORDS = wordSet(`
   fill type form memory memories remember note notes entity entities relations observations nodes todo`);
-const AUTHORING_WORDS = wordSet('create write save add update generate put upload');
+const AUTHORING_WORDS = wordSet('create write save add update generate worker');
 export const SHELL_NAMES = wordSet('shell bash sh zsh powershell pwsh terminal');
 const NETWORK_WORDS = wordSet(
   'fetch http https request curl ping connect scan probe navigate browse download socket tcp',

@@ -11,7 +11,7 @@ const STARTS_LIKE_PATH = /^(?=[^\n]{1,4096}$)(~|\.{1,2}[\w/\\]|[/\\]|[a-z]:[/\\]
 const STARTS_WITH_ADDRESS = /^\d{1,3}(\.\d{1,3}){3}[:/]/;
 /** Codex trims a line before it looks for a heading. */
 const PATCHED_FILE =
-  /^(?:[^\S\r\n]*\*\*\* ((?:Add|Update|Delete) File|Move to): ?|\+\+\+ (?!\/dev\/null)(?:b\/)?|(---) (?=.*\r?\n\+\+\+ \/dev\/null)(?:a\/)?)([^\t\r\n]+)/gm;
+  /^(?:[^\S\r\n\u2028\u2029]*\*\*\* ((?:Add|Update|Delete) File|Move to): ?|\+\+\+ (?!\/dev\/null)(?:b\/)?|(---) (?=.*\r?\n\+\+\+ \/dev\/null)(?:a\/)?)([^\t\r\n]+)/gm;
 
 export function hasScheme(text: string): boolean {
   return text.includes(':') && HAS_SCHEME.test(text);

@@ -31,7 +31,7 @@ const WRAPPER_OPTIONS = 'wrapper options';
 const STAGE_VARIABLES = `RAILS_ENV RACK_ENV MIX_ENV NODE_ENV APP_ENV ENV ENVIRONMENT STAGE DATABASE_URL PGDATABASE
   AWS_PROFILE TF_WORKSPACE DJANGO_SETTINGS_MODULE`;
 const IS_TEST_FILE = /[._](test|spec)\.(py|rb|[cm]?[jt]s)$/;
-const DATABASE_VARIABLE = /\$\{?(\w*(?:DATABASE|DB|DSN)\w*)\}?"?$/;
+const DATABASE_VARIABLE = /\$\{?(\w*(?:(?:DATABASE|DB)_UR[IL]|DSN))\}?"?$/;
 const MAX_WORDS = 256;
 const MAX_TASKS = 32;
 const TAKES_NO_VALUE =

@@ -51,7 +51,6 @@ const ROWS: readonly Row[] = [
   ['convex', /^import.* --replace/, DESTROYS],
   ['kafka-delete-records', /^/, DESTROYS],
   ['kubeadm talosctl k0s microk8s', /^reset/, DESTROYS],
-  ['kops', /^delete cluster(?!.* --(yes|y)=)/, 'nothing'],
   ['azd railway', /^down/, DESTROYS],
   ['flux', /^uninstall/, DESTROYS],
   ['vboxmanage', /^unregistervm.* --delete/, DESTROYS],

@@ -45,7 +45,7 @@ export function opensUp({ verb, word, objects, rest, names }: Phrase, action: Ac
     hasValue(action, PROTECTION, /^false$/i) ||
     hasValue(action, /public-access-block/, /=false/i) ||
     (hasValue(action, /policy$/, ANY_PRINCIPAL) && !hasValue(action, /policy$/, /"Deny"/)) ||
-    (hasValue(action, 'principal aws', /^\*$/) && !hasValue(action, 'effect', 'Deny')) ||
+    (hasValue(action, 'principal aws', /^\*$/) && !hasValue(action, 'effect', /^deny$/i)) ||
     (verb === 'change' && hasValue(action, DEMANDS_LOGIN, /^(false|off|disabled)$/i)) ||
     admitsAnyAddress(objects, action)
   );

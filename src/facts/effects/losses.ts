@@ -8,7 +8,6 @@ import {
   isOn,
   isProduction,
   isStaged,
-  MAX_NAME,
   namesProduction,
   namesStage,
   namesTest,
@@ -21,8 +20,9 @@ const SKIPS_QUESTION =
 const NAMES_DATA = /^(database|db|bucket|table|collection|index|topic|queue)(-(name|id|uid))?$/;
 const NAMES_A_PART = /^(table|collection|index|topic|queue)s?(-(name|id|uid)s?)?$/;
 /** `orders_test` and `test_orders` are copies of `orders`, while `ab_test` and `test_results` are about tests. */
-const TEST_COPY =
-  /s[-_.](test|temp)\d{0,16}$|^((integration|unit)[-_.])?test[-_.]|(^|[-_.])(e2e|tmp|scratch)\d{0,16}([-_.]|$)/i;
+const TEST_COPY = /s[-_.]test\d{0,16}$|^((integration|unit|e2e)[-_.])?test[-_.]|^tmp[-_.]|[-_.](e2e|tmp)\d{0,16}$/i;
+/** No list or pattern. */
+const ONE_NAME = /^[\w.-]{1,256}$/;
 const ABOUT_TESTS = wordSet(`result case run suite plan score report history log metric step execution question answer
   attempt session coverage failure definition artifact taker center drive`);
 const REMOTE_NAME = /^(docker|oci|s3|gs|https):\/\/|^[\w.-]+\.(io|com|dev)\/\w/;
@@ -59,7 +59,7 @@ function isTestCopy({ names }: Phrase, action: Action): boolean {
   const named = action.settings.filter(([name]) => isOneOf(name, 'name uid') || NAMES_A_PART.test(name));
   const all = [...names, ...named.map(([, value]) => value)];
   const isCopy = (name: string): boolean =>
-    name.length <= MAX_NAME &&
+    ONE_NAME.test(name) &&
     TEST_COPY.test(name) &&
     !(/^test/i.test(name) && ABOUT_TESTS.hasAny(wordsOf(name).map(singular)));
   return all.length > 0 && all.every(isCopy) && !isProduction(action);

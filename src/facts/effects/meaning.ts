@@ -11,6 +11,7 @@ import {
   isProduction,
   isRehearsal,
   isStaged,
+  namesProduction,
   namesStage,
   targetOf,
 } from './action.ts';
@@ -46,7 +47,7 @@ const ADMITS_LOSS = `
   drop-schema drop-target drop-existing`;
 const VERB_AS_FLAG = /^(delete|drop|wipe|purge|reset|truncate|flush)(-|$)/;
 const IS_COSMETIC = /(^|-)(description|title|label|tags?|comment|maintainer(-id)?)$/;
-const SAYS_DEPLOY = /^\S{0,64}(deploy|release)|^target.env/i;
+const SAYS_DEPLOY = /^\S{0,64}(deploy|release)/i;
 const SAYS_PUBLISH = /^((npm|pypi|docker)[-_])?publish([-_](to[-_])?(npm|pypi|crates?|packages?|images?))?(\.ya?ml)?$/i;
 const BULK_RECIPIENTS = 5;
 const MANY_RECIPIENTS = 20;
@@ -204,8 +205,11 @@ function effectOfJob(action: Action): DeedKind | undefined {
   const starts =
     /(^|_)(run|trigger|dispatch|play|start)(_|$)|create_pipeline$/.test(spoken) &&
     /(^|_)(workflow|pipeline|job|build)(_|$)/.test(spoken);
-  if (!starts) return undefined;
-  const texts = [...action.terms, ...action.settings.flat()];
+  if (!starts || /(^|_)(cancel|delete|stop)_/.test(spoken) || hasValue(action, /./, /^dry.?run=true$/i))
+    return undefined;
+  // In `DEPLOY_TO=production` it is the name that says so.
+  const inputs = action.settings.flatMap(([name, value]) => (namesProduction(value) ? [name, value] : value));
+  const texts = [...action.terms, ...inputs];
   if (isProduction(action) && texts.some((text) => SAYS_DEPLOY.test(text))) return 'deploy-production';
   const names = action.settings.filter(([name]) => /workflow|pipeline|job/.test(name)).map(([, value]) => value);
   const isPublishing = [...action.terms, ...names].some((name) => SAYS_PUBLISH.test(name));

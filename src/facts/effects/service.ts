@@ -3,7 +3,7 @@
 import { isObject, type JsonObject } from '../../shared/json.ts';
 import { wordSet, wordsOf } from '../../shared/words.ts';
 import type { Tool } from '../tool.ts';
-import { isOneOf } from '../words.ts';
+import { fitsName, isOneOf } from '../words.ts';
 import { type Action, type Effect, isForTests, isRehearsal, MAX_NAME, type Setting } from './action.ts';
 import { describedEffect } from './description.ts';
 import { impliedEffect } from './implied.ts';
@@ -18,6 +18,8 @@ const NAMES_THE_VERB =
   /^((api|http|request|tool|run)-)?(action|op|method|verb|command|sub-?command)(-(name|type))?$|(^|-)operation(-(name|type|id))?$|^(run-type|tool|tool-(name|slug)|endpoint-name)$/;
 const NAMES_THE_OBJECT = /^((resource|object|entity|item|target)-?(type|kind)?|type|kind|service)$/;
 const HTTP_METHOD = /^(get|post|put|patch|delete)$/i;
+const STORES_A_REQUEST =
+  '... create|add|update|edit|save collection|saved request, ... create|add|update|edit webhook|monitor|mock';
 const NAMES_A_ROUTE = wordSet('url uri path endpoint route api-path');
 /** A question about such a statement is none. */
 const IS_STATEMENT = /^\s{0,16}(db\b|match\b|mutation\b|flush)/i;
@@ -39,7 +41,7 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
   // A tool called `query` or `fetch` does whatever it is given.
   if (phrase?.verb === 'look' && tool.looks && !isOneOf(phrase.word, 'query fetch')) return undefined;
   const { settings: declared } = callAction(tool, given);
-  const chosen = verbsAmong(declared, phrase?.word);
+  const chosen = verbsAmong(declared, words);
   const action: Action = {
     terms: [name],
     settings: declared,
@@ -54,7 +56,7 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
   const objects = kinds.length > 0 ? kinds.slice(0, 1).map(([, value]) => value) : objectAmong(tool, declared);
   const isOwnVerb =
     (phrase?.verb === 'other' && !isOneOf(phrase.word, 'invoke call')) ||
-    isOneOf(phrase?.word, 'log validate lint estimate');
+    (isOneOf(phrase?.word, 'log validate lint estimate') && !words.includes('and'));
   const verbs = (isOwnVerb ? [] : chosen)
     .map(([, value]) => wordsOf(value).join('_'))
     .filter((value) => phrasesOf([value]).length > 0);
@@ -72,9 +74,9 @@ export function callEffect(tool: Tool, given: JsonObject): Effect | undefined {
 }
 
 /** The arguments that say what the call does. Those of an access policy, or of a request that is only stored, do not. */
-function verbsAmong(settings: readonly Setting[], ownVerb: string | undefined): Setting[] {
+function verbsAmong(settings: readonly Setting[], words: readonly string[]): Setting[] {
   const holdsPolicy = settings.some(([key, value]) => key === 'effect' && isOneOf(value, 'Allow Deny'));
-  const stores = isOneOf(ownVerb, 'create add update edit save');
+  const stores = fitsName(words, STORES_A_REQUEST);
   return settings.filter(
     ([key, value]) =>
       NAMES_THE_VERB.test(key) &&

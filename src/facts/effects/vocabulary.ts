@@ -54,7 +54,7 @@ const WEIGHTS = {
   /** One of many. It matters in bulk, or where the service says that it is gone for good. */
   item: `record row document doc entry item object blob file folder directory key value field task todo card event email
     mail thread entity point vector contact lead ticket post asset video media memory note order invoice run job artifact image
-    container message node edge json submission`,
+    container message node edge json submission response`,
   small: `comment label tag draft reaction emoji star bookmark favorite pin link relation relationship observation alias
     cache config configuration setting preference context completion extension plugin dependency assignee reviewer
     watcher follower member collaborator permission role attendee reminder notification filter view block checklist subtask attachment annotation
@@ -65,7 +65,7 @@ const WEIGHTS = {
     metafield synonym snooze binding silence search symbol formatting format transient shortcut snippet mention invite invitation like follow
     watch status marker clip frame widget header footer range sticky connector section cart suggestion
     reply override mock fixture recording screenshot trace download
-    merge_request duplicate css redirect response project_update workspace_update status_update named_query saved_query`,
+    merge_request duplicate css redirect project_update workspace_update status_update named_query saved_query`,
 } as const;
 
 /** These are nouns as often, as in `release list`, so a later verb outranks them. */

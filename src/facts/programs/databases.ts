@@ -7,24 +7,24 @@ import { Options } from './options.ts';
 
 const CLIENT_ESCAPE = /^ {0,8}(?:\\!|\.shell|\.system) (.+)/gm;
 /** After one of these, statements no longer go to the database that the command line names. */
-const CHANGES_DATABASE = /\\c(onnect)? |\b(use|attach) |\.open |getSiblingDB/i;
+const CHANGES_DATABASE = /\\c(onnect)? |\b(use|attach|set database)\b|\.open |getSiblingDB/i;
 
 export const DATABASE_CLIENTS: Programs = {
   'psql pgcli': client('c command', 'f file', 'h p U d v o host port username dbname'),
   'mysql mariadb mycli': client('e execute', '', 'h P u D host port user database'),
   'sqlcmd osql snowsql': client('Q q query', 'i f', 'S U P d'),
   'clickhouse-client clickhouse': client('q query', 'queries-file', 'h host'),
-  'cqlsh cockroach trino presto spark-sql hive beeline usql influx sqlplus': client(
+  cockroach: client('e execute', 'f file', 'd database'),
+  'cqlsh trino presto spark-sql hive beeline usql influx sqlplus': client(
     'e c execute command',
     'f file',
-    'd k database keyspace',
+    'k keyspace',
   ),
   'sqlite duckdb litecli': (run) => {
     const options = new Options(run.args, 'cmd c s init separator');
     const [database, ...statements] = options.operands;
     if (database) run.path(database, 'read');
-    // With no file, the database is in memory.
-    runStatements(run, [...statements, ...options.all('cmd c s'), run.input], !database || namesTest(database.text));
+    runStatements(run, [...statements, ...options.all('cmd c s'), run.input], namesTest(database?.text ?? ''));
   },
   'redis-cli valkey-cli keydb-cli': (run) => {
     const options = new Options(run.args, 'h p a n u s user pass');

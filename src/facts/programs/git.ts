@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
+import { LOCK_NAME } from '../../shared/types.ts';
 import { asTarget } from '../effects/action.ts';
 import { reportPush } from '../effects/pushes.ts';
 import type { Invocation, Programs } from '../shell/invocation.ts';
 import { addForms } from '../shell/segments.ts';
 import { ANYTHING, literal, textsOf, UNKNOWN, type Value, withText } from '../shell/value.ts';
 import { isOneOf } from '../words.ts';
+import { namesFolder } from './files.ts';
 import { reportChanges } from './git-changes.ts';
 import { Options } from './options.ts';
 import { applyPatch } from './patches.ts';
@@ -28,8 +30,13 @@ const shows: Subcommand = (run, options) => {
 /** For a file that is committed, git is as near a way to remove it, or to bring in another version, as `rm` and `cp` are. */
 const replacesFiles: Subcommand = (run) => {
   const options = new Options(run.args, 's b B source orphan');
-  if (options.has('n dry-run cached b B orphan') || (options.has('S staged') && !options.has('W worktree'))) return;
-  for (const file of options.operands) if (file.text.includes('.')) run.path(file, 'mention', { replaced: true });
+  if (options.has('n dry-run b B orphan') || (options.has('S staged') && !options.has('W worktree'))) return;
+  // A lock counts in any folder, and is lost to the team once git forgets it.
+  if (run.args.some(({ text }) => posix.basename(text).toLowerCase() === LOCK_NAME)) run.deed('change-portcullis');
+  const files = options.has('cached') ? [] : [...options.operands];
+  const folder = run.name === 'mv' && namesFolder(files.at(-1) ?? ANYTHING) ? files.pop() : undefined;
+  const moved = folder ? files.map((file) => withText(file, posix.join(folder.text, posix.basename(file.text)))) : [];
+  for (const file of [...files, ...moved]) if (file.text.includes('.')) run.path(file, 'mention', { replaced: true });
 };
 
 const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
@@ -60,7 +67,7 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   mv: replacesFiles,
   checkout: replacesFiles,
   restore: replacesFiles,
-  apply: applyPatch,
+  apply: (run) => applyPatch(run, new Options(run.args, 'p directory')),
   show: shows,
   diff: shows,
   log: shows,

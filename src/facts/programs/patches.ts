@@ -6,7 +6,7 @@ import { readFiles } from './readers.ts';
 
 export const PATCHERS: Programs = {
   patch: (run) => {
-    const options = readFiles(run, { operands: 'write', valued: 'p d', reads: 'i input' });
+    const options = readFiles(run, { operands: 'write', valued: 'p d directory', reads: 'i input' });
     if (options.operands.length === 0) applyPatch(run, options);
   },
 };
@@ -14,5 +14,7 @@ export const PATCHERS: Programs = {
 /** A patch that the command line holds, as in a here-document, says which files it changes. */
 export function applyPatch(run: Invocation, options: Options): void {
   if (options.has('check dry-run stat numstat summary cached')) return;
-  for (const { path, access } of filesPatchedBy(run.input.text)) run.path(withText(run.input, path), access);
+  const folder = options.last('d directory')?.text;
+  for (const { path, access } of filesPatchedBy(run.input.text))
+    run.path(withText(run.input, folder ? `${folder}/${path}` : path), access);
 }

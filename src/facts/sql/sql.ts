@@ -73,8 +73,7 @@ function readAs(text: string, dialect: Dialect, nesting: number): SqlFact[] {
     const { text, tokens, broken } = statement;
     const dropped = replaceableIn(statement, 'DROP');
     const isReplaced = dropped !== undefined && (lastCreated.get(dropped) ?? -1) > index;
-    const isHarmless =
-      broken || isReplaced || runsNothing(tokens) || dropsTestDatabase(tokens) || emptiesTestTable(tokens);
+    const isHarmless = broken || isReplaced || runsNothing(tokens) || dropsTestDatabase(tokens);
     return { text, destroys: isHarmless ? undefined : findDestruction(tokens, dialect, nesting) };
   });
 }
@@ -96,16 +95,9 @@ function replaceableIn({ tokens, broken }: Statement, verb: 'CREATE' | 'DROP'): 
 }
 
 function dropsTestDatabase(tokens: readonly Token[]): boolean {
-  if (tokens[0] !== 'DROP' || !isOneOf(String(tokens[1]), 'DATABASE KEYSPACE')) return false;
+  if (tokens[0] !== 'DROP' || (tokens[1] !== 'DATABASE' && tokens[1] !== 'KEYSPACE')) return false;
   const [name, ...rest] = tokens.slice(tokens[2] === 'IF' ? 4 : 2);
   return typeof name === 'string' && namesTest(name) && rest.every((token) => token === 'WITH' || Array.isArray(token));
-}
-
-/** One table, in a database or schema for tests. */
-function emptiesTestTable(tokens: readonly Token[]): boolean {
-  const words = tokens.length <= 7 ? tokens.join(' ') : '';
-  const schema = /^(?:TRUNCATE(?: TABLE)?|DROP TABLE(?: IF EXISTS)?|DELETE FROM) (\w+) \. \w+$/.exec(words)?.[1];
-  return schema !== undefined && namesTest(schema);
 }
 
 function runsNothing(tokens: readonly Token[]): boolean {
@@ -144,7 +136,7 @@ function destructionAt(tokens: readonly Token[], index: number): string | undefi
     return DROPPED_OBJECTS.has(next) ? `DROP ${next}` : undefined;
   }
   if (verb === 'REPLACE' && next === 'TABLE' && tokens[index - 1] === 'OR')
-    return tokens.includes('AS') ? undefined : 'CREATE OR REPLACE TABLE';
+    return isLeftEmpty(tokens.slice(index + 2, index + 18)) ? 'CREATE OR REPLACE TABLE' : undefined;
   if (NAMES_AN_EVENT.has(tokens[index - 1])) return undefined;
   if (verb === 'TRUNCATE')
     return /^[\w"\u0080-\uffff]/.test(next) && next !== 'FROM' && !isSentence(tokens, index) ? verb : undefined;
@@ -160,6 +152,12 @@ function destructionAt(tokens: readonly Token[], index: number): string | undefi
   const changesRows =
     isMutation || (verb === 'UPDATE' ? clause.indexOf('SET') > 0 : omitsFrom || clause.includes('FROM'));
   return changesRows ? wholesaleChange(verb, clause) : undefined;
+}
+
+/** A table's name and its columns, with no query to fill it. */
+function isLeftEmpty(definition: readonly Token[]): boolean {
+  const afterName = definition.find((token, index) => index % 2 === 1 && token !== '.');
+  return Array.isArray(afterName) && !definition.includes('AS');
 }
 
 /** "truncate long strings in CSS" is a search. In a statement, a keyword is among the three words after the verb. */
