@@ -46,11 +46,11 @@ export const PROJECT_FILES: Readonly<Record<string, RegExp>> = {
 /** The files in force, the one whose settings count first. `onNewHome` is for a home that never had a policy. */
 export function findPolicyTexts(lookup: PolicyLookup, onNewHome: 'create' | 'fail'): PolicyText[] {
   const { stranger, state, workingDirectory } = lookup;
-  const above = pathsAbove(workingDirectory);
+  // The relative patterns of a named file start at the working directory, wherever it lies.
+  const above = lookup.named === undefined ? pathsAbove(workingDirectory) : [];
   const texts = findOwnTexts(lookup, above, onNewHome);
   if (stranger !== undefined && !texts.some(({ path }) => path === stranger))
     texts.push({ ...readNamed(stranger, state), trusted: false });
-  // Also where it is named, or `replay --config` and `learn` would read it otherwise than the run did.
   return texts.map((file) =>
     above.includes(file.path) ? { ...file, subfolder: realLocation(workingDirectory) } : file,
   );

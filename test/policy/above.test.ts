@@ -81,16 +81,19 @@ describe.concurrent('a policy in a folder above', () => {
     const policy = `default_action: allow
 policies: [{ name: frozen, rules: [{ action: deny, when: { path_matches: [packages/app/old/**, docs/**] } }] }]
 exceptions: [{ rule: frozen, when: { path_matches: [packages/app/old/free, old/a] } }]\n`;
-    const { world, top, cwd, file, run, decide } = repository(new World(context), policy);
+    const { world, top, cwd, run, decide } = repository(new World(context), policy);
     await run('trust', '--yes');
     const given = { path: join(cwd, name) };
     const atTop = (await world.check('read_file', given, [], { cwd: top })).decision;
-    for (const decision of [
-      atTop,
-      await decide('read_file', given),
-      await decide('read_file', given, ['--config', file]),
-    ])
+    for (const decision of [atTop, await decide('read_file', given)])
       context.expect(decision === 'blocked').toBe(isBlocked);
+  });
+
+  test('has them start at the working directory where it is named', async (context) => {
+    const policy = 'policies: [{ name: frozen, rules: [{ action: deny, when: { path_matches: [old/**] } }] }]\n';
+    const { file, decide } = repository(new World(context), `default_action: allow\n${policy}`);
+    const verdictOn = (path) => decide('read_file', { path }, ['--config', file]);
+    context.expect([await verdictOn('old/a'), await verdictOn('new/a')]).toEqual(['blocked', 'allowed']);
   });
 
   test('keeps a stated root as a start for its patterns', async (context) => {
