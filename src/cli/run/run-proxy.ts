@@ -47,10 +47,11 @@ export async function runProxy(
   const name = given ?? found.name;
   const folders = foldersAmong(commandArguments, process.cwd());
   const source = redactor.text(found.source).text;
-  const owner = { key: given ? redactor.text(given).text : source, name };
+  const writtenKey = given || found.source;
+  const owner = { key: redactor.text(writtenKey).text, name };
   const pins =
     given || !found.isExact
-      ? await namedPins(settings.state, owner, { source, folder: process.cwd() }, given || found.source)
+      ? await namedPins(settings.state, owner, { source, folder: process.cwd() }, writtenKey)
       : new ServerPins(settings.state, owner);
   const server = { name, folders, isRemote: child === undefined, pins };
   const offerDashboard = (callsPerson: boolean): void =>
