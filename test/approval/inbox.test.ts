@@ -111,6 +111,15 @@ describe('a held call', () => {
     expect(await pending(world)).toEqual([]);
   });
 
+  it('is stopped by a rule that was added while it waited', async () => {
+    const world = new World();
+    const proxy = await start(world);
+    const call = proxy.client.call('run_command', PUSH);
+    await expect.poll(() => pending(world)).toHaveLength(1);
+    world.policy('guards: { git-destructive: deny }');
+    expect((await call).error.code).toBe(-31001);
+  });
+
   it.each([
     ['its input ends', (proxy) => proxy.child.stdin.end()],
     ['it is told to stop', (proxy) => proxy.child.kill()],

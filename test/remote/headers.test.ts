@@ -148,5 +148,5 @@ test.each([
   ['http://localhost:3001/sse', 'localhost-3001', 'http://localhost:3001/sse'],
   ['http://127.0.0.1:80/mcp', '127.0.0.1', 'http://127.0.0.1/mcp'],
 ])('%s is named %s', (url, name, source) => {
-  expect(identifyServer([url], '/')).toMatchObject({ name, source });
+  expect(identifyServer([url], '/')).toEqual({ name, source, isExact: true });
 });

@@ -15,7 +15,7 @@ test.each([
   [['bash', '-lc', 'cd /srv && KEY="a; b" exec npx -y notes-mcp 2>&1 | tee /tmp/out'], 'notes', 'notes-mcp'],
   [['sh', '-c', 'export TOKEN=made-up-9Qx\n"my notes/run.sh"\n'], 'my-notes', '/project/my notes/run.sh'],
 ])('%j is named %s', (commandLine, name, source) => {
-  expect(identifyServer(commandLine, '/project')).toMatchObject({ name, source });
+  expect(identifyServer(commandLine, '/project')).toEqual({ name, source, isExact: expect.any(Boolean) });
 });
 
 test('inline code names no server, but tells one from another', () => {
